@@ -1,0 +1,105 @@
+// Package bridge serves the line protocol that games speak: one SQF array in,
+// one out, over TCP. Every call blocks a game frame, so nothing here waits for
+// a disk or another host.
+package bridge
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	maxRequest = 64 << 10
+	// maxReply leaves room in the 4,096 bytes that the engine offers at the least.
+	maxReply = 4000
+	// patience is how long a client may leave its replies unread.
+	patience = 10 * time.Second
+)
+
+// Server answers games. Set its fields before Serve.
+type Server struct {
+	Version        string
+	MaxConnections int
+	Log            *slog.Logger
+
+	complaints rate.Sometimes
+}
+
+// Serve answers calls until ctx ends, then closes the listener and every connection.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) {
+	s.complaints.First, s.complaints.Interval = 10, time.Minute
+	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	slots := make(chan struct{}, s.MaxConnections)
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			s.complain("cannot accept a game's connection", err)
+			time.Sleep(50 * time.Millisecond)
+			continue
+		}
+		clients.Go(func() {
+			defer conn.Close()
+			defer context.AfterFunc(ctx, func() { conn.Close() })()
+			select {
+			case slots <- struct{}{}:
+				s.converse(conn)
+				<-slots
+			default:
+				s.dismiss(conn, failf(codeLimit, "this node already has %d connections (limits.connections)", s.MaxConnections))
+			}
+		})
+	}
+}
+
+// converse answers one connection's calls in order.
+func (s *Server) converse(conn net.Conn) {
+	client := client{server: s}
+	lines := bufio.NewScanner(conn)
+	lines.Buffer(nil, maxRequest+len("\r\n"))
+	var reply []byte
+	for lines.Scan() && len(lines.Bytes()) <= maxRequest {
+		line := lines.Text()
+		if line == "" || line[0] != '[' {
+			// This also turns away a web page that aims a request at the port.
+			s.dismiss(conn, failf(codeSyntax, `a request is an array, such as ["ping"], and starts with [`))
+			return
+		}
+		reply = append(client.answer(reply[:0], line), '\n')
+		_ = conn.SetWriteDeadline(time.Now().Add(patience))
+		if _, err := conn.Write(reply); err != nil {
+			return
+		}
+	}
+	if len(lines.Bytes()) > maxRequest || errors.Is(lines.Err(), bufio.ErrTooLong) {
+		s.dismiss(conn, failf(codeLimit, "the line is over %d bytes", maxRequest))
+	}
+}
+
+// dismiss sends a last error. It reads on for a moment, since closing with
+// input unread resets the connection, and the client would lose the error.
+func (s *Server) dismiss(conn net.Conn, cause error) {
+	_ = conn.SetDeadline(time.Now().Add(time.Second))
+	_, _ = conn.Write(append(s.appendError(nil, cause), '\n'))
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.CloseWrite()
+	}
+	_, _ = io.Copy(io.Discard, conn)
+}
+
+// complain logs sparingly: a broken script repeats its mistake every frame.
+func (s *Server) complain(message string, err error) {
+	s.complaints.Do(func() { s.Log.Warn(message, "error", err) })
+}
