@@ -1,0 +1,80 @@
+// Stands in for the game: loads the library named by its argument and calls it as the game does.
+//
+// Input, for each call:  "OUTPUT_SIZE REQUEST_LENGTH\n" and the request's bytes.
+// Output, for each call: "MICROSECONDS REPLY\n".
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+
+typedef void(__stdcall *extension)(char *, int, const char *);
+
+static extension load(const char *path) {
+    _Static_assert(sizeof(void *) == 4, "the game is 32-bit");
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+    return (extension)(void *)GetProcAddress(LoadLibraryA(path), "_RVExtension@12");
+}
+
+static double seconds(void) {
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return (double)ticks.QuadPart / (double)rate.QuadPart;
+}
+#else
+#include <dlfcn.h>
+#include <signal.h>
+#include <time.h>
+
+typedef void (*extension)(char *, int, const char *);
+
+static extension load(const char *path) {
+    signal(SIGPIPE, SIG_DFL);
+    return (extension)dlsym(dlopen(path, RTLD_NOW), "RVExtension");
+}
+
+static double seconds(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return (double)t.tv_sec + (double)t.tv_nsec / 1e9;
+}
+#endif
+
+static void require(int ok, const char *fault) {
+    if (ok) return;
+    fprintf(stderr, "host: %s\n", fault);
+    exit(1);
+}
+
+int main(int argc, char **argv) {
+    enum { FENCE = 64, FILLER = 'Z' };
+    require(argc == 2, "usage: host LIBRARY");
+    extension call = load(argv[1]);
+    require(call != NULL, "cannot load the library or find its entry point");
+
+    char header[64];
+    int size, length;
+    while (fgets(header, sizeof header, stdin) && sscanf(header, "%d %d", &size, &length) == 2) {
+        char *request = calloc(length + 1, 1), *output = malloc(size + FENCE);
+        require(request && output, "out of memory");
+        require(fread(request, 1, length, stdin) == (size_t)length, "short request");
+        memset(output, FILLER, size + FENCE);
+
+        double start = seconds();
+        call(output, size, request);
+        double took = seconds() - start;
+
+        for (int i = size; i < size + FENCE; i++) require(output[i] == FILLER, "wrote past outputSize");
+        require(size == 0 || memchr(output, '\0', size), "the output has no end");
+        printf("%.0f %s\n", took * 1e6, size ? output : "");
+        fflush(stdout);
+        free(request);
+        free(output);
+    }
+    return 0;
+}
