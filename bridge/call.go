@@ -35,7 +35,9 @@ type call struct {
 }
 
 var calls = map[string]call{
-	"ping": {nil, (*client).ping},
+	"ping":     {nil, (*client).ping},
+	"watch":    watchCall,
+	"diagnose": diagnoseCall,
 }
 
 // client is what the server knows of one connection.

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"hcd/watchdog"
 )
 
 const (
@@ -29,6 +31,7 @@ type Server struct {
 	Version        string
 	MaxConnections int
 	Log            *slog.Logger
+	Watchdog       *watchdog.Watchdog
 
 	complaints rate.Sometimes
 }

@@ -1,0 +1,104 @@
+package bridge
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"hcd/internal/literal"
+	"hcd/watchdog"
+)
+
+var (
+	watchCall    = call{[]string{"session", "time", "pressed", "player", "units"}, (*client).watch}
+	diagnoseCall = call{[]string{"session", "time", "player", "units"}, (*client).diagnose}
+)
+
+func (c *client) watch(args *arguments) ([]any, error) {
+	view := args.view(3)
+	pressed, isFlag := args.values[2].(bool)
+	args.need(2, isFlag, "true or false")
+	if args.err != nil {
+		return nil, args.err
+	}
+	reply, err := c.server.Watchdog.Watch(watchdog.Call{
+		View: view, Pressed: pressed, Room: maxReply - len("\n"), Random: rand.Float64, Received: time.Now(),
+	})
+	if err != nil {
+		return nil, failf(codeLimit, "watch: %v", err)
+	}
+	c.server.warnOfNonLocal(view.Session, reply.Started)
+
+	commands := make([]any, len(reply.Commands))
+	for i, command := range reply.Commands {
+		commands[i] = []any{command.Name, plain(command.Argument), command.Units}
+	}
+	notices := make([]any, len(reply.Notices))
+	for i, notice := range reply.Notices {
+		notices[i] = []any{notice.Name, plain(notice.Value)}
+	}
+	return []any{"ok", reply.Wait.Seconds(), commands, notices}, nil
+}
+
+// plain turns the watchdog's own types into arrays.
+func plain(value any) any {
+	switch v := value.(type) {
+	case watchdog.Position:
+		return v[:]
+	case watchdog.Pass:
+		return []int{v.GroupUnits, v.Watched, v.Recovered}
+	default:
+		return v
+	}
+}
+
+func (s *Server) warnOfNonLocal(session string, started []watchdog.Recovery) {
+	var units []string
+	for _, recovery := range started {
+		if recovery.NonLocal {
+			units = append(units, recovery.Unit)
+		}
+	}
+	if len(units) > 0 {
+		s.Log.Warn("these units or their vehicles are not local, so recovery may be incomplete", "session", session, "units", units)
+	}
+}
+
+func (c *client) diagnose(args *arguments) ([]any, error) {
+	view := args.view(2)
+	if args.err != nil {
+		return nil, args.err
+	}
+	from, isNumber := finite(args.optional(4))
+	if len(args.values) > 4 && (!isNumber || from < 0 || from != math.Trunc(from)) {
+		return nil, failf(codeArguments, "diagnose: from must be a whole number, 0 or more, not %s", describe(args.values[4]))
+	}
+	diagnosis, err := c.server.Watchdog.Diagnose(view)
+	if err != nil {
+		return nil, failf(codeLimit, "diagnose: %v", err)
+	}
+
+	lines := diagnosisLines(diagnosis)
+	first := int(min(from, float64(len(lines))))
+	room := maxReply - len(`["ok",[],99999]`+"\n")
+	for i := first; i < len(lines); i++ {
+		if room -= len(literal.Array(lines[i]...)) + len(","); room < 0 {
+			return []any{"ok", lines[first:i], i}, nil
+		}
+	}
+	return []any{"ok", lines[first:], 0}, nil
+}
+
+func diagnosisLines(d watchdog.Diagnosis) [][]any {
+	lines := [][]any{{"", d.Text}}
+	for _, unit := range d.Units {
+		lines = append(lines, []any{unit.ID, unit.Text})
+	}
+	for _, r := range d.Recoveries {
+		text := fmt.Sprintf("%s recovery %.0f s ago at [%.0f, %.0f], phase %d: %s",
+			r.Mode, d.Time-r.Time, r.Position[0], r.Position[1], r.Phase, r.Summary())
+		lines = append(lines, []any{r.Unit, text})
+	}
+	return lines
+}

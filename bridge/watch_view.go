@@ -1,0 +1,104 @@
+package bridge
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"hcd/watchdog"
+)
+
+// maxMissionTime, in seconds, is over thirty years.
+const maxMissionTime = 1e9
+
+var (
+	playerFields = []string{"alive", "leader", "vehicle"}
+	unitFields   = []string{
+		"id", "alive", "human", "vehicle", "driver", "local", "vehicleLocal",
+		"canMove", "command", "position", "destination", "ready",
+	}
+)
+
+// view reads the session and time, which come first, and the player at index
+// player with the units after it.
+func (a *arguments) view(player int) watchdog.View {
+	session, seconds := a.text(0), a.number(1)
+	a.need(1, seconds >= 0 && seconds <= maxMissionTime, "the mission's time in seconds, from 0 to 1e9")
+	view := watchdog.View{Session: session, Time: time.Duration(math.Round(seconds*1000)) * time.Millisecond}
+
+	e := &entry{values: a.list(player), names: playerFields}
+	view.Player = watchdog.Player{Alive: e.flag(0), Leader: e.flag(1), Vehicle: e.text(2)}
+	if e.fault != "" && a.err == nil {
+		a.err = failf(codeArguments, "%s: the player's %s", a.call, e.fault)
+	}
+
+	entries := a.list(player + 1)
+	view.Units = make([]watchdog.Unit, len(entries))
+	for i, value := range entries {
+		view.Units[i] = readUnit(value)
+	}
+	return view
+}
+
+// readUnit never fails: a bad entry costs only its own unit.
+func readUnit(value any) watchdog.Unit {
+	values, _ := value.([]any)
+	e := &entry{values: values, names: unitFields}
+	unit := watchdog.Unit{
+		ID: e.text(0), Alive: e.flag(1), Human: e.flag(2), Vehicle: e.text(3), Driver: e.flag(4),
+		Local: e.flag(5), VehicleLocal: e.flag(6), CanMove: e.flag(7), Command: e.text(8),
+		Position: field(e, 9, "a position", position), Ready: e.flag(11),
+	}
+	unit.Fault = e.fault
+	if len(values) > 10 {
+		unit.Destination, _ = position(values[10])
+	}
+	return unit
+}
+
+// position reads [x, y] or [x, y, z]. For anything else it returns the origin,
+// which is not a valid destination.
+func position(value any) (watchdog.Position, bool) {
+	var p watchdog.Position
+	list, _ := value.([]any)
+	if len(list) < 2 {
+		return p, false
+	}
+	for axis := range min(len(list), len(p)) {
+		number, ok := finite(list[axis])
+		if !ok || math.Abs(number) > 1e12 { // beyond this a distance could overflow
+			return watchdog.Position{}, false
+		}
+		p[axis] = number
+	}
+	return p, true
+}
+
+// entry reads the fields of a player or a unit, and keeps the first fault.
+type entry struct {
+	values []any
+	names  []string
+	fault  string
+}
+
+func (e *entry) flag(i int) bool   { return field(e, i, "true or false", as[bool]) }
+func (e *entry) text(i int) string { return field(e, i, "a string", as[string]) }
+
+func as[T any](value any) (T, bool) {
+	typed, ok := value.(T)
+	return typed, ok
+}
+
+func field[T any](e *entry, i int, what string, read func(any) (T, bool)) (value T) {
+	if i >= len(e.values) {
+		if e.fault == "" {
+			e.fault = fmt.Sprintf("field %s is missing", e.names[len(e.values)])
+		}
+		return value
+	}
+	value, ok := read(e.values[i])
+	if !ok && e.fault == "" {
+		e.fault = fmt.Sprintf("field %s must be %s, not %s", e.names[i], what, describe(e.values[i]))
+	}
+	return value
+}

@@ -1,0 +1,113 @@
+// Package watchdog finds a player's stuck AI units and frees them in up to
+// three phases. The game senses and acts; this package only decides. It takes
+// time and randomness as arguments and does no I/O.
+package watchdog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// View is what a player's game sees at one moment.
+type View struct {
+	Session string
+	Time    time.Duration // mission time
+	Player  Player
+	Units   []Unit // the player's group without the player
+}
+
+// Call is one call of a game's loop.
+type Call struct {
+	View
+	Pressed  bool           // the player has just used Recover
+	Room     int            // the bytes that the reply may take as an SQF literal; 0 for no limit
+	Random   func() float64 // uniform in [0, 1)
+	Received time.Time      // shown in reports; no decision rests on it
+}
+
+// Counters are the audit totals of all sessions since the start.
+type Counters struct {
+	Sessions   int    // kept now
+	Passes     uint64 // made with the player alive and leading
+	GroupUnits uint64 // summed over passes, as are the next two
+	Watched    uint64
+	Recovered  uint64            // found stuck, and handed to recovery
+	Recoveries map[Result]uint64 // ended, in either mode
+}
+
+// Watchdog watches one group for each session. It is safe for concurrent use.
+type Watchdog struct {
+	config Config
+
+	mu       sync.Mutex
+	sessions []*session // the latest caller last
+	counters Counters
+}
+
+// New returns a watchdog with no sessions. The config must be valid.
+func New(config Config) *Watchdog {
+	return &Watchdog{config: config, counters: Counters{Recoveries: map[Result]uint64{}}}
+}
+
+// Watch advances a session to the call's time, and says what the game must do
+// and when to call again. It keeps call.Units. It fails, changing nothing, only
+// when the call exceeds a limit.
+func (w *Watchdog) Watch(call Call) (Reply, error) {
+	if err := w.checkLimits(call.View); err != nil {
+		return Reply{}, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.touch(call.View).watch(call), nil
+}
+
+// Counters returns a copy of the audit totals.
+func (w *Watchdog) Counters() Counters {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	counters := w.counters
+	counters.Sessions = len(w.sessions)
+	counters.Recoveries = maps.Clone(counters.Recoveries)
+	return counters
+}
+
+func (w *Watchdog) checkLimits(view View) error {
+	if len(view.Session) > MaxName {
+		return fmt.Errorf("the session's name has %d bytes; the limit is %d", len(view.Session), MaxName)
+	}
+	if len(view.Units) > w.config.MaxUnits {
+		return fmt.Errorf("the group has %d units; the limit is %d (watchdog.max_units)", len(view.Units), w.config.MaxUnits)
+	}
+	return nil
+}
+
+func (w *Watchdog) find(name string) int {
+	return slices.IndexFunc(w.sessions, func(s *session) bool { return s.name == name })
+}
+
+// touch makes the view's session the latest caller. No game says that its
+// mission has ended, so a new session displaces the one that has been quiet longest.
+func (w *Watchdog) touch(view View) *session {
+	var s *session
+	if i := w.find(view.Session); i >= 0 {
+		s = w.sessions[i]
+		w.sessions = slices.Delete(w.sessions, i, i+1)
+	} else {
+		s = w.newSession(view)
+		if len(w.sessions) >= w.config.MaxSessions {
+			w.sessions = slices.Delete(w.sessions, 0, 1)
+		}
+	}
+	w.sessions = append(w.sessions, s)
+	return s
+}
+
+func (w *Watchdog) newSession(view View) *session {
+	s := &session{config: &w.config, counters: &w.counters, name: strings.Clone(view.Session)}
+	s.restart(view.Time)
+	return s
+}
