@@ -1,0 +1,38 @@
+// Talks to the node on this host.
+
+// text call hcd_fnc_log
+hcd_fnc_log = {diag_log text ("hcd: " + _this)};
+
+// Sends a request and returns the reply. Silence becomes an error reply, so a
+// caller has one case to handle.
+hcd_call = {
+	private ["_line", "_reply"];
+	_line = "hcd" callExtension str _this;
+	if (_line == "[""ok""]") exitWith {["ok"]};
+	if (_line == "") exitWith {["error", "silent", "no answer from the extension or the daemon"]};
+	// Whatever else may have taken the port, its words are not run.
+	if (toArray _line select 0 == 91) then {_reply = call compile _line};
+	if (isNil "_reply" || {count _reply < 2}) exitWith {["error", "garbled", "the answer is not hcd's"]};
+	_reply
+};
+
+// The engine's str does not double quotes, so text loses them, and its control characters.
+hcd_unsafe = [34, 127];
+for "_code" from 1 to 31 do {hcd_unsafe set [count hcd_unsafe, _code]};
+hcd_clean = {toString (toArray _this - hcd_unsafe)};
+
+// Returns a name that no other machine or mission start makes up. The clock is
+// mixed in because two runs of the game may draw the same random numbers.
+hcd_unique = {
+	format ["%1-%2-%3", floor random 999999, floor random 999999, floor ((diag_tickTime * 1000) mod 999999)]
+};
+
+hcd_versions = {
+	private "_reply";
+	_reply = ["ping"] call hcd_call;
+	format ["scripts %1, game %2, daemon %3", hcd_version, productVersion select 2, if (_reply select 0 == "ok") then {
+		format ["%1 (protocol %2)", _reply select 2, _reply select 1]
+	} else {
+		"absent"
+	}]
+};

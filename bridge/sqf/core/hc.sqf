@@ -1,0 +1,70 @@
+// An HC: reports what it holds to the node on its host, if it has one, and through the server.
+
+hcd_on_hcReady = {true};
+
+// The server's answers must echo this, since any machine can set a public variable.
+hcd_nonce = call hcd_unique;
+hcd_match = "";
+hcd_owner = 0;
+hcd_token = "";
+
+// The sequence is the server's clock in whole seconds, so it keeps rising even
+// if this HC comes back under the same owner.
+hcd_clockOffset = 0;
+hcd_sequence = 0;
+hcd_relayDue = 0;
+
+// After three missed beats there is taken to be no node, and one is looked for with each relay.
+hcd_missed = 3;
+
+// [nonce, match, owner, token, the server's clock]; a match of "" has ended.
+hcd_onWelcome = {
+	private "_welcome";
+	_welcome = _this select 1;
+	if (typeName _welcome != "ARRAY" || {count _welcome < 5} || {!((_welcome select 0) in [hcd_nonce])}) exitWith {};
+	if (_welcome select 1 == "") exitWith {call hcd_stop};
+	hcd_match = _welcome select 1;
+	hcd_owner = _welcome select 2;
+	hcd_token = _welcome select 3;
+	hcd_clockOffset = (_welcome select 4) - diag_tickTime;
+	hcd_groupPrefix = format ["%1.%2.", hcd_owner, floor (_welcome select 4)];
+	hcd_relayDue = 0;
+};
+
+hcd_beat = {
+	private "_reply";
+	_reply = (["beat", hcd_match, hcd_owner] + _this) call hcd_call;
+	if (_reply select 0 == "ok") exitWith {
+		if (hcd_missed >= 3) then {"beating to the node on this host" call hcd_fnc_log};
+		hcd_missed = 0;
+	};
+	hcd_missed = hcd_missed + 1;
+	if (hcd_missed == 3) then {("reporting through the server alone: " + (_reply select 2)) call hcd_fnc_log};
+};
+
+// The server answers a report that lacks the right token with a welcome, so this is the greeting too.
+hcd_toServer = {
+	hcd_relayDue = diag_tickTime + 4.75;
+	hcd_report = [player, hcd_nonce, hcd_token, _this];
+	publicVariableServer "hcd_report";
+};
+
+hcd_hcJob = {
+	private ["_relay", "_sequence", "_report"];
+	_relay = diag_tickTime >= hcd_relayDue;
+	if (hcd_token == "") exitWith {if (_relay) then {[] call hcd_toServer}};
+
+	_sequence = floor (diag_tickTime + hcd_clockOffset);
+	if (_sequence <= hcd_sequence || (hcd_missed >= 3 && !_relay)) exitWith {};
+	hcd_sequence = _sequence;
+	_report = [_sequence, diag_fps, call hcd_census, call hcd_lag];
+	_report call hcd_beat;
+	if (_relay) then {_report call hcd_toServer};
+};
+
+hcd_hcStart = {
+	"hcd_welcome" addPublicVariableEventHandler hcd_onWelcome;
+	"hooks: none needed"
+};
+
+hcd_roles = hcd_roles + [["HC", {!isNull player && {call hcd_on_hcReady}}, hcd_hcStart, hcd_hcJob, {}]];

@@ -1,0 +1,28 @@
+// Defines the core for this machine. A mission then sets the hcd_on_* callbacks
+// that it needs, and calls hcd_fnc_start. Only hcd_fnc_* and hcd_on_* are public.
+
+hcd_version = 1;
+hcd_isHC = !isServer && !isDedicated && !hasInterface;
+hcd_isPlayer = !isDedicated && hasInterface;
+
+// Each role adds [name, ready, start, job, stop].
+hcd_roles = [];
+
+hcd_on_over = {false};
+
+call compile preprocessFileLineNumbers "hcd\core\bridge.sqf";
+call compile preprocessFileLineNumbers "hcd\core\timer.sqf";
+if (isServer || hcd_isHC) then {
+	call compile preprocessFileLineNumbers "hcd\core\census.sqf";
+};
+if (isServer) then {
+	call compile preprocessFileLineNumbers "hcd\core\server.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\pick.sqf";
+};
+if (hcd_isHC) then {
+	call compile preprocessFileLineNumbers "hcd\core\hc.sqf";
+};
+if (hcd_isPlayer) then {
+	call compile preprocessFileLineNumbers "hcd\core\orders.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\player.sqf";
+};

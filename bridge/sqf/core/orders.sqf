@@ -1,0 +1,116 @@
+// A player's machine: senses the player's AI and gives it hcd's orders.
+
+hcd_serial = 0;
+
+// The units of the latest look, and their ids.
+hcd_units = [];
+hcd_ids = [];
+
+// The units that an order has left unable to go on by themselves. Each has
+// "hcd_hold": [destination before that order, deadline, what was done to its move].
+hcd_held = [];
+
+// Returns an id for a unit or a vehicle. The engine's own names change with the seat in the group.
+hcd_idOf = {
+	private "_id";
+	_id = _this getVariable ["hcd_id", ""];
+	if (_id == "") then {
+		hcd_serial = hcd_serial + 1;
+		_id = str hcd_serial;
+		_this setVariable ["hcd_id", _id];
+	};
+	_id
+};
+
+hcd_vehicleOf = {if (vehicle _this == _this) then {""} else {vehicle _this call hcd_idOf}};
+hcd_destinationOf = {(expectedDestination _this + [[]]) select 0};
+
+// Returns [the player, [unit, ...]], as the watch and diagnose calls take them.
+hcd_sense = {
+	private ["_seen", "_vehicle"];
+	hcd_units = units group player - [player];
+	hcd_ids = [];
+	_seen = [];
+	{
+		_vehicle = vehicle _x;
+		hcd_ids set [_forEachIndex, _x call hcd_idOf];
+		_seen set [_forEachIndex, [
+			hcd_ids select _forEachIndex, alive _x, isPlayer _x, _x call hcd_vehicleOf,
+			_vehicle != _x && driver _vehicle == _x, local _x, local _vehicle, alive _vehicle && canMove _vehicle,
+			currentCommand _x, getPosATL _x, _x call hcd_destinationOf, unitReady _x
+		]];
+	} forEach hcd_units;
+	[[alive player, leader group player == player, player call hcd_vehicleOf], _seen]
+};
+
+// Returns the unit with this id in the latest look, or objNull.
+hcd_unitWithId = {if (_this in hcd_ids) then {hcd_units select (hcd_ids find _this)} else {objNull}};
+
+// [unit, seconds, what was done to its move: "stopped", "following" or nothing] call hcd_hold
+hcd_hold = {
+	private ["_unit", "_hold"];
+	_unit = _this select 0;
+	if (!(_unit in hcd_held)) then {
+		hcd_held = hcd_held + [_unit];
+		_unit setVariable ["hcd_hold", [_unit call hcd_destinationOf, 0, ""]];
+	};
+	_hold = _unit getVariable "hcd_hold";
+	_hold set [1, diag_tickTime + (_this select 1)];
+	if (_this select 2 != "" || _hold select 2 == "following") then {_hold set [2, _this select 2]};
+};
+
+hcd_isPosition = {
+	typeName _this == "ARRAY" && {count _this in [2, 3]}
+		&& {{typeName _x == "SCALAR" && {finite _x} && {abs _x <= 50000}} count _this == count _this}
+		&& {_this select 0 >= 0 && _this select 1 >= 0 && (_this select 0) + (_this select 1) > 0}
+};
+
+// [unit, command, argument] call hcd_order. Only these seven commands are ever run.
+hcd_order = {
+	private ["_unit", "_argument"];
+	_unit = _this select 0;
+	_argument = _this select 2;
+	if (!alive _unit || isPlayer _unit) exitWith {};
+	if (_this select 1 == "doMove") exitWith {
+		if (_argument call hcd_isPosition) then {
+			_unit doMove _argument;
+			hcd_held = hcd_held - [_unit];
+		};
+	};
+	if (typeName _argument != "STRING") exitWith {};
+	switch (_this select 1) do {
+		case "enableAI": {
+			_unit enableAI _argument;
+			if (_argument == "FSM" && _unit in hcd_held && {(_unit getVariable "hcd_hold") select 2 == ""}) then {hcd_held = hcd_held - [_unit]};
+		};
+		case "disableAI": {[_unit, 1.25, ""] call hcd_hold; _unit disableAI _argument};
+		case "doStop": {[_unit, 1.25, "stopped"] call hcd_hold; doStop _unit};
+		case "doFollow": {[_unit, 6.25, "following"] call hcd_hold; _unit doFollow player};
+		case "setUnitPos": {_unit setUnitPos _argument};
+		case "doWatch": {_unit doWatch objNull};
+	};
+};
+
+// Whether a recovery may still move this unit.
+hcd_mayMove = {
+	private "_vehicle";
+	_vehicle = vehicle _this;
+	group _this == group player && currentCommand _this != "STOP" && canMove _vehicle
+		&& driver _vehicle == _this && _vehicle != vehicle player
+};
+
+// Finishes, without hcd, the recovery of each held unit whose deadline is before this time.
+hcd_release = {
+	private "_hold";
+	{
+		_hold = _x getVariable ["hcd_hold", [[], 0, ""]];
+		if (_hold select 1 < _this) then {
+			hcd_held = hcd_held - [_x];
+			// A follower has its FSM, and the STOP of a stopped unit is the recovery's own.
+			if (alive _x && _hold select 2 != "following") then {_x enableAI "FSM"};
+			if (alive _x && {_hold select 2 == "stopped" || {_x call hcd_mayMove}}) then {
+				if ((_hold select 0) call hcd_isPosition) then {_x doMove (_hold select 0)} else {_x doFollow player};
+			};
+		};
+	} forEach +hcd_held;
+};

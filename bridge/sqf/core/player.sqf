@@ -1,0 +1,133 @@
+// A player's machine: runs hcd's watchdog while hcd answers, and the mission's while it does not.
+
+hcd_on_playerReady = {true};
+hcd_on_playerStart = {[]};
+hcd_on_takeOver = {};
+hcd_on_handBack = {};
+hcd_on_action = {"hcd is not running on this computer." call hcd_say};
+hcd_on_recovered = {format ["%1 is moving again.", _this] call hcd_say};
+hcd_on_pass = {};
+
+// "hcd" or "mission": whose watchdog runs. Neither does until hcd has had its chance to answer.
+hcd_watcher = "";
+hcd_session = call hcd_unique;
+hcd_watchDue = 0;
+hcd_silentSince = -1;
+hcd_pressed = false;
+
+hcd_say = {player groupChat _this};
+
+// [notice, value, seconds that the call took] call hcd_notice
+hcd_notice = {
+	private "_value";
+	_value = _this select 1;
+	switch (_this select 0) do {
+		case "pass": {(_value + [_this select 2]) call hcd_on_pass};
+		case "recovered": {(_value call hcd_unitWithId) call hcd_on_recovered};
+		case "failed": {format ["%1 is still stuck", _value call hcd_unitWithId] call hcd_fnc_log};
+		case "checked": {format ["Checked the movement of %1 AI.", _value] call hcd_say};
+		case "cooldown": {"Wait a few seconds before recovering again." call hcd_say};
+		case "not-leader": {"Only the group's leader can recover its AI." call hcd_say};
+		case "no-units": {"You have no AI to recover." call hcd_say};
+	};
+};
+
+// Takes the error. One call may fail on a busy machine, so this waits for more,
+// though not for long while a unit or the player is waiting.
+hcd_onSilence = {
+	if (hcd_watcher == "mission") exitWith {hcd_watchDue = diag_tickTime + 10};
+	if (hcd_silentSince < 0) then {hcd_silentSince = diag_tickTime};
+	hcd_watchDue = diag_tickTime + 0.2;
+	if (diag_tickTime - hcd_silentSince < (if (count hcd_held > 0 || hcd_pressed || hcd_watcher == "") then {0.75} else {5})) exitWith {};
+
+	1e10 call hcd_release;
+	// A new session, so that hcd does not go on with a recovery that is finished.
+	hcd_session = call hcd_unique;
+	hcd_watcher = "mission";
+	("the mission's watchdog runs: " + (_this select 2)) call hcd_fnc_log;
+	call hcd_on_handBack;
+	if (hcd_pressed) then {hcd_pressed = false; "recover" call hcd_on_action};
+};
+
+hcd_watch = {
+	private ["_began", "_reply", "_command", "_argument"];
+	_began = diag_tickTime;
+	hcd_watchDue = _began + 0.5;
+	_reply = (["watch", hcd_session, time, hcd_pressed] + call hcd_sense) call hcd_call;
+	if (_reply select 0 != "ok" || count _reply < 4) exitWith {(_reply + ["", "the answer is not hcd's"]) call hcd_onSilence};
+
+	hcd_silentSince = -1;
+	hcd_pressed = false;
+	if (hcd_watcher != "hcd") then {
+		call hcd_on_takeOver;
+		hcd_watcher = "hcd";
+		"hcd's watchdog runs" call hcd_fnc_log;
+	};
+	{
+		_command = _x select 0;
+		_argument = _x select 1;
+		{[_x call hcd_unitWithId, _command, _argument] call hcd_order} forEach (_x select 2);
+	} forEach (_reply select 2);
+
+	// A daemon that was restarted answers, but knows nothing of the held units.
+	diag_tickTime call hcd_release;
+	// Asking often while a unit is held notices silence in time. The 5 ms keep rounding from costing a frame.
+	hcd_watchDue = _began - 0.005 + ((_reply select 1) min (if (count hcd_held > 0) then {0.5} else {60}));
+	{[_x select 0, _x select 1, diag_tickTime - _began] call hcd_notice} forEach (_reply select 3);
+};
+
+hcd_playerJob = {if (hcd_running && diag_tickTime >= hcd_watchDue) then hcd_watch};
+
+hcd_diagnose = {
+	private ["_seen", "_from", "_reply"];
+	_seen = call hcd_sense;
+	_from = 0;
+	_reply = [];
+	while {
+		_reply = (["diagnose", hcd_session, time] + _seen + [_from]) call hcd_call;
+		if (_reply select 0 == "ok") then {
+			{
+				((if (_x select 0 == "") then {""} else {format ["%1: ", (_x select 0) call hcd_unitWithId]}) + (_x select 1)) call hcd_fnc_log;
+			} forEach (_reply select 1);
+		};
+		_reply select 0 == "ok" && {_reply select 2 > _from}
+	} do {_from = _reply select 2};
+	if (_reply select 0 != "ok") exitWith {"diagnose" call hcd_on_action};
+	format ["The diagnosis of %1 AI is in the game's log (RPT).", count hcd_units] call hcd_say;
+};
+
+// Takes "recover" or "diagnose".
+hcd_act = {
+	if (hcd_watcher == "mission" || !hcd_running) exitWith {_this call hcd_on_action};
+	if (_this == "diagnose") exitWith hcd_diagnose;
+	hcd_pressed = true;
+	call hcd_watch;
+};
+
+// [unit, "recover" or "diagnose"] call hcd_fnc_addAction: adds that action and returns its id.
+hcd_fnc_addAction = {
+	private "_look";
+	_look = if (_this select 1 == "diagnose") then {
+		["<t color='#ffbd4c'>Diagnose my AI</t>", 1.2]
+	} else {
+		["<t color='#11ec52'>Recover my AI movement</t>", 1.1]
+	};
+	(_this select 0) addAction [
+		_look select 0, "hcd\core\action.sqf", _this select 1, _look select 1, false, true, "",
+		"alive _target && _target == player && leader group _target == _target"
+	]
+};
+
+hcd_playerStart = {
+	// A recovery's pauses are shorter than the timer's half second. isNil runs a
+	// call and its orders without a pause, so the timer cannot come between them.
+	[] spawn {
+		while {hcd_running} do {
+			waitUntil {diag_tickTime >= hcd_watchDue || !hcd_running};
+			isNil hcd_playerJob;
+		};
+	};
+	format ["hooks: %1", call hcd_on_playerStart]
+};
+
+hcd_roles = hcd_roles + [["player", {!isNull player && {call hcd_on_playerReady}}, hcd_playerStart, hcd_playerJob, {1e10 call hcd_release}]];

@@ -1,0 +1,11 @@
+// Starts hcd in WASP Warfare. Every machine calls this once; it returns at once.
+if (!isNil "hcd_fnc_start") exitWith {};
+
+call compile preprocessFileLineNumbers "hcd\core\load.sqf";
+
+hcd_on_over = {!isNil "WFBE_GameOver" && {WFBE_GameOver}};
+if (isServer) then {call compile preprocessFileLineNumbers "hcd\wasp\server.sqf"};
+if (hcd_isHC) then {call compile preprocessFileLineNumbers "hcd\wasp\hc.sqf"};
+if (hcd_isPlayer) then {call compile preprocessFileLineNumbers "hcd\wasp\player.sqf"};
+
+call hcd_fnc_start;

@@ -1,0 +1,34 @@
+// WASP Warfare: does on the server what a delegation message asks of an HC.
+// Takes the message's [tag, ...], and returns false if the mission lacks the means.
+
+private ["_arguments", "_job"];
+_arguments = [];
+for "_i" from 1 to count _this - 1 do {_arguments set [_i - 1, _this select _i]};
+
+_job = switch (_this select 0) do {
+	case "delegate-aicom-team": {["WFBE_CO_FNC_RunCommanderTeam", {_this call WFBE_CO_FNC_RunCommanderTeam}]};
+	case "delegate-sidepatrol": {["WFBE_CO_FNC_RunSidePatrol", {_this call WFBE_CO_FNC_RunSidePatrol}]};
+	case "delegate-ai-static-defence": {["WFBE_CO_FNC_CreateUnitForStaticDefence", {
+		{
+			{_x setVariable ["WFBE_IsTownDefenderAI", true, true]} forEach units _x;
+		} forEach ((_this call WFBE_CO_FNC_CreateUnitForStaticDefence) select 0);
+	}]};
+	case "delegate-townai": {["WFBE_CO_FNC_CreateTownUnits", {
+		private "_hcd_made";
+		// The caller may be about to overwrite the town's list of groups.
+		sleep 1;
+		// A sixth argument means one thing to an HC and another to this function.
+		_this resize 5;
+		_hcd_made = _this call WFBE_CO_FNC_CreateTownUnits;
+		// The town's clean-up goes by these lists, and its other groups are being added too.
+		isNil {
+			{
+				(_this select 0) setVariable [_x, ((_this select 0) getVariable [_x, []]) + (_hcd_made select _forEachIndex)];
+			} forEach ["wfbe_town_teams", "wfbe_active_vehicles"];
+		};
+	}]};
+};
+
+if (isNil (_job select 0)) exitWith {false};
+_arguments spawn (_job select 1);
+true
