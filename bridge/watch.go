@@ -95,7 +95,8 @@ func diagnosisLines(d watchdog.Diagnosis) [][]any {
 	for _, unit := range d.Units {
 		lines = append(lines, []any{unit.ID, unit.Text})
 	}
-	for _, r := range d.Recoveries {
+	const recent = 10 // a player reads these in the chat
+	for _, r := range d.Recoveries[:min(len(d.Recoveries), recent)] {
 		text := fmt.Sprintf("%s recovery %.0f s ago at [%.0f, %.0f], phase %d: %s",
 			r.Mode, d.Time-r.Time, r.Position[0], r.Position[1], r.Phase, r.Summary())
 		lines = append(lines, []any{r.Unit, text})

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"fmt"
+	"log/slog"
 	"math"
 	"strconv"
 	"strings"
@@ -142,5 +143,74 @@ func TestWatchRefusals(t *testing.T) {
 	// Had any refusal started the session, the wait would be 25.
 	if got := game.Call(`["watch","s",10,false,[true,true,"",1],[],"more"]`); got != `["ok",35,[],[]]` {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestManualRecoveryOfANonLocalUnitWarns(t *testing.T) {
+	var log strings.Builder
+	game := client{server: &Server{Watchdog: watchdog.New(watchdog.DefaultConfig()), Log: slog.New(slog.NewTextHandler(&log, nil))}}
+	remote := `["remote",true,false,"",false,false,false,true,"MOVE",[1000,1000,0],[1500,1000,0],false]`
+	reply := game.answer(nil, `["watch","s",0,true,`+leader+`,[`+remote+`,`+stuckTruck("own", "[1,1]", "[99,99]")+`]]`)
+	if !strings.Contains(string(reply), `["disableAI","FSM",["remote","own"]]`) {
+		t.Errorf("reply: %s", reply)
+	}
+	if !strings.Contains(log.String(), "level=WARN") || !strings.Contains(log.String(), "units=[remote]") {
+		t.Errorf("log: %s", &log)
+	}
+}
+
+func TestDiagnoseComesInPages(t *testing.T) {
+	game := dialWatchdog(t)
+	var units []string
+	for i := range 140 {
+		units = append(units, stuckTruck(fmt.Sprint("unit ", i), "[1000,1000,0]", "[1500,1000,0]"))
+	}
+	units = append(units, `["odd",1]`)
+	playGroup(t, game, watchcase.Case{Until: 100}, units)
+
+	request := fmt.Sprintf(`["diagnose",%q,100,%s,[%s]`, t.Name(), leader, strings.Join(units, ","))
+	reply := ask(t, game, request+"]")
+	lines := reply[1].([]any)
+	for reply[2] != 0.0 {
+		reply = ask(t, game, fmt.Sprintf("%s,%v]", request, reply[2]))
+		lines = append(lines, reply[1].([]any)...)
+	}
+	if len(lines) != 1+141+10 {
+		t.Fatalf("%d lines", len(lines))
+	}
+	for i, want := range map[int]string{
+		0:   `["","watching 140 of 141 units; next pass in 10 s"]`,
+		140: `["unit 139","has stood for 20 s; recovery is due in 100 s, after its cooldown"]`,
+		141: `["odd","not watched: its entry cannot be read: field alive must be true or false, not 1"]`,
+		142: `["unit 139","automatic recovery 20 s ago at [1000, 1000], phase 2: failed"]`,
+	} {
+		if got := string(literal.Append(nil, lines[i])); got != want {
+			t.Errorf("line %d: got %s, want %s", i, got, want)
+		}
+	}
+	if got := game.Call(request + ",1e+009]"); got != `["ok",[],0]` {
+		t.Errorf("past the end: %s", got)
+	}
+}
+
+// BenchmarkWatch times a call with a pass in it, beside a ping on the same connection.
+func BenchmarkWatch(b *testing.B) {
+	game := dialWatchdog(b)
+	b.Run("ping", func(b *testing.B) {
+		for b.Loop() {
+			game.Call(`["ping"]`)
+		}
+	})
+	for _, size := range []int{12, 140} {
+		var units []string
+		for i := range size {
+			units = append(units, stuckTruck(strconv.Itoa(i), "[1000,1000,0]", "[1010,1000,0]"))
+		}
+		group := strings.Join(units, ",")
+		b.Run(fmt.Sprint(size, " units"), func(b *testing.B) {
+			for time := 0; b.Loop(); time += 15 {
+				game.Call(fmt.Sprintf(`["watch","s",%d,false,%s,[%s]]`, time, leader, group))
+			}
+		})
 	}
 }

@@ -18,6 +18,7 @@ type Pass struct {
 type timer struct {
 	since                 time.Duration
 	position, destination Position
+	cause                 finding // what started it
 }
 
 // A finding is what a pass makes of a watched unit. Its value is its public name.
@@ -83,7 +84,7 @@ func (s *session) pass(out *draft) {
 			s.begin(u, modeAutomatic)
 		}
 		if stuck || f == unseen || f == newOrder || f == moving {
-			t, timed = timer{s.now, u.Position, u.Destination}, true
+			t, timed = timer{s.now, u.Position, u.Destination, f}, true
 		}
 		if timed {
 			timers[strings.Clone(u.ID)] = t // a clone, since the id may be a slice of a whole request

@@ -125,6 +125,9 @@ func (s *session) diagnoseUnit(u Unit) UnitDiagnosis {
 	}
 
 	f, due := s.examine(u)
+	if t := s.timers[u.ID]; f == standing && t.since == s.now && (t.cause == moving || t.cause == newOrder) {
+		f = t.cause // a pass has just seen this very view, and so every unit would seem to stand
+	}
 	d.State = string(f)
 	switch f {
 	case noDestination:
@@ -134,9 +137,9 @@ func (s *session) diagnoseUnit(u Unit) UnitDiagnosis {
 	case unseen:
 		d.Text = "its timer starts at the next pass"
 	case newOrder:
-		d.Text = "has a new order; its timer restarts at the next pass"
+		d.Text = "has a new order"
 	case moving:
-		d.Text = fmt.Sprintf("has moved %.0f m; its timer restarts at the next pass", u.Position.distance(s.timers[u.ID].position))
+		d.Text = "is moving"
 	case standing:
 		stood, dueIn := (s.now - s.timers[u.ID].since).Seconds(), (s.passFrom(due) - s.now).Seconds()
 		d.Stood, d.DueIn = &stood, &dueIn
