@@ -1,0 +1,109 @@
+package mission
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+const (
+	libraryName = "hcd.dll"
+	libraryHint = " (a running game or HC holds it open: stop them first)"
+)
+
+// LibraryDirs returns where releases put the DLL: beside the program, or the Debian package's folder.
+func LibraryDirs() []string {
+	var dirs []string
+	if program, err := os.Executable(); err == nil {
+		if target, err := filepath.EvalSymlinks(program); err == nil {
+			program = target
+		}
+		dirs = append(dirs, filepath.Dir(program))
+	}
+	if runtime.GOOS != "windows" {
+		dirs = append(dirs, "/usr/lib/hcd")
+	}
+	return dirs
+}
+
+// gameLibrary returns a change that removes the DLL from the game's folder.
+func (j Job) gameLibrary() (change, error) {
+	dir, info, err := locate(j.Game)
+	if err != nil {
+		return change{}, fmt.Errorf("--game: %w", err)
+	}
+	if !info.IsDir() {
+		return change{}, fmt.Errorf("--game: %s is a file: give the folder that holds the game's .exe", dir)
+	}
+	path, err := spelt(filepath.Join(dir, libraryName))
+	if err != nil {
+		return change{}, err
+	}
+	c := change{path: path, name: path, reason: "missing"}
+	if c.before, err = readIfExists(path); c.before != nil {
+		c.reason, c.hint = "not this release's", libraryHint
+	}
+	return c, err
+}
+
+func (j Job) addLibrary(p *plan) error {
+	if j.Game == "" {
+		return nil
+	}
+	c, err := j.gameLibrary()
+	if err != nil {
+		return err
+	}
+	if c.after, err = j.releaseLibrary(); err != nil {
+		return err
+	}
+	if !bytes.Equal(c.before, c.after) {
+		p.changes = append(p.changes, c)
+	}
+	entries, err := os.ReadDir(filepath.Dir(c.path))
+	if !slices.ContainsFunc(entries, isGame) {
+		p.notef("%s has no arma2oa*.exe; the game loads %s only from its own folder", filepath.Dir(c.path), libraryName)
+	}
+	return err
+}
+
+func isGame(entry fs.DirEntry) bool {
+	return strings.HasPrefix(strings.ToLower(entry.Name()), "arma2oa") && hasExtension(entry.Name(), ".exe")
+}
+
+func (j Job) releaseLibrary() ([]byte, error) {
+	for _, dir := range j.LibraryDirs {
+		if content, err := readIfExists(filepath.Join(dir, libraryName)); content != nil {
+			return content, err
+		}
+	}
+	return nil, fmt.Errorf("--game: there is no %s in %s; unpack the whole release, or build it there with scripts/build-extension.sh",
+		libraryName, strings.Join(j.LibraryDirs, " or "))
+}
+
+func (j Job) removeLibrary(p *plan) error {
+	if j.Game == "" {
+		return nil
+	}
+	c, err := j.gameLibrary()
+	if err != nil || c.before == nil {
+		return err
+	}
+	if slices.ContainsFunc(j.LibraryDirs, func(dir string) bool { return sameFolder(dir, filepath.Dir(c.path)) }) {
+		p.notef("%s is kept, since it is the release's own copy", c.name)
+		return nil
+	}
+	p.changes = append(p.changes, c)
+	return nil
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
