@@ -1,0 +1,146 @@
+package sqftest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A script's values are nil, float32, bool, string, and the types below.
+type (
+	// Array is shared by reference, as in the game.
+	Array struct{ Items []any }
+	// Side is one of the game's sides, such as "CIV".
+	Side string
+
+	text      string
+	namespace struct{}
+)
+
+// Value converts Go data to a script's: any number, and nested []any.
+func Value(v any) any {
+	switch v := v.(type) {
+	case int:
+		return float32(v)
+	case float64:
+		return float32(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = Value(item)
+		}
+		return &Array{items}
+	}
+	return v
+}
+
+// Plain converts a script's data to Go's: float64 and nested []any.
+func Plain(v any) any {
+	switch v := v.(type) {
+	case float32:
+		return float64(v)
+	case *Array:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = Plain(item)
+		}
+		return items
+	}
+	return v
+}
+
+func arrayOf[T any](items []T) *Array {
+	a := &Array{make([]any, len(items))}
+	for i, item := range items {
+		a.Items[i] = item
+	}
+	return a
+}
+
+func deepCopy(v any) any { return Value(Plain(v)) }
+
+func typeName(v any) string {
+	switch v.(type) {
+	case nil:
+		return "NOTHING"
+	case float32:
+		return "SCALAR"
+	case bool:
+		return "BOOL"
+	case string:
+		return "STRING"
+	case *Array:
+		return "ARRAY"
+	case *code:
+		return "CODE"
+	case *Object:
+		return "OBJECT"
+	case *Group:
+		return "GROUP"
+	case Side:
+		return "SIDE"
+	case *thread:
+		return "SCRIPT"
+	}
+	return strings.ToUpper(strings.TrimPrefix(fmt.Sprintf("%T", v), "sqftest."))
+}
+
+// str prints as the game does: six digits, and inner quotes left single.
+func str(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "<null>"
+	case float32:
+		return strNumber(float64(v))
+	case string:
+		return `"` + v + `"`
+	case *Array:
+		items := make([]string, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = str(item)
+		}
+		return "[" + strings.Join(items, ",") + "]"
+	case *Object:
+		if v.null() {
+			return "<NULL-object>"
+		}
+		return v.Name
+	case *Group:
+		return "<group>"
+	case *code:
+		return "{code}"
+	}
+	return fmt.Sprint(v)
+}
+
+func strNumber(n float64) string {
+	switch {
+	case math.IsNaN(n):
+		return "-1.#IND"
+	case math.IsInf(n, 0):
+		return fmt.Sprintf("%g.#INF", math.Copysign(1, n))
+	}
+	s := strconv.FormatFloat(n, 'g', 6, 64)
+	if e := strings.IndexByte(s, 'e'); e >= 0 {
+		return s[:e+2] + "0" + s[e+2:]
+	}
+	return s
+}
+
+// unquoted prints as format does, where a string is itself.
+func unquoted(v any) string {
+	if s, ok := v.(string); ok {
+		return s
+	}
+	return str(v)
+}
+
+// index is how in, find and array subtraction compare: text by case, and nested arrays never equal.
+func (a *Array) index(v any) int {
+	if _, nested := v.(*Array); nested || v == nil {
+		return -1
+	}
+	return slices.Index(a.Items, v)
+}
