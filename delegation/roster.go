@@ -1,0 +1,96 @@
+package delegation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"hcd/registry"
+)
+
+// maxReplaced is how many earlier matches are recognised as such.
+const maxReplaced = 8
+
+// Member is one entry of the game server's roster.
+type Member struct {
+	Owner int
+	Name  string
+	Alive bool
+}
+
+// Roster takes the game server's whole list of HCs and makes this node the writer.
+func (t *Tracker) Roster(now time.Time, match string, members []Member) error {
+	t.Advance(now)
+	members = present(members)
+	if len(members) > t.config.MaxHCs {
+		return fmt.Errorf("%w: the roster has %d HCs, and delegation.max_hcs is %d", ErrLimit, len(members), t.config.MaxHCs)
+	}
+	if slices.Contains(t.match.Replaced, match) && t.since(t.match.RosterAt) < t.config.MatchGuard {
+		return fmt.Errorf("%w: %q was replaced by %q; if two game servers are running, each needs a fleet of its own",
+			ErrMatch, match, t.match.ID)
+	}
+	t.openEpoch()
+	if match != t.match.ID {
+		t.startMatch(match)
+	}
+	t.match.RosterAt = t.match.Clock
+
+	listed := make([]*hc, len(members))
+	for i, member := range members {
+		listed[i] = t.enlist(member)
+	}
+	for _, h := range t.hcs {
+		if !slices.Contains(listed, h) {
+			t.raise(h.farewell())
+		}
+	}
+	t.hcs = listed
+	t.Advance(now)
+	return nil
+}
+
+// present returns the members that are HCs now, one for each owner.
+func present(members []Member) []Member {
+	seen := map[int]bool{}
+	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool {
+		if !m.Alive || m.Owner <= serverOwner || seen[m.Owner] {
+			return true
+		}
+		seen[m.Owner] = true
+		return false
+	})
+}
+
+func (t *Tracker) startMatch(id string) {
+	replaced := slices.DeleteFunc(append([]string{t.match.ID}, t.match.Replaced...),
+		func(earlier string) bool { return earlier == "" || earlier == id })
+	t.match = registry.Match{
+		ID: id, Stamp: t.match.Stamp, Revision: t.match.Revision,
+		Replaced: replaced[:min(len(replaced), maxReplaced)],
+	}
+	t.hcs, t.covered = nil, nil
+	t.raise(registry.Event{Kind: "match", Text: "match " + id + " started"})
+}
+
+func (t *Tracker) enlist(member Member) *hc {
+	h := t.find(member.Owner)
+	if h == nil {
+		h = &hc{HC: registry.HC{Owner: member.Owner, Name: member.Name, State: stateLive, HeardAt: t.match.Clock}}
+		t.raise(h.event("joined", "joined"))
+	}
+	if h.Name != member.Name {
+		h.Name = member.Name
+		t.changed()
+	}
+	return h
+}
+
+// farewell records what an HC leaves behind: the engine hands its units to the
+// server, where no script drives them.
+func (h *hc) farewell() registry.Event {
+	event := h.event("gone", "is gone: %d units in %d groups fall to the server, and %d reservations for %d units are lost",
+		h.units, len(h.Report.Groups), len(h.Reservations), h.pending)
+	event.Groups, event.Units = len(h.Report.Groups), h.units
+	event.Reservations, event.Pending = len(h.Reservations), h.pending
+	return event
+}
