@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/raft"
+)
+
+// consensus is one run of Raft. A failing store ends it, and the node lives on.
+type consensus struct {
+	raft      *raft.Raft
+	store     *store
+	wire      *wire
+	transport *raft.NetworkTransport
+}
+
+func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
+	config := raft.DefaultConfig()
+	config.LocalID, config.Logger = raft.ServerID(id), logger
+	config.HeartbeatTimeout = timing.LeaderTimeout
+	config.ElectionTimeout = timing.LeaderTimeout
+	config.LeaderLeaseTimeout = timing.LeaderTimeout
+	// An idle leader sends one more message each CommitTimeout. Gossip brings
+	// followers the news sooner anyway.
+	config.CommitTimeout = 250 * time.Millisecond
+	// Each entry holds a whole match, so a short log loses nothing.
+	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = 10*time.Second, 512, 128
+	config.ShutdownOnRemove = false
+	return config
+}
+
+func (h *home) snapshots() (raft.SnapshotStore, error) {
+	return raft.NewFileSnapshotStoreWithLogger(h.dir, 2, hclog.NewNullLogger())
+}
+
+func (n *Node) openConsensus() (_ *consensus, err error) {
+	if err := errors.Join(n.home.save(), n.app.Restore(nil)); err != nil {
+		return nil, err
+	}
+	me := n.home.identity()
+	snapshots, err := n.home.snapshots()
+	if err != nil {
+		return nil, err
+	}
+	c := &consensus{wire: &wire{newInbox(seatAddr(seat(me.ID, n.config.Name))), n}}
+	if c.store, err = openStore(n.home.path(storeFile), c.wire.cancel); err != nil {
+		return nil, err
+	}
+	logger := hclog.NewNullLogger()
+	if n.log.Enabled(n.ctx, slog.LevelDebug) {
+		logger = hclog.New(&hclog.LoggerOptions{Name: "raft", Output: n.libraryLog().Writer(), DisableTime: true})
+	}
+	c.transport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream: c.wire, Logger: logger, MaxPool: 2, Timeout: callTimeout,
+		// A pipeline stays on a dead connection for longer, and writes are few.
+		MaxRPCsInFlight: 1,
+	})
+	err = catch(func() error {
+		used, err := raft.HasExistingState(c.store, c.store, snapshots)
+		if err == nil && me.Member && !used {
+			err = errors.New(storeFile + " is empty")
+		}
+		if err == nil {
+			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), fsm{n.app}, c.store, c.store, snapshots, c.transport)
+		}
+		if err != nil && !errors.Is(err, errDamaged) {
+			err = fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		return err
+	})
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	c.hurryElection()
+	return c, nil
+}
+
+// hurryElection spares a sole voter the wait for a leader that cannot exist:
+// Raft looks at its timer at once when the time-out is lowered.
+func (c *consensus) hurryElection() {
+	if servers := c.servers(); len(servers) == 1 {
+		usual := c.raft.ReloadableConfig()
+		longer := usual
+		longer.HeartbeatTimeout++
+		longer.ElectionTimeout++
+		_ = errors.Join(c.raft.ReloadConfig(longer), c.raft.ReloadConfig(usual))
+	}
+}
+
+func (c *consensus) servers() []raft.Server { return c.raft.GetConfiguration().Configuration().Servers }
+
+// await returns a future's error. Raft may never finish one that it was handed
+// while shutting down, so the wait also ends with ctx or with this run.
+func (c *consensus) await(ctx context.Context, future raft.Future) error {
+	done := make(chan error, 1)
+	go func() { done <- future.Error() }()
+	select {
+	case err := <-done:
+		return err
+	case <-c.wire.ctx.Done():
+		return errNotLeader
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *consensus) close() {
+	c.transport.Close()
+	if c.raft != nil {
+		_ = c.raft.Shutdown().Error()
+	}
+	_ = c.store.close()
+}
+
+// startConsensus starts Raft, or notes why it cannot run.
+func (n *Node) startConsensus() {
+	running, err := n.openConsensus()
+	if errors.Is(err, errDamaged) {
+		if err = n.startOver(err); err == nil {
+			running, err = n.openConsensus()
+		}
+	}
+	if err != nil {
+		n.degrade(err)
+		return
+	}
+	n.consensus.Store(running)
+}
+
+// startOver sets a damaged store aside. The node's peers then fill a new one;
+// a node that has none is its own whole fleet again.
+func (n *Node) startOver(damage error) error {
+	me := n.home.identity()
+	n.log.Error("setting the store aside", "error", damage, "folder", n.home.path(asideDir))
+	err := n.home.setAside("damaged", identity{Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error()})
+	if err != nil || !me.Member || len(me.Peers) > 0 {
+		return err
+	}
+	n.problems.set("restarted", fmt.Sprintf("%v; it is now in %s, and the list of events has begun anew", damage, n.home.path(asideDir)))
+	return n.home.found(n.config.Name)
+}
+
+func (n *Node) degrade(err error) {
+	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.home.dir, err))
+}
+
+// consensusLoop stops Raft when its store fails, and starts it again once the disk works.
+func (n *Node) consensusLoop() {
+	for {
+		var fault error
+		if running := n.consensus.Load(); running != nil {
+			select {
+			case <-n.ctx.Done():
+				return
+			case <-running.store.failed.Done():
+			}
+			fault = context.Cause(running.store.failed)
+			n.consensus.Store(nil)
+			n.degrade(fault)
+			running.close()
+		}
+		for working := false; !working; working = n.home.probeDisk() == nil {
+			if !n.pause(n.config.Timing.DiskRetry) {
+				return
+			}
+		}
+		if errors.Is(fault, errDamaged) {
+			if err := n.startOver(fault); err != nil {
+				n.degrade(err)
+			}
+		}
+		n.startConsensus()
+	}
+}
+
+// probeDisk checks that there is room for a while of logging.
+func (h *home) probeDisk() error {
+	file, err := os.Create(h.path("probe"))
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(make([]byte, 1<<20))
+	return errors.Join(err, file.Sync(), file.Close(), os.Remove(file.Name()))
+}

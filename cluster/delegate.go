@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/hashicorp/memberlist"
+)
+
+// cardSlack is room for the fields that a card gains while the node runs.
+const cardSlack = 100
+
+func (n *Node) card() card {
+	me := n.home.identity()
+	return card{
+		ID: me.ID, Name: n.config.Name, Fleet: me.Fleet, Former: me.Former, Member: me.Member,
+		RaftPort: n.listener.Addr().(*net.TCPAddr).AddrPort().Port(), Started: n.started.UnixMilli(),
+		Role: n.config.Role, Version: n.config.Version,
+		Leaving: n.leaving.Load(), Degraded: n.problems.get(problemStore) != "",
+	}
+}
+
+func (n *Node) encodedCard() []byte {
+	encoded, _ := json.Marshal(n.card()) // cannot fail: only strings, numbers and booleans
+	return encoded
+}
+
+// delegate answers memberlist's callbacks.
+type delegate struct {
+	*Node
+	// run is this process's gossip name.
+	run string
+}
+
+func (d delegate) NodeMeta(int) []byte             { return d.encodedCard() }
+func (d delegate) GetBroadcasts(int, int) [][]byte { return nil }
+func (d delegate) LocalState(bool) []byte          { return d.frame(messageApplication, d.app.Greeting()) }
+
+func (d delegate) MergeRemoteState(state []byte, _ bool) { d.NotifyMsg(state) }
+
+func (d delegate) NotifyMsg(frame []byte) {
+	if len(frame) <= idLength || string(frame[1:1+idLength]) != d.home.identity().Fleet {
+		return
+	}
+	switch body := frame[1+idLength:]; frame[0] {
+	case messageApplication:
+		d.app.Hear(body)
+	case messageFarewell:
+		var sender card
+		if json.Unmarshal(body, &sender) == nil {
+			d.peers.noteFarewell(sender.ID, sender.Name)
+		}
+	}
+}
+
+func (d delegate) NotifyJoin(node *memberlist.Node) {
+	if p, err := readPeer(node); err == nil && node.Name != d.run && d.peers.put(p) {
+		d.announce(p, true)
+	}
+}
+
+func (d delegate) NotifyUpdate(node *memberlist.Node) { d.NotifyJoin(node) }
+
+func (d delegate) NotifyLeave(node *memberlist.Node) {
+	if p, news := d.peers.drop(node.Name); news {
+		d.announce(p, false)
+	}
+}
+
+func (d delegate) announce(p peer, alive bool) {
+	if p.Name != d.config.Name {
+		d.app.NodeChanged(p.Name, alive)
+	}
+}
+
+var errOtherFleet = errors.New("belongs to another fleet, and fleets never merge")
+
+// NotifyAlive keeps other fleets out. A node that holds no fleet's data takes
+// up the first fleet that it meets, or that fleet's recovered successor.
+func (d delegate) NotifyAlive(node *memberlist.Node) error {
+	p, err := readPeer(node)
+	if err != nil || node.Name == d.run {
+		return err
+	}
+	d.home.update(func(me *identity) {
+		switch {
+		case p.Fleet == me.Fleet, !p.Member && (p.Fleet == "" || p.Fleet == me.Former):
+		case !me.Member && (me.Fleet == "" || me.Fleet == p.Former):
+			me.Fleet, me.Former = p.Fleet, p.Former
+		default:
+			err = fmt.Errorf("node %s at %s %w", p.Name, node.Address(), errOtherFleet)
+		}
+	})
+	return err
+}
+
+// NotifyMerge makes a join across fleets fail, where NotifyAlive alone would
+// let it succeed and then ignore everyone.
+func (d delegate) NotifyMerge(nodes []*memberlist.Node) error {
+	for _, node := range nodes {
+		if node.State != memberlist.StateAlive {
+			continue
+		}
+		if err := d.NotifyAlive(node); err != nil {
+			d.problems.mention("fleet", err.Error()+": on the node that should move, run `hcd leave --force` and start it with --join")
+			return err
+		}
+	}
+	return nil
+}

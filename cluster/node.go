@@ -1,0 +1,166 @@
+// Package cluster keeps a fleet of nodes together: gossip for who is up and for
+// quick messages, Raft for what must last. It admits nodes, chooses the voters,
+// forwards writes to the leader and survives its own disk. It knows nothing of
+// what the messages and entries mean.
+package cluster
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+)
+
+// StateMachine is what Raft replicates. Applying an entry twice must be
+// harmless, since a write whose fate is unknown is sent again.
+type StateMachine interface {
+	Apply(entry []byte) (result []byte)
+	Snapshot() ([]byte, error)
+	// Restore replaces the state; nil is the empty state.
+	Restore(snapshot []byte) error
+}
+
+// Application is what a node serves. Its methods must not block.
+type Application interface {
+	StateMachine
+	// Hear takes another node's Broadcast or Greeting.
+	Hear(message []byte)
+	// Greeting is exchanged when nodes meet, and now and then after.
+	Greeting() []byte
+	// NodeChanged says that gossip has found or lost another node.
+	NodeChanged(name string, alive bool)
+}
+
+// Node is a member of a fleet.
+type Node struct {
+	config  Config
+	log     *slog.Logger
+	app     Application
+	started time.Time
+
+	home     *home
+	peers    *peers
+	problems problems
+	// leaving asks the leader to let this node go; left says that it has gone.
+	leaving, left atomic.Bool
+
+	gossip    *memberlist.Memberlist
+	address   string        // where gossip reaches this node
+	streams   chan struct{} // a slot for each broadcast that is on its way over TCP
+	tls       *tls.Config
+	listener  net.Listener
+	client    *http.Client
+	consensus atomic.Pointer[consensus] // nil while the store is failing
+	hearsay   atomic.Pointer[outlook]   // a peer's outlook, for as long as that lasts
+
+	// ctx ends when the node must stop, and its cause says why.
+	ctx        context.Context
+	stop       context.CancelCauseFunc
+	introduced chan struct{}
+	loops      sync.WaitGroup
+}
+
+// Open locks the data directory. The node does nothing until Start, and must be closed in any case.
+func Open(config Config) (*Node, error) {
+	if len(config.Key) == 0 && !config.onLoopback() {
+		return nil, errors.New("an address beyond loopback needs the fleet key: run `hcd init` on the first host, and the command that it prints on the others")
+	}
+	home, err := openHome(config.DataDir)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{
+		config: config, log: config.Log, started: time.Now(), home: home, peers: newPeers(),
+		streams: make(chan struct{}, maxStreams), introduced: make(chan struct{}),
+	}
+	n.ctx, n.stop = context.WithCancelCause(context.Background())
+	n.problems.log, n.problems.current = n.log, map[string]problem{}
+	if n.tls, err = tlsConfig(config.Key); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+// Start listens, founds a fleet or joins one in the background, and serves app until Close.
+func (n *Node) Start(app Application) error {
+	n.app = app
+	var err error
+	if n.listener, err = net.Listen("tcp", n.config.Raft.String()); err != nil {
+		return fmt.Errorf("cannot listen on the --raft address %s; is the port in use by another hcd? %w", n.config.Raft, err)
+	}
+	n.client = n.newClient()
+	transport, err := n.listenForGossip()
+	if err != nil {
+		return err
+	}
+	// Only now, so that a start that fails on a busy port founds nothing.
+	if me := n.home.identity(); me.Fleet == "" && me.Damage == "" && len(n.config.Join) == 0 && n.config.onLoopback() {
+		if err := n.home.found(n.config.Name); err != nil {
+			return errors.Join(err, transport.Shutdown())
+		}
+		n.log.Info("founded a new fleet")
+	}
+	n.startConsensus()
+	if err := n.startGossip(transport); err != nil {
+		return errors.Join(err, transport.Shutdown())
+	}
+	n.loops.Go(n.serveLoop)
+	n.loops.Go(n.consensusLoop)
+	n.loops.Go(n.rejoinLoop)
+	n.loops.Go(n.upkeepLoop)
+	return nil
+}
+
+// Introduced is closed once the node has called each peer that it knows of, and
+// has checked its name against those that answered.
+func (n *Node) Introduced() <-chan struct{} { return n.introduced }
+
+// Done is closed when the node must stop: it has left, or its name is taken.
+func (n *Node) Done() <-chan struct{} { return n.ctx.Done() }
+
+// Err says why Done was closed, if it was for a fault.
+func (n *Node) Err() error {
+	if err := context.Cause(n.ctx); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+// Close stops the node. It stays a member of its fleet unless Leave succeeded.
+func (n *Node) Close() error {
+	n.stop(nil)
+	if n.listener != nil {
+		n.listener.Close()
+	}
+	n.loops.Wait()
+	if running := n.consensus.Swap(nil); running != nil {
+		running.close()
+	}
+	var err error
+	if n.gossip != nil {
+		err = n.stopGossip()
+		n.client.CloseIdleConnections()
+	}
+	if n.left.Load() {
+		err = errors.Join(err, n.home.setAside("left", identity{}))
+	}
+	return errors.Join(err, n.home.close())
+}
+
+// pause waits for d, and reports whether the node is still running.
+func (n *Node) pause(d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-n.ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// rejoinLoop calls the peers that are missing, for ever: memberlist alone does
+// not heal after a long partition.
+func (n *Node) rejoinLoop() {
+	introduce := sync.OnceFunc(func() { close(n.introduced) })
+	answered := map[string]bool{}
+	for {
+		addresses := n.missing(answered)
+		outcomes := make(chan map[string]bool, len(addresses))
+		for _, address := range addresses {
+			// A join cannot be cancelled, so Close does not wait for it.
+			go func() { outcomes <- map[string]bool{address: n.join(address)} }()
+		}
+		for range addresses {
+			select {
+			case outcome := <-outcomes:
+				maps.Copy(answered, outcome)
+			case <-n.ctx.Done():
+				return
+			}
+		}
+		if err := n.checkName(); err != nil {
+			n.stop(err)
+			return
+		}
+		introduce()
+		if !n.pause(n.config.Timing.RejoinEvery) {
+			return
+		}
+	}
+}
+
+// missing returns the gossip addresses that are worth calling.
+func (n *Node) missing(answered map[string]bool) (addresses []string) {
+	alive := n.alive()
+	for id, address := range n.home.identity().Peers {
+		if _, found := alive[id]; !found {
+			addresses = append(addresses, address)
+		}
+	}
+	// A --join address may be a host name that now leads to a missing peer.
+	whole := len(alive) > 0 && len(addresses) == 0
+	for _, address := range n.config.Join {
+		if !whole || !answered[address] {
+			addresses = append(addresses, address)
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}
+
+func (n *Node) join(address string) bool {
+	_, err := n.gossip.Join([]string{address})
+	if err == nil {
+		return true
+	}
+	// memberlist flattens its errors, so only their words are left to go by.
+	switch cause := strings.Join(strings.Fields(err.Error()), " "); {
+	case strings.Contains(cause, errOtherFleet.Error()):
+	case strings.Contains(strings.ToLower(cause), "crypt"):
+		n.problems.mention("key "+address, "the node at "+address+" has a different fleet key: give every node the same key")
+	case !n.home.identity().Member && n.Alone():
+		_, cause, _ = strings.Cut(cause, "* ")
+		n.problems.mention("join "+address, "cannot reach "+address+" yet; still trying ("+cause+")")
+	}
+	return false
+}
+
+// checkName fails if a node that has run for longer bears this one's name.
+// Asking it proves that it is no earlier run that gossip has yet to miss.
+func (n *Node) checkName() error {
+	for _, p := range n.peers.all() {
+		if p.Name != n.config.Name {
+			continue
+		}
+		twin, err := n.ask(n.ctx, p)
+		if err == nil && twin.Started != n.started.UnixMilli() && twin.Uptime > time.Since(n.started) {
+			return fmt.Errorf("the name %q is already in use by the live node at %s: choose another --name", p.Name, p.node.Address())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+const (
+	stateAlive  = "alive"
+	stateFailed = "failed"
+	stateLeft   = "left"
+)
+
+// Status is the fleet as one node sees it.
+type Status struct {
+	// Node is the name of the node that answers.
+	Node string `json:"node"`
+	// Fleet is the fleet's random id; empty until the node has met one.
+	Fleet string `json:"fleet"`
+	// Leader is empty while there is none.
+	Leader string   `json:"leader"`
+	Quorum bool     `json:"quorum"`
+	Nodes  []Member `json:"nodes"`
+	// Problems are this node's own, in words for an operator.
+	Problems []string `json:"problems"`
+}
+
+// Member is one node in a Status.
+type Member struct {
+	Name string `json:"name"`
+	// State is "alive", "failed" or "left".
+	State string `json:"state"`
+	Voter bool   `json:"voter"`
+	// Address is its gossip address.
+	Address string `json:"address"`
+	// The rest is known only while it is alive. Degraded says that its store is failing.
+	Role     string `json:"role"`
+	Version  string `json:"version"`
+	Degraded bool   `json:"degraded"`
+}
+
+// outlook is what Raft on one node knows, as nodes tell it to each other.
+type outlook struct {
+	Leader    string        `json:"leader"` // its id
+	Servers   []raft.Server `json:"servers"`
+	LastIndex uint64        `json:"last_index"`
+	Started   int64         `json:"started"`
+	Uptime    time.Duration `json:"uptime"`
+}
+
+func (n *Node) ownOutlook() outlook {
+	own := outlook{Started: n.started.UnixMilli(), Uptime: time.Since(n.started)}
+	if running := n.consensus.Load(); running != nil && running.store.failed.Err() == nil {
+		_, leader := running.raft.LeaderWithID()
+		own.Leader, own.Servers, own.LastIndex = string(leader), running.servers(), running.raft.LastIndex()
+	}
+	return own
+}
+
+// outlook is this node's own or, while its Raft is stopped, what it last heard.
+func (n *Node) outlook() outlook {
+	if heard := n.hearsay.Load(); heard != nil && n.consensus.Load() == nil {
+		return *heard
+	}
+	return n.ownOutlook()
+}
+
+func (o outlook) has(id string) bool {
+	return slices.ContainsFunc(o.Servers, func(s raft.Server) bool { return string(s.ID) == id })
+}
+
+// Status returns the fleet as this node sees it.
+func (n *Node) Status() Status {
+	me, view := n.home.identity(), n.outlook()
+	members := n.members(view)
+	status := Status{
+		Node: n.config.Name, Fleet: me.Fleet, Problems: n.problems.list(),
+		Leader: members[view.Leader].Name, Quorum: view.Leader != "",
+	}
+	for _, member := range members {
+		status.Nodes = append(status.Nodes, member)
+	}
+	slices.SortFunc(status.Nodes, func(a, b Member) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.State, b.State)) })
+	switch {
+	case me.Damage != "":
+		status.Problems = append(status.Problems, fmt.Sprintf(
+			"%s; it is now in %s, and this node waits for a copy from the fleet (with no quorum left, see `hcd recover`)",
+			me.Damage, n.home.path(asideDir)))
+	case me.Fleet == "" && len(n.config.Join) == 0:
+		status.Problems = append(status.Problems, "this node has no fleet: give it --join or, on the first host only, run `hcd init`")
+	}
+	return status
+}
+
+// members returns every node worth showing, by id.
+func (n *Node) members(view outlook) map[string]Member {
+	me, left := n.home.identity(), n.peers.left()
+	members := map[string]Member{}
+	for _, server := range view.Servers {
+		id, name := splitSeat(server.Address)
+		members[id] = Member{Name: name, State: stateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
+	}
+	show := func(id string, c card, address string) {
+		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, c.Role, c.Version, c.Degraded}
+	}
+	show(me.ID, n.card(), n.address)
+	names := map[string]bool{n.config.Name: true}
+	for id, p := range n.alive() {
+		show(id, p.card, p.node.Address())
+		names[p.Name] = true
+	}
+	for id, goodbye := range left {
+		if member, listed := members[id]; id != me.ID && (listed || !names[goodbye.name]) {
+			members[id] = Member{Name: goodbye.name, State: stateLeft, Voter: member.Voter, Address: member.Address}
+		}
+	}
+	return members
+}

@@ -1,0 +1,179 @@
+package cluster
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+
+	"github.com/hashicorp/raft"
+	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+var errDamaged = errors.New("the stored data is damaged")
+
+// store is Raft's log and stable store. Raft panics when it cannot save its
+// term, and Bolt on a damaged page, and either would take the bridge down too.
+// So the store catches every fault itself, and after the first one writes no more.
+type store struct {
+	bolt *raftboltdb.BoltStore
+	// fence cuts Raft off from the network.
+	fence func()
+	// failed ends at the first fault, which is its cause.
+	failed context.Context
+	fail   context.CancelCauseFunc
+	// proven is set once a log entry has been written.
+	proven atomic.Bool
+}
+
+func openStore(path string, fence func()) (*store, error) {
+	s := &store{fence: fence}
+	s.failed, s.fail = context.WithCancelCause(context.Background())
+	var file *os.File
+	err := catch(func() (err error) {
+		if err := checkLength(path); err != nil {
+			return err
+		}
+		s.bolt, err = raftboltdb.New(raftboltdb.Options{Path: path, BoltOptions: &bbolt.Options{
+			Timeout: callTimeout,
+			OpenFile: func(name string, flag int, mode fs.FileMode) (*os.File, error) {
+				file, err = os.OpenFile(name, flag, mode)
+				return file, err
+			},
+		}})
+		return err
+	})
+	if err != nil && file != nil {
+		file.Close() // a panic leaves it open
+	}
+	return s, err
+}
+
+// checkLength finds a truncated file before Bolt reads past its end.
+func checkLength(path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.Size() == 0 {
+		return nil
+	}
+	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: callTimeout})
+	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || errors.Is(err, bolterrors.ErrTimeout) {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("%w: %s: %w", errDamaged, storeFile, err)
+	}
+	defer db.Close()
+	return db.View(func(tx *bbolt.Tx) error {
+		if tx.Size() > info.Size() {
+			return fmt.Errorf("%w: %s is truncated", errDamaged, storeFile)
+		}
+		return nil
+	})
+}
+
+// catch turns a panic, or a fault in mapped memory, into errDamaged.
+func catch(operation func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errDamaged, cause)
+		}
+	}()
+	return operation()
+}
+
+func (s *store) read(operation func() error) error {
+	err := catch(operation)
+	if errors.Is(err, errDamaged) {
+		s.fence()
+		s.fail(err)
+	}
+	return err
+}
+
+func (s *store) write(operation func() error) error {
+	if s.failed.Err() == nil {
+		if err := catch(operation); err != nil {
+			s.fence()
+			s.fail(err)
+		}
+	}
+	return context.Cause(s.failed)
+}
+
+func (s *store) close() error { return catch(s.bolt.Close) }
+
+// checksum covers an entry, since Bolt checks only its own meta pages.
+func checksum(entry *raft.Log) []byte {
+	head := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{byte(entry.Type)}, entry.Index), entry.Term)
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, entry.Data))
+}
+
+func (s *store) StoreLog(entry *raft.Log) error { return s.StoreLogs([]*raft.Log{entry}) }
+
+func (s *store) StoreLogs(entries []*raft.Log) error {
+	sealed := make([]*raft.Log, len(entries))
+	for i, entry := range entries {
+		copied := *entry
+		copied.Extensions = checksum(entry)
+		sealed[i] = &copied
+	}
+	err := s.write(func() error { return s.bolt.StoreLogs(sealed) })
+	s.proven.Store(err == nil)
+	return err
+}
+
+func (s *store) GetLog(index uint64, entry *raft.Log) error {
+	return s.read(func() error {
+		err := s.bolt.GetLog(index, entry)
+		if errors.Is(err, raft.ErrLogNotFound) || errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+			return err
+		}
+		if err != nil || entry.Index != index || !slices.Equal(entry.Extensions, checksum(entry)) {
+			return fmt.Errorf("%w: log entry %d fails its checksum", errDamaged, index)
+		}
+		entry.Extensions = nil
+		return nil
+	})
+}
+
+func (s *store) DeleteRange(first, last uint64) error {
+	return s.write(func() error { return s.bolt.DeleteRange(first, last) })
+}
+
+func (s *store) FirstIndex() (uint64, error) { return readValue(s, s.bolt.FirstIndex) }
+func (s *store) LastIndex() (uint64, error)  { return readValue(s, s.bolt.LastIndex) }
+
+func (s *store) Get(key []byte) ([]byte, error) {
+	return readValue(s, func() ([]byte, error) { return s.bolt.Get(key) })
+}
+
+func (s *store) GetUint64(key []byte) (uint64, error) {
+	return readValue(s, func() (uint64, error) { return s.bolt.GetUint64(key) })
+}
+
+func readValue[T any](s *store, get func() (T, error)) (value T, err error) {
+	err = s.read(func() (err error) {
+		value, err = get()
+		return err
+	})
+	return value, err
+}
+
+// Set hides a failure from Raft. That is safe because of the fence: no other
+// node ever hears of a term or a vote that was not saved.
+func (s *store) Set(key, value []byte) error {
+	_ = s.write(func() error { return s.bolt.Set(key, value) })
+	return nil
+}
+
+func (s *store) SetUint64(key []byte, value uint64) error {
+	return s.Set(key, binary.BigEndian.AppendUint64(nil, value))
+}

@@ -1,0 +1,151 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+const (
+	upkeepEvery = 200 * time.Millisecond
+	// maxLag is how many entries a node may lack and still count as caught up.
+	maxLag = 16
+)
+
+// upkeepLoop keeps the stored identity, the gossiped card and, on the leader,
+// Raft's membership in line with the fleet as it is.
+func (n *Node) upkeepLoop() {
+	var published card
+	var leader string
+	unfitSince := map[string]time.Time{}
+	for moved := false; moved && n.ctx.Err() == nil || n.pause(upkeepEvery); {
+		running := n.consensus.Load()
+		if running == nil {
+			n.gatherHearsay()
+		} else if running.store.proven.Load() {
+			n.problems.clear(problemStore)
+		}
+		view := n.outlook()
+		if running != nil && len(view.Servers) > 0 {
+			n.hearsay.Store(&outlook{Servers: view.Servers})
+		}
+		n.remember(view)
+		if current := n.card(); current != published {
+			published = current
+			_ = n.gossip.UpdateNode(time.Millisecond) // it only stops waiting; the news still goes out
+		}
+		if view.Leader != leader {
+			leader = view.Leader
+			n.log.Info("the leader changed", "leader", n.members(view)[leader].Name)
+		}
+		moved = running != nil && leader == published.ID && n.arrangeVoters(running, view, unfitSince)
+	}
+}
+
+// gatherHearsay lets a node whose Raft is stopped still show the fleet and forward writes.
+func (n *Node) gatherHearsay() {
+	heard := outlook{Servers: n.outlook().Servers}
+	for _, p := range n.alive() {
+		if theirs, err := n.ask(n.ctx, p); err == nil && theirs.Leader == p.ID {
+			heard = theirs
+			break
+		}
+	}
+	n.hearsay.Store(&heard)
+}
+
+// remember stores what a restart needs to find the fleet again.
+func (n *Node) remember(view outlook) {
+	alive, stored := n.alive(), n.ownOutlook()
+	n.home.update(func(me *identity) {
+		if stored.has(me.ID) {
+			me.Member, me.Damage = true, ""
+		}
+		known := map[string]string{}
+		maps.Copy(known, me.Peers)
+		if view.Leader != "" {
+			maps.DeleteFunc(known, func(id, _ string) bool { return !view.has(id) })
+		}
+		for id, p := range alive {
+			known[id] = p.node.Address()
+		}
+		if !maps.Equal(known, me.Peers) {
+			me.Peers = known
+		}
+	})
+	if err := n.home.save(); err != nil {
+		n.problems.set(problemIdentity, err.Error())
+	} else {
+		n.problems.clear(problemIdentity)
+	}
+}
+
+// arrangeVoters makes at most one change to Raft's membership, and reports whether it did.
+func (n *Node) arrangeVoters(running *consensus, view outlook, unfitSince map[string]time.Time) bool {
+	alive := n.alive()
+	nodes := n.candidates(view, alive, unfitSince)
+	if next, _ := nextMove(nodes); next == stay {
+		return false
+	}
+	// Only now is it worth asking how far each has got.
+	for i, c := range nodes {
+		if c.seated && c.fit && !c.leader {
+			theirs, err := n.ask(n.ctx, alive[c.id])
+			nodes[i].fit = err == nil && theirs.has(c.id) && theirs.LastIndex+maxLag >= view.LastIndex
+		}
+	}
+	next, c := nextMove(nodes)
+	id, address := raft.ServerID(c.id), seat(c.id, c.name)
+	var change raft.Future
+	var done string
+	switch next {
+	case stay:
+		return false
+	case admit:
+		change, done = running.raft.AddNonvoter(id, address, 0, callTimeout), "admitted a node"
+	case promote:
+		change, done = running.raft.AddVoter(id, address, 0, callTimeout), "gave a node a vote"
+	case demote:
+		change, done = running.raft.DemoteVoter(id, 0, callTimeout), "took a node's vote"
+	case remove:
+		change, done = running.raft.RemoveServer(id, 0, callTimeout), "removed a node"
+	}
+	if err := running.await(n.ctx, change); err != nil {
+		return false
+	}
+	n.log.Info(done, "name", c.name)
+	return true
+}
+
+// candidates lists the seated and the live nodes, taking every live one to have caught up.
+func (n *Node) candidates(view outlook, alive map[string]peer, unfitSince map[string]time.Time) (nodes []candidate) {
+	me := n.card()
+	cards := map[string]card{me.ID: me}
+	for id, p := range alive {
+		if p.Fleet == me.Fleet {
+			cards[id] = p.card
+		}
+	}
+	maps.DeleteFunc(unfitSince, func(id string, _ time.Time) bool { return !view.has(id) })
+	for _, server := range view.Servers {
+		id, name := splitSeat(server.Address)
+		c := candidate{id: id, name: name, seated: true, voter: server.Suffrage == raft.Voter, leader: id == me.ID}
+		if theirs, found := cards[id]; found {
+			c.name, c.renamed = theirs.Name, theirs.Name != name
+			c.alive, c.leaving, c.fit = true, theirs.Leaving, c.leader || !theirs.Degraded
+		}
+		if c.fit || unfitSince[id].IsZero() {
+			unfitSince[id] = time.Now()
+		}
+		c.overdue = time.Since(unfitSince[id]) >= n.config.Timing.ReplaceAfter
+		nodes = append(nodes, c)
+	}
+	for _, id := range slices.Sorted(maps.Keys(cards)) {
+		if !view.has(id) {
+			nodes = append(nodes, candidate{id: id, name: cards[id].Name, alive: true, leaving: cards[id].Leaving})
+		}
+	}
+	return nodes
+}
