@@ -33,6 +33,12 @@ func (a *arguments) number(i int) float64 {
 	return number
 }
 
+func (a *arguments) whole(i int, most float64) int64 {
+	number, ok := whole(a.values[i], most)
+	a.need(i, ok, "a whole number, 0 or more")
+	return number
+}
+
 func (a *arguments) list(i int) []any {
 	list, ok := a.values[i].([]any)
 	a.need(i, ok, "an array")
@@ -53,6 +59,11 @@ func finite(value any) (float64, bool) {
 		return 0, false
 	}
 	return number, true
+}
+
+func whole(value any, most float64) (int64, bool) {
+	number, ok := finite(value)
+	return int64(number), ok && number >= 0 && number <= most && number == math.Trunc(number)
 }
 
 func describe(value any) string {

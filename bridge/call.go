@@ -36,6 +36,11 @@ type call struct {
 
 var calls = map[string]call{
 	"ping":     {nil, (*client).ping},
+	"roster":   rosterCall,
+	"beat":     reportCall,
+	"relay":    reportCall,
+	"pick":     pickCall,
+	"peek":     pickCall,
 	"watch":    watchCall,
 	"diagnose": diagnoseCall,
 }
@@ -43,6 +48,7 @@ var calls = map[string]call{
 // client is what the server knows of one connection.
 type client struct {
 	server *Server
+	beats  beats
 }
 
 func (c *client) ping(*arguments) ([]any, error) {

@@ -32,6 +32,8 @@ type Server struct {
 	MaxConnections int
 	Log            *slog.Logger
 	Watchdog       *watchdog.Watchdog
+	// Fleet is nil on a client node.
+	Fleet Fleet
 
 	complaints rate.Sometimes
 }
@@ -70,6 +72,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 // converse answers one connection's calls in order.
 func (s *Server) converse(conn net.Conn) {
 	client := client{server: s}
+	defer client.hangUp()
 	lines := bufio.NewScanner(conn)
 	lines.Buffer(nil, maxRequest+len("\r\n"))
 	var reply []byte

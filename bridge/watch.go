@@ -70,8 +70,8 @@ func (c *client) diagnose(args *arguments) ([]any, error) {
 	if args.err != nil {
 		return nil, args.err
 	}
-	from, isNumber := finite(args.optional(4))
-	if len(args.values) > 4 && (!isNumber || from < 0 || from != math.Trunc(from)) {
+	from, isWhole := whole(args.optional(4), math.MaxInt32)
+	if len(args.values) > 4 && !isWhole {
 		return nil, failf(codeArguments, "diagnose: from must be a whole number, 0 or more, not %s", describe(args.values[4]))
 	}
 	diagnosis, err := c.server.Watchdog.Diagnose(view)
@@ -80,7 +80,7 @@ func (c *client) diagnose(args *arguments) ([]any, error) {
 	}
 
 	lines := diagnosisLines(diagnosis)
-	first := int(min(from, float64(len(lines))))
+	first := min(int(from), len(lines))
 	room := maxReply - len(`["ok",[],99999]`+"\n")
 	for i := first; i < len(lines); i++ {
 		if room -= len(literal.Array(lines[i]...)) + len(","); room < 0 {

@@ -1,7 +1,6 @@
 package bridge
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -72,33 +71,4 @@ func position(value any) (watchdog.Position, bool) {
 		p[axis] = number
 	}
 	return p, true
-}
-
-// entry reads the fields of a player or a unit, and keeps the first fault.
-type entry struct {
-	values []any
-	names  []string
-	fault  string
-}
-
-func (e *entry) flag(i int) bool   { return field(e, i, "true or false", as[bool]) }
-func (e *entry) text(i int) string { return field(e, i, "a string", as[string]) }
-
-func as[T any](value any) (T, bool) {
-	typed, ok := value.(T)
-	return typed, ok
-}
-
-func field[T any](e *entry, i int, what string, read func(any) (T, bool)) (value T) {
-	if i >= len(e.values) {
-		if e.fault == "" {
-			e.fault = fmt.Sprintf("field %s is missing", e.names[len(e.values)])
-		}
-		return value
-	}
-	value, ok := read(e.values[i])
-	if !ok && e.fault == "" {
-		e.fault = fmt.Sprintf("field %s must be %s, not %s", e.names[i], what, describe(e.values[i]))
-	}
-	return value
 }

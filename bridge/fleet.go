@@ -1,0 +1,175 @@
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"hcd/delegation"
+	"hcd/internal/literal"
+	"hcd/registry"
+)
+
+const (
+	// maxBatch keeps the reply to a pick within maxReply, whatever the owners are.
+	maxBatch = 256
+	maxUnits = 100_000 // of one group
+)
+
+// Fleet is the match that a server or HC node follows. No method may wait for a
+// disk or another host.
+type Fleet interface {
+	Roster(match string, members []delegation.Member) error
+	// Report takes a beat or a relay, and says whether it counted.
+	Report(report delegation.Report, beat bool) (counted bool, err error)
+	Hangup(delegation.Hangup)
+	Pick(delegation.Request) (delegation.Decision, error)
+	Peek(delegation.Request) (delegation.Decision, error)
+}
+
+var (
+	reportParameters = []string{"match", "owner", "sequence", "fps", "groups"}
+	pickParameters   = []string{"match", "kind", "label", "sizes"}
+
+	rosterCall = fleetCall([]string{"match", "hcs"}, (*client).roster)
+	reportCall = fleetCall(reportParameters, (*client).report)
+	pickCall   = fleetCall(pickParameters, (*client).pick)
+)
+
+// fleetCall is a call that a client node refuses.
+func fleetCall(parameters []string, answer func(*client, *arguments) ([]any, error)) call {
+	return call{parameters, func(c *client, args *arguments) ([]any, error) {
+		if c.server.Fleet == nil {
+			return nil, failf(codeRole, "%s needs a server or hc node, and this is a client node", args.call)
+		}
+		reply, err := answer(c, args)
+		switch {
+		case errors.Is(err, delegation.ErrMatch):
+			err = failure{codeMatch, err.Error()}
+		case errors.Is(err, delegation.ErrLimit):
+			err = failure{codeLimit, err.Error()}
+		}
+		return reply, err
+	}}
+}
+
+func (c *client) roster(args *arguments) ([]any, error) {
+	match, entries := args.match(), args.list(1)
+	args.need(0, match != "", "a string that is not empty")
+	if args.err != nil {
+		return nil, args.err
+	}
+	var members []delegation.Member
+	for _, value := range entries {
+		values, _ := value.([]any)
+		e := &entry{values: values, names: []string{"owner", "name", "alive"}}
+		member := delegation.Member{Owner: e.count(0, math.MaxInt32), Name: literal.Name(e.text(1)), Alive: e.flag(2)}
+		if c.sound(e, args) {
+			members = append(members, member)
+		}
+	}
+	return []any{"ok"}, c.server.Fleet.Roster(match, members)
+}
+
+func (c *client) report(args *arguments) ([]any, error) {
+	report := delegation.Report{
+		Match: args.match(), Owner: int(args.whole(1, math.MaxInt32)),
+		Report: registry.Report{Sequence: args.whole(2, 1<<53), FPS: args.number(3)},
+	}
+	args.need(3, report.FPS >= 0, "zero or more")
+	entries := args.list(4)
+	if args.err != nil {
+		return nil, args.err
+	}
+	if lag, ok := finite(args.optional(5)); ok {
+		report.Lag = max(0, lag)
+	}
+	report.Groups = make(map[string]int, len(entries))
+	for _, value := range entries {
+		values, _ := value.([]any)
+		e := &entry{values: values, names: groupFields}
+		if group, units := field(e, 0, "a short string", id), e.count(1, maxUnits); c.sound(e, args) {
+			report.Groups[group] = units
+		}
+	}
+	beat := args.call == "beat"
+	counted, err := c.server.Fleet.Report(report, beat)
+	if counted && beat {
+		c.beats.note(delegation.Hangup{Match: report.Match, Owner: report.Owner, Sequence: report.Sequence})
+	}
+	return []any{"ok"}, err
+}
+
+var groupFields = []string{"group", "units"}
+
+// sound reports whether an entry of a list can be used. A bad one costs only itself.
+func (c *client) sound(e *entry, args *arguments) bool {
+	if e.fault != "" {
+		c.server.complain("skipped an entry", fmt.Errorf("%s: %s", args.call, e.fault))
+	}
+	return e.fault == ""
+}
+
+func (c *client) pick(args *arguments) ([]any, error) {
+	request := delegation.Request{Match: args.match(), Kind: literal.Name(args.text(1)), Label: literal.Name(args.text(2))}
+	sizes := args.list(3)
+	if args.err != nil {
+		return nil, args.err
+	}
+	if len(sizes) > maxBatch {
+		return nil, failf(codeLimit, "%s: a batch has at most %d sizes, not %d", args.call, maxBatch, len(sizes))
+	}
+	request.Sizes = make([]int, len(sizes))
+	for i, value := range sizes {
+		size, ok := whole(value, maxUnits)
+		if !ok {
+			return nil, failf(codeArguments, "%s: a size must be a whole number from 0 to %d, not %s", args.call, maxUnits, describe(value))
+		}
+		request.Sizes[i] = int(size)
+	}
+	decide := c.server.Fleet.Pick
+	if args.call == "peek" {
+		decide = c.server.Fleet.Peek
+	}
+	switch decision, err := decide(request); {
+	case decision.Fallback == "":
+		return []any{"ok", decision.Owners}, err
+	case len(decision.Owners) > 0: // observe mode: the game logs what would have been chosen
+		return []any{"none", decision.Fallback, decision.Owners}, nil
+	default:
+		return []any{"none", decision.Fallback}, nil
+	}
+}
+
+// match reads the match's id, which comes first.
+func (a *arguments) match() string {
+	match, ok := id(a.values[0])
+	a.need(0, ok, "a string of up to 128 bytes")
+	return match
+}
+
+// id reads a string that must stay whole, since cutting it could make two into one.
+func id(value any) (string, bool) {
+	raw, ok := value.(string)
+	return literal.Text(raw), ok && len(raw) <= literal.MaxText
+}
+
+// beats holds the last beat that counted of each HC on a connection.
+type beats struct {
+	match string
+	last  map[int]delegation.Hangup
+}
+
+func (b *beats) note(beat delegation.Hangup) {
+	if b.last == nil || b.match != beat.Match {
+		b.match, b.last = beat.Match, map[int]delegation.Hangup{}
+	}
+	b.last[beat.Owner] = beat
+}
+
+// hangUp tells the fleet that the connection has closed.
+func (c *client) hangUp() {
+	for _, beat := range c.beats.last {
+		c.server.Fleet.Hangup(beat)
+	}
+}
