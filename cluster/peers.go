@@ -119,6 +119,18 @@ func (n *Node) alive() map[string]peer {
 	return alive
 }
 
+// Eldest reports whether this node has run for longer than every live one, which
+// singles out one node of each side of a partition, with or without a leader.
+func (n *Node) Eldest() bool {
+	me := n.home.identity().ID
+	for _, p := range n.alive() {
+		if cmp.Or(cmp.Compare(p.Started, n.started.UnixMilli()), cmp.Compare(p.ID, me)) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func (ps *peers) noteFarewell(id, name string) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()

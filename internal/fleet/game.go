@@ -1,0 +1,56 @@
+package fleet
+
+import (
+	"time"
+
+	"hcd/delegation"
+)
+
+// Roster takes the game server's list of HCs.
+func (f *Fleet) Roster(match string, members []delegation.Member) (err error) {
+	f.change(func(now time.Time) {
+		if err = f.tracker.Roster(now, match, members); err == nil {
+			f.rosters++
+		}
+	})
+	return err
+}
+
+// Report takes a beat or a relay, and says whether it counted.
+func (f *Fleet) Report(report delegation.Report, beat bool) (counted bool, err error) {
+	if beat {
+		report.BeatTo = f.name
+	}
+	f.change(func(now time.Time) {
+		counted, err = f.tracker.Report(now, report)
+		// One that means nothing here may to the writer, whose newest roster is still on its way.
+		if err == nil && (counted || !f.tracker.Writing()) {
+			f.outbox.addReport(report)
+		}
+	})
+	return counted, err
+}
+
+// Hangup says that the connection which brought an HC's beats has closed.
+func (f *Fleet) Hangup(hangup delegation.Hangup) {
+	f.change(func(time.Time) {
+		f.tracker.Hangup(hangup)
+		f.outbox.Hangups = append(f.outbox.Hangups, hangup)
+	})
+}
+
+// Pick places a batch of groups and reserves them.
+func (f *Fleet) Pick(request delegation.Request) (decision delegation.Decision, err error) {
+	f.change(func(now time.Time) {
+		var placements []delegation.Placement
+		decision, placements, err = f.tracker.Pick(now, request)
+		f.outbox.Placements = append(f.outbox.Placements, placements...)
+	})
+	return decision, err
+}
+
+// Peek decides as Pick does, and reserves nothing.
+func (f *Fleet) Peek(request delegation.Request) (decision delegation.Decision, err error) {
+	f.change(func(now time.Time) { decision, err = f.tracker.Peek(now, request) })
+	return decision, err
+}
