@@ -1,0 +1,36 @@
+package main
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"hcd/internal/agent"
+	"hcd/internal/config"
+)
+
+func agentCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "agent",
+		Short: "Run a node in the foreground",
+		Long:  "Run a node in the foreground. With no flags it is a whole fleet, on loopback.",
+		Args:  takes(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := config.Load(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			running, err := agent.Start(settings, agent.Options{Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))})
+			if err != nil {
+				return err
+			}
+			select {
+			case <-cmd.Context().Done():
+			case <-running.Done():
+			}
+			return running.Close()
+		},
+	}
+	config.AddFlags(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"hcd/internal/api"
+	"hcd/internal/config"
+)
+
+// session is one run of a command that talks to an agent.
+type session struct {
+	api.Client
+	cmd      *cobra.Command
+	settings config.Config
+}
+
+// talksToAgent gives a command the flags that find an agent, and --json.
+func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) *cobra.Command {
+	cmd.Flags().String("http", config.Default().HTTP, "the agent's API `address`")
+	cmd.Flags().String("config", "", "the agent's configuration `file`, to find its address in")
+	addJSONFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		settings, err := config.Load(cmd.Flags())
+		if err != nil {
+			return err
+		}
+		return run(session{api.Client{Address: settings.HTTP}, cmd, settings}, args)
+	}
+	return cmd
+}
+
+func addJSONFlag(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print JSON") }
+
+// output prints a value in words or, with --json, as JSON.
+func output[T any](cmd *cobra.Command, value T, words func(io.Writer, T)) error {
+	if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON {
+		words(cmd.OutOrStdout(), value)
+		return nil
+	}
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// fetch prints the answer to a GET.
+func fetch[T any](s session, path string, words func(io.Writer, T)) error {
+	var answer T
+	if err := s.Get(s.cmd.Context(), path, &answer); err != nil {
+		return err
+	}
+	return output(s.cmd, answer, words)
+}

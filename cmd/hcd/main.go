@@ -1,0 +1,81 @@
+// Command hcd places Arma 2 OA's AI on headless clients, and frees players' stuck AI.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"hcd/internal/version"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := rootCommand().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "hcd:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "hcd",
+		Short:   "hcd places Arma 2 OA's AI on headless clients, and frees players' stuck AI",
+		Version: version.String(),
+
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(withUsage)
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Set up and run",
+		agentCommand(),
+	)
+	group("Look",
+		statusCommand(),
+		unitsCommand(),
+		eventsCommand(),
+		pickCommand(),
+	)
+	group("Steer",
+		drainCommand(),
+		undrainCommand(),
+		weightCommand(),
+		modeCommand(),
+	)
+	group("Repair",
+		leaveCommand(),
+		removeCommand(),
+		recoverCommand(),
+	)
+	root.AddCommand(callCommand(), versionCommand())
+	return root
+}
+
+// withUsage adds to a mistake on the command line how the command is used.
+func withUsage(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nSee `%s --help`", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// takes checks the number of arguments.
+func takes(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := check(cmd, args); err != nil {
+			return withUsage(cmd, err)
+		}
+		return nil
+	}
+}

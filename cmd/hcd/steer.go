@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"hcd/internal/api"
+	"hcd/internal/literal"
+	"hcd/internal/show"
+	"hcd/registry"
+)
+
+func drainCommand() *cobra.Command {
+	var force bool
+	cmd := talksToAgent(&cobra.Command{
+		Use:   "drain NAME",
+		Short: "Send no new AI to the HCs of that name",
+		Args:  takes(cobra.ExactArgs(1)),
+	}, func(s session, args []string) error {
+		return s.steer(api.Write{Name: args[0], Force: force}, "is drained: it keeps its AI and gets no more")
+	})
+	cmd.Flags().BoolVar(&force, "force", false, "drain it even if it is the last HC that can take work")
+	return cmd
+}
+
+func undrainCommand() *cobra.Command {
+	return talksToAgent(&cobra.Command{
+		Use:   "undrain NAME",
+		Short: "Let the HCs of that name take new AI again",
+		Args:  takes(cobra.ExactArgs(1)),
+	}, func(s session, args []string) error {
+		return s.steer(api.Write{Name: args[0]}, "can take new AI")
+	})
+}
+
+func weightCommand() *cobra.Command {
+	return talksToAgent(&cobra.Command{
+		Use:   "weight NAME N",
+		Short: "Give the HCs of that name N times the usual share",
+		Args:  takes(cobra.ExactArgs(2)),
+	}, func(s session, args []string) error {
+		weight, err := strconv.ParseFloat(args[1], 64)
+		if err != nil || math.IsNaN(weight) || math.IsInf(weight, 0) {
+			return fmt.Errorf("the weight must be a number such as 2 or 0.5, not %q", args[1])
+		}
+		return s.steer(api.Write{Name: args[0], Weight: weight}, fmt.Sprint("has weight ", weight))
+	})
+}
+
+func modeCommand() *cobra.Command {
+	return talksToAgent(&cobra.Command{
+		Use:       "mode on|observe",
+		Short:     "Let hcd place the AI, or only watch the mission do it",
+		Args:      takes(cobra.ExactArgs(1)),
+		ValidArgs: []string{"on", "observe"},
+	}, func(s session, args []string) error {
+		return s.steer(api.Write{Mode: args[0]}, "The mode is "+args[0])
+	})
+}
+
+// steer makes the write that the command is named for, and says its outcome.
+func (s session) steer(write api.Write, outcome string) error {
+	var settings registry.Settings
+	if err := s.Post(s.cmd.Context(), "/v1/"+s.cmd.Name(), write, &settings); err != nil {
+		return err
+	}
+	return output(s.cmd, settings, func(w io.Writer, _ registry.Settings) {
+		name := literal.Name(write.Name)
+		if name == "" {
+			fmt.Fprintf(w, "%s.\n", outcome)
+			return
+		}
+		fmt.Fprintf(w, "%s %s.\n", name, outcome)
+		if status, err := s.Status(s.cmd.Context()); err == nil && !show.Connected(status, name) {
+			fmt.Fprintln(w, "No HC of that name is connected now; the setting waits for one.")
+		}
+	})
+}

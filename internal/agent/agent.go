@@ -1,0 +1,134 @@
+// Package agent wires a node together: the fleet, the watchdog, the bridge and the API.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"hcd/bridge"
+	"hcd/internal/api"
+	"hcd/internal/config"
+	"hcd/internal/fleet"
+	"hcd/internal/version"
+	"hcd/watchdog"
+)
+
+// Options holds what a configuration file cannot. Its zero value is usable.
+type Options struct {
+	// Now is the clock of the match. Gossip and Raft always run in real time.
+	Now func() time.Time
+	// Log must never block, since games' calls write to it.
+	Log *slog.Logger
+}
+
+// Agent is a running node.
+type Agent struct {
+	// Bridge and HTTP are the addresses that it listens on.
+	Bridge, HTTP string
+	// Fleet is nil on a client node.
+	Fleet *fleet.Fleet
+
+	ctx   context.Context
+	stop  context.CancelFunc
+	web   *http.Server
+	loops sync.WaitGroup
+}
+
+// Start returns once the agent answers calls. The settings must be valid.
+func Start(settings config.Config, options Options) (*Agent, error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	// Try the ports before touching any data, but take them only when ready: a
+	// game gives up on a refused call at once, and waits for one that is queued.
+	games, web, err := listen(settings)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{}
+	if settings.Role != config.RoleClient {
+		games.Close()
+		web.Close()
+		if a.Fleet, err = startFleet(settings, options); err != nil {
+			return nil, err
+		}
+		if games, web, err = listen(settings); err != nil {
+			return nil, errors.Join(err, a.Fleet.Close())
+		}
+	}
+	a.serve(games, web, settings, options)
+	options.Log.Info("hcd is ready", "version", version.String(), "name", settings.Name, "role", settings.Role, "bridge", a.Bridge, "http", a.HTTP)
+	return a, nil
+}
+
+func listen(settings config.Config) (games, web net.Listener, err error) {
+	const busy = "cannot listen on the --%s address %s; is the port in use by another hcd? %w"
+	if games, err = net.Listen("tcp", settings.Bridge); err != nil {
+		return nil, nil, fmt.Errorf(busy, "bridge", settings.Bridge, err)
+	}
+	if web, err = net.Listen("tcp", settings.HTTP); err != nil {
+		games.Close()
+		return nil, nil, fmt.Errorf(busy, "http", settings.HTTP, err)
+	}
+	return games, web, nil
+}
+
+func startFleet(settings config.Config, options Options) (*fleet.Fleet, error) {
+	node, err := settings.Node()
+	if err != nil {
+		return nil, err
+	}
+	node.Version, node.Log = version.String(), options.Log
+	return fleet.Start(node, settings.Delegation, options.Now)
+}
+
+func (a *Agent) serve(games, web net.Listener, settings config.Config, options Options) {
+	a.Bridge, a.HTTP = games.Addr().String(), web.Addr().String()
+	a.ctx, a.stop = context.WithCancel(context.Background())
+	dog := watchdog.New(settings.Watchdog)
+
+	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Watchdog: dog}
+	if a.Fleet != nil {
+		calls.Fleet = a.Fleet
+	}
+	a.loops.Go(func() { calls.Serve(a.ctx, games) })
+
+	routes := &api.Server{Name: settings.Name, Role: settings.Role, Bridge: a.Bridge, Fleet: a.Fleet, Watchdog: dog}
+	a.web = &http.Server{
+		Handler: routes.Handler(), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelDebug),
+	}
+	a.loops.Go(func() { _ = a.web.Serve(web) })
+}
+
+// Done is closed when the agent must stop: it has left its fleet, or its name is taken.
+func (a *Agent) Done() <-chan struct{} {
+	if a.Fleet == nil {
+		return a.ctx.Done()
+	}
+	return a.Fleet.Node().Done()
+}
+
+// Close stops the agent. If a fault closed Done, it returns that.
+func (a *Agent) Close() error {
+	a.stop()
+	// A request in hand, such as the one that made the node leave, gets its answer.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = a.web.Shutdown(ctx)
+	_ = a.web.Close()
+	a.loops.Wait()
+	if a.Fleet == nil {
+		return nil
+	}
+	return errors.Join(a.Fleet.Node().Err(), a.Fleet.Close())
+}

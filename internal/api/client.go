@@ -1,0 +1,70 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Client calls the API of one agent.
+type Client struct {
+	// Address is the agent's --http address.
+	Address string
+}
+
+// direct ignores proxy variables, which are meant for the internet.
+var direct = &http.Client{Transport: &http.Transport{IdleConnTimeout: 30 * time.Second}}
+
+// Get reads a route, such as "/v1/status", into answer.
+func (c Client) Get(ctx context.Context, path string, answer any) error {
+	return c.do(ctx, http.MethodGet, path, nil, answer, 5*time.Second)
+}
+
+// Post sends a write and reads the reply into answer, which may be nil.
+func (c Client) Post(ctx context.Context, path string, write Write, answer any) error {
+	body, err := json.Marshal(write)
+	if err != nil {
+		return err
+	}
+	return c.do(ctx, http.MethodPost, path, body, answer, 30*time.Second)
+}
+
+// Status reads the agent's status.
+func (c Client) Status(ctx context.Context) (status Status, err error) {
+	err = c.Get(ctx, "/v1/status", &status)
+	return status, err
+}
+
+func (c Client) do(ctx context.Context, method, path string, body []byte, answer any, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.Address+path, bytes.NewReader(body))
+	if err != nil {
+		return fmt.Errorf("%q is not an address such as 127.0.0.1:7461", c.Address)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := direct.Do(request)
+	if err != nil {
+		return Unreachable(c.Address, "http", errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	reply := json.NewDecoder(response.Body)
+	if response.StatusCode != http.StatusOK {
+		failed := failure{status: response.StatusCode}
+		if reply.Decode(&failed) == nil && failed.Cause != "" {
+			return failed
+		}
+	} else if answer == nil || reply.Decode(answer) == nil {
+		return nil
+	}
+	return fmt.Errorf("%s answered %q, but not as this version of hcd would: is it the agent's --http address?", c.Address, response.Status)
+}
+
+// Unreachable says which address had no agent, and what to do. flag names the flag that sets it.
+func Unreachable(address, flag string, cause error) error {
+	return fmt.Errorf("no agent answers at %s (%w)\nStart one with `hcd agent` or `hcd service start`, or give its address with --%s", address, cause, flag)
+}
