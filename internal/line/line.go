@@ -16,6 +16,7 @@ const timeout = 10 * time.Second
 type Conn struct {
 	conn    net.Conn
 	replies *bufio.Reader
+	timeout time.Duration
 }
 
 // Dial connects to the bridge at address.
@@ -24,7 +25,12 @@ func Dial(address string) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{conn, bufio.NewReader(conn)}, nil
+	return New(conn, timeout), nil
+}
+
+// New speaks over an open connection, and gives up on a call after timeout.
+func New(conn net.Conn, timeout time.Duration) *Conn {
+	return &Conn{conn, bufio.NewReader(conn), timeout}
 }
 
 // Call sends one request and returns the reply, both without their line end.
@@ -32,7 +38,7 @@ func (c *Conn) Call(request string) (string, error) {
 	if strings.Contains(request, "\n") {
 		return "", errors.New("a request is a single line")
 	}
-	_ = c.conn.SetDeadline(time.Now().Add(timeout))
+	_ = c.conn.SetDeadline(time.Now().Add(c.timeout))
 	if _, err := io.WriteString(c.conn, request+"\n"); err != nil {
 		return "", err
 	}

@@ -1,0 +1,117 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"hcd/internal/literal"
+)
+
+const (
+	beatEvery  = time.Second
+	relayEvery = 5 * time.Second
+)
+
+// State is what has become of an HC's process.
+type State int
+
+// The states. An HC that has crashed or been dropped comes back by Reconnect.
+const (
+	Running State = iota
+	// Frozen keeps its connection and its groups, and says nothing.
+	Frozen
+	// Crashed has hung up and lost its groups, and the server's roster still lists it.
+	Crashed
+	// Dropped has also left the roster.
+	Dropped
+)
+
+// HC is an HC as the games know it.
+type HC struct {
+	Name  string
+	Owner int
+	State State
+	Units int
+}
+
+type hc struct {
+	// link and linkOwner belong to the HC's own frame; the rest is under Match.mu.
+	link      link
+	linkOwner int
+
+	owner, sequence     int
+	state               State
+	nextBeat, nextRelay time.Duration
+}
+
+// Name returns the name of HC i.
+func Name(i int) string { return fmt.Sprint("HC-", i+1) }
+
+// HCs returns every HC, in the order of Config.HCs.
+func (m *Match) HCs() (hcs []HC) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i, h := range m.hcs {
+		hcs = append(hcs, HC{Name(i), h.owner, h.state, m.worlds.hcd.units(h.owner, m.now-m.began)})
+	}
+	return hcs
+}
+
+// Set puts HC i in a state, from its next frame on.
+func (m *Match) Set(i int, state State) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.hcs[i].state = state; state >= Crashed {
+		m.worlds.lose(m.hcs[i].owner)
+	}
+}
+
+// Reconnect starts HC i afresh, empty and with a new owner.
+func (m *Match) Reconnect(i int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.connect(m.hcs[i])
+}
+
+func (m *Match) connect(h *hc) {
+	m.worlds.lose(h.owner)
+	m.lastOwner++
+	h.owner, h.sequence, h.state, h.nextBeat = m.lastOwner, 0, Running, 0
+}
+
+// present returns the owners of the HCs whose process exists.
+func (m *Match) present() (owners []int) {
+	for _, h := range m.hcs {
+		if h.state < Crashed {
+			owners = append(owners, h.owner)
+		}
+	}
+	return owners
+}
+
+func (m *Match) hcFrame(h *hc) {
+	var beat string
+	m.mu.Lock()
+	if h.state >= Crashed || h.linkOwner != h.owner {
+		h.link.close()
+		h.linkOwner = h.owner
+	}
+	if h.state == Running && due(&h.nextBeat, m.now, beatEvery) {
+		beat = m.report("beat", h.owner, &h.sequence)
+	}
+	m.mu.Unlock()
+	if beat != "" {
+		_, _ = h.link.call(beat)
+	}
+}
+
+// report returns a game's next report.
+func (m *Match) report(call string, owner int, sequence *int) string {
+	const fps = 46
+	*sequence++
+	groups := []any{}
+	for g := range m.worlds.hcd.existing(owner, m.now-m.began) {
+		groups = append(groups, []any{g.id, g.size})
+	}
+	return literal.Array(call, m.id, owner, *sequence, fps, groups)
+}

@@ -1,0 +1,114 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"hcd/internal/literal"
+)
+
+const (
+	serverOwner = 2
+	rosterEvery = 2 * time.Second
+)
+
+// server belongs to the game server's own frame.
+type server struct {
+	link link
+	// roster is the last one that a node took.
+	roster                string
+	sequence              int
+	nextRoster, nextRelay time.Duration
+}
+
+func (m *Match) serverFrame() {
+	s := &m.server
+	m.mu.Lock()
+	match, roster, relays, orders := m.id, m.roster(), m.dueRelays(), m.dueOrders()
+	rosterDue := due(&s.nextRoster, m.now, rosterEvery)
+	m.mu.Unlock()
+
+	if rosterDue || roster != s.roster {
+		s.roster = ""
+		if _, err := s.link.call(roster); err == nil {
+			s.roster = roster
+		}
+	}
+	for _, relay := range relays {
+		_, _ = s.link.call(relay)
+	}
+	for _, order := range orders {
+		pick := s.pick(match, order)
+		m.create(pick)
+		if m.config.OnPick != nil {
+			m.config.OnPick(pick)
+		}
+	}
+}
+
+func (m *Match) roster() string {
+	var members []any
+	for i, h := range m.hcs {
+		if h.state != Dropped {
+			members = append(members, []any{h.owner, Name(i), true})
+		}
+	}
+	return literal.Array("roster", m.id, members)
+}
+
+func (m *Match) dueRelays() (relays []string) {
+	for _, h := range m.hcs {
+		if h.state == Running && due(&h.nextRelay, m.now, relayEvery) {
+			relays = append(relays, m.report("relay", h.owner, &h.sequence))
+		}
+	}
+	if due(&m.server.nextRelay, m.now, relayEvery) {
+		relays = append(relays, m.report("relay", serverOwner, &m.server.sequence))
+	}
+	return relays
+}
+
+func (m *Match) dueOrders() (orders Plan) {
+	orders, m.extra = m.extra, nil
+	for len(m.orders) > 0 && m.orders[0].At <= m.now-m.began {
+		orders, m.orders = append(orders, m.orders[0]), m.orders[1:]
+	}
+	return orders
+}
+
+func (s *server) pick(match string, order Order) Pick {
+	request := literal.Array("pick", match, order.Kind, "sim", order.Sizes())
+	pick := Pick{Order: order, Match: match, Sent: time.Now()}
+	pick.Reply, pick.Err = s.link.call(request)
+	pick.Took = time.Since(pick.Sent)
+	if pick.Err != nil {
+		return pick
+	}
+	if reply, _ := literal.Parse(pick.Reply); len(reply) >= 2 && reply[0] != "error" {
+		pick.Fallback, _ = reply[1].(string)
+		owners, _ := reply[1].([]any)
+		for _, value := range owners {
+			owner, _ := value.(float64)
+			pick.Owners = append(pick.Owners, int(owner))
+		}
+	}
+	if pick.Fallback == "" && len(pick.Owners) != len(order.Groups) {
+		pick.Owners, pick.Err = nil, fmt.Errorf("%s got %s", request, pick.Reply)
+	}
+	return pick
+}
+
+// create makes a pick's groups: on the server if it named no HC.
+func (m *Match) create(pick Pick) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if pick.Match != m.id {
+		return
+	}
+	owners := pick.Owners
+	if owners == nil {
+		owners = slices.Repeat([]int{serverOwner}, len(pick.Groups))
+	}
+	m.worlds.create(pick.Order, owners, m.present(), m.random)
+}
