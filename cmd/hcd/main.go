@@ -43,12 +43,14 @@ func rootCommand() *cobra.Command {
 	}
 	group("Set up and run",
 		agentCommand(),
+		missionCommand(),
 	)
 	group("Look",
 		statusCommand(),
 		unitsCommand(),
 		eventsCommand(),
 		pickCommand(),
+		watchdogCommand(),
 	)
 	group("Steer",
 		drainCommand(),

@@ -26,6 +26,7 @@ type Server struct {
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /v1/status", route(s.status))
+	mux.Handle("GET /v1/watchdog", route(s.watchdog))
 	mux.Handle("GET /v1/units", s.fleetRoute(s.units))
 	mux.Handle("GET /v1/events", s.fleetRoute(s.events))
 	mux.Handle("GET /v1/pick", s.fleetRoute(s.pick))
