@@ -27,6 +27,18 @@ func Eventually(t testing.TB, what string, ok func() bool) {
 	}
 }
 
+// Await waits until get returns want, and otherwise fails the test with what it returned last.
+func Await[T comparable](t testing.TB, what string, want T, get func() T) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for got := get(); got != want; got = get() {
+		if time.Now().After(deadline) {
+			t.Fatalf("%s stays at\n     %v\nwant %v", what, got, want)
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
 // Skip skips a test that this machine cannot run. In CI it fails the test.
 func Skip(t testing.TB, reason string) {
 	t.Helper()
