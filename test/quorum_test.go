@@ -171,3 +171,12 @@ func TestLateNodeCatchesUpFromASnapshot(t *testing.T) {
 		t.Errorf("%d events after %d writes", events, writes)
 	}
 }
+
+// BenchmarkWriteWithoutQuorum times how long an operator waits for the refusal.
+func BenchmarkWriteWithoutQuorum(b *testing.B) {
+	f := startFleet(b, 3, "")
+	f[1:].kill()
+	for b.Loop() {
+		refused(b, f[0], "no quorum", "drain", "A")
+	}
+}

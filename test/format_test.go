@@ -1,0 +1,70 @@
+package test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+var fixture = flag.String("write-fixture", "", "store a data directory of the present format in this new `folder`")
+
+// Every fixture holds what writeFixture does.
+const (
+	storedHCs      = "m1: A live 10+7, B draining 30+0"
+	storedSteering = "observe map[B:true] map[A:2]"
+	storedHistory  = "match joined joined joined weight gone drain draining mode"
+)
+
+// writeFixture leaves data in a snapshot, in the log after it, and in the checkpoint.
+func writeFixture(t *testing.T, folder string) {
+	f := startFleet(t, 1, timeless)
+	twoHCs(t, f[0])
+	tell(t, f[0], `["pick","m1","team","Elektro",[7]]`, `["roster","m1",[[4,"A",true],[5,"B",true],[6,"C",true]]]`)
+	f.expect(t, "match joined joined joined", history(t))
+	f[0].Must("weight", "A", "2")
+	f.kill()
+	if output, err := recoverAlone(t, f[0]); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+
+	f.start()
+	twoHCs(t, f[0])
+	f.expect(t, "match joined joined joined weight gone", history(t))
+	f[0].Must("drain", "B")
+	f.expect(t, "match joined joined joined weight gone drain draining", history(t))
+	f[0].Must("mode", "observe")
+	f.kill()
+	if err := os.CopyFS(folder, os.DirFS(f[0].DataDir)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestDataOfEveryFormatOpensWhole(t *testing.T) {
+	t.Parallel()
+	if *fixture != "" {
+		writeFixture(t, *fixture)
+	}
+	folders, _ := filepath.Glob("testdata/format-*")
+	if len(folders) == 0 {
+		t.Fatal("there is no fixture")
+	}
+	for _, folder := range folders {
+		for _, missing := range []string{"nothing", "checkpoint.json"} {
+			t.Run(filepath.Base(folder)+" without "+missing, func(t *testing.T) {
+				f := fleet{newNode(t, timeless, "alpha")}
+				if err := os.CopyFS(f[0].DataDir, os.DirFS(folder)); err != nil {
+					t.Fatal(err)
+				}
+				_ = os.Remove(filepath.Join(f[0].DataDir, missing))
+				f.start()
+				f.settle(t)
+				f.expect(t, storedHCs, hcs)
+				f.expect(t, storedSteering, steering)
+				f.expect(t, storedHistory, history(t))
+				f.expect(t, "", problems)
+				f[0].Must("undrain", "B")
+			})
+		}
+	}
+}
