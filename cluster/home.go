@@ -75,10 +75,21 @@ func openHome(dir string) (*home, error) {
 	if !locked {
 		return nil, fmt.Errorf("the data directory %s is locked: it is in use by another hcd; stop that one, or choose another --data-dir", dir)
 	}
+	h.sweep()
 	if err := h.load(); err != nil {
 		return nil, errors.Join(err, h.close())
 	}
 	return h, nil
+}
+
+// sweep removes the temporary files of writes that a crash cut short.
+func (h *home) sweep() {
+	for _, file := range []string{identityFile, applicationFile} {
+		leftovers, _ := fs.Glob(os.DirFS(h.dir), file+"[0-9]*")
+		for _, leftover := range leftovers {
+			_ = os.Remove(h.path(leftover))
+		}
+	}
 }
 
 func (h *home) close() error { return h.lock.Unlock() }

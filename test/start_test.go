@@ -58,6 +58,17 @@ func TestLockedDataDirectoryStopsTheStart(t *testing.T) {
 	f[0].Must("weight", "A", "2")
 }
 
+func TestStartRemovesWhatACrashLeftHalfWritten(t *testing.T) {
+	t.Parallel()
+	leftover := writeFile(t, "checkpoint.json2864614658", "{")
+	n := newNode(t, "", "alpha")
+	n.DataDir = filepath.Dir(leftover)
+	t.Cleanup(n.Start().Kill)
+	if _, err := os.Stat(leftover); err == nil {
+		t.Error("it is still there")
+	}
+}
+
 func TestLiveNodesNameIsRefused(t *testing.T) {
 	t.Parallel()
 	f := startFleet(t, 3, "")
