@@ -42,6 +42,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Set up and run",
+		demoCommand(),
 		agentCommand(),
 		missionCommand(),
 	)
