@@ -3,7 +3,7 @@ if (!isNil "hcd_fnc_start") exitWith {};
 
 call compile preprocessFileLineNumbers "hcd\core\load.sqf";
 
-hcd_on_over = {!isNil "WFBE_GameOver" && {WFBE_GameOver}};
+hcd_on_over = {missionNamespace getVariable ["WFBE_GameOver", false]};
 if (isServer) then {call compile preprocessFileLineNumbers "hcd\wasp\server.sqf"};
 if (hcd_isHC) then {call compile preprocessFileLineNumbers "hcd\wasp\hc.sqf"};
 if (hcd_isPlayer) then {call compile preprocessFileLineNumbers "hcd\wasp\player.sqf"};

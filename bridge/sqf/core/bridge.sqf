@@ -3,18 +3,20 @@
 // text call hcd_fnc_log
 hcd_fnc_log = {diag_log text ("hcd: " + _this)};
 
-// Sends a request and returns the reply. Silence becomes an error reply, so a
-// caller has one case to handle.
-hcd_call = {
-	private ["_line", "_reply"];
-	_line = "hcd" callExtension str _this;
-	if (_line == "[""ok""]") exitWith {["ok"]};
-	if (_line == "") exitWith {["error", "silent", "no answer from the extension or the daemon"]};
+// Sends a request and returns the reply.
+hcd_call = {("hcd" callExtension str _this) call hcd_parse};
+
+// Takes the extension's answer. Silence becomes an error reply, so a caller has one case to handle.
+hcd_parse = {
+	private "_reply";
+	if (_this == "[""ok""]") exitWith {["ok"]};
+	if (_this == "") exitWith {["error", "silent", "no answer from the extension or the daemon"]};
 	// Whatever else may have taken the port, its words are not run.
-	if (toArray _line select 0 == 91) then {_reply = call compile _line};
-	if (isNil "_reply" || {count _reply < 2}) exitWith {["error", "garbled", "the answer is not hcd's"]};
-	_reply
+	if (toArray _this select 0 == 91) then {_reply = call compile _this};
+	if (!isNil "_reply" && {count _reply > 1} && {_reply select 0 in ["ok", "none"] || {_reply call hcd_isError}}) exitWith {_reply};
+	["error", "garbled", "the answer is not hcd's"]
 };
+hcd_isError = {_this select 0 in ["error"] && count _this > 2 && {typeName (_this select 1) == "STRING" && typeName (_this select 2) == "STRING"}};
 
 // The engine's str does not double quotes, so text loses them, and its control characters.
 hcd_unsafe = [34, 127];
@@ -30,7 +32,7 @@ hcd_unique = {
 hcd_versions = {
 	private "_reply";
 	_reply = ["ping"] call hcd_call;
-	format ["scripts %1, game %2, daemon %3", hcd_version, productVersion select 2, if (_reply select 0 == "ok") then {
+	format ["scripts %1, game %2, daemon %3", hcd_version, productVersion select 2, if (_reply select 0 == "ok" && count _reply > 2) then {
 		format ["%1 (protocol %2)", _reply select 2, _reply select 1]
 	} else {
 		"absent"

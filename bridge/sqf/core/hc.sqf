@@ -2,11 +2,10 @@
 
 hcd_on_hcReady = {true};
 
-// The server's answers must echo this, since any machine can set a public variable.
-hcd_nonce = call hcd_unique;
+// Made up at first, then the server's. An answer must echo it, since any machine can set a public variable.
+hcd_token = call hcd_unique;
 hcd_match = "";
 hcd_owner = 0;
-hcd_token = "";
 
 // The sequence is the server's clock in whole seconds, so it keeps rising even
 // if this HC comes back under the same owner.
@@ -17,11 +16,11 @@ hcd_relayDue = 0;
 // After three missed beats there is taken to be no node, and one is looked for with each relay.
 hcd_missed = 3;
 
-// [nonce, match, owner, token, the server's clock]; a match of "" has ended.
+// [echo, match, owner, token, the server's clock]; a match of "" has ended.
 hcd_onWelcome = {
 	private "_welcome";
 	_welcome = _this select 1;
-	if (typeName _welcome != "ARRAY" || {count _welcome < 5} || {!((_welcome select 0) in [hcd_nonce])}) exitWith {};
+	if (typeName _welcome != "ARRAY" || {count _welcome < 5} || {!((_welcome select 0) in [hcd_token])}) exitWith {};
 	if (_welcome select 1 == "") exitWith {call hcd_stop};
 	hcd_match = _welcome select 1;
 	hcd_owner = _welcome select 2;
@@ -45,14 +44,14 @@ hcd_beat = {
 // The server answers a report that lacks the right token with a welcome, so this is the greeting too.
 hcd_toServer = {
 	hcd_relayDue = diag_tickTime + 4.75;
-	hcd_report = [player, hcd_nonce, hcd_token, _this];
+	hcd_report = [player, hcd_token, _this];
 	publicVariableServer "hcd_report";
 };
 
 hcd_hcJob = {
 	private ["_relay", "_sequence", "_report"];
 	_relay = diag_tickTime >= hcd_relayDue;
-	if (hcd_token == "") exitWith {if (_relay) then {[] call hcd_toServer}};
+	if (hcd_match == "") exitWith {if (_relay) then {[] call hcd_toServer}};
 
 	_sequence = floor (diag_tickTime + hcd_clockOffset);
 	if (_sequence <= hcd_sequence || (hcd_missed >= 3 && !_relay)) exitWith {};

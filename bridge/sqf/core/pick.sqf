@@ -12,20 +12,20 @@ hcd_batchLimit = 256;
 hcd_unitOf = {
 	private "_unit";
 	_unit = objNull;
-	{if (owner _x == _this && {alive _x}) exitWith {_unit = _x}} forEach hcd_hcs;
+	{if (owner _x in [_this] && {alive _x}) exitWith {_unit = _x}} forEach hcd_hcs;
 	_unit
 };
 
 // Sends a pick or a peek, with the roster first if the node lacks it.
 hcd_ask = {
 	private "_reply";
-	// Until an HC has reported, nothing shows that reports can reach the server at all.
-	if (!(hcd_running && hcd_everHeard) || {!(call hcd_syncRoster)}) exitWith {["none", "mission"]};
+	call hcd_checkRoster;
+	// Until an HC has reported, one that the mission knows may be alive but unable to.
+	if (!(hcd_running && {hcd_everHeard || {!(call hcd_on_hasHC)}} && {hcd_rosterSent || hcd_sendRoster})) exitWith {["none", "mission"]};
 	_reply = _this call hcd_call;
 	// A node that has just started knows no match. Silence is not retried: it may have reserved.
 	if (_reply select 0 == "error" && {_reply select 1 == "match"}) then {
-		hcd_rosterSent = false;
-		if (call hcd_syncRoster) then {_reply = _this call hcd_call};
+		if (call hcd_sendRoster) then {_reply = _this call hcd_call};
 	};
 	if (_reply select 0 != "error") exitWith {_reply};
 	hcd_rosterSent = false;
@@ -36,7 +36,7 @@ hcd_ask = {
 // Turns a fallback into a place.
 hcd_fallBack = {
 	if (_this in ["local", "drop", "skip"]) exitWith {[_this, objNull]};
-	if (_this != "first-live") exitWith {["mission", objNull]};
+	if (!(_this in ["first-live"])) exitWith {["mission", objNull]};
 	if (count hcd_hcs > 0) then {["hc", hcd_hcs select 0]} else {["local", objNull]}
 };
 
@@ -55,11 +55,11 @@ hcd_place = {
 
 	_label = format ["%1", _this select 2] call hcd_clean;
 	_reply = [_this select 0, hcd_match, (_this select 1) call hcd_clean, _label, _sizes] call hcd_ask;
-	_verdict = if (_reply select 0 == "ok") then {"hc"} else {"mission"};
-	_owners = if (_verdict == "hc") then {_reply select 1} else {(_reply + [[]]) select 2};
+	_verdict = if (_reply select 0 == "ok") then {"hc"} else {_reply select 1};
+	_owners = (_reply + [[]]) select (if (_reply select 0 == "ok") then {1} else {2});
 	_places = [];
 
-	if (typeName _owners == "ARRAY" && {count _owners == count _sizes} && {_verdict == "hc" || {_reply select 1 == "mission"}}) exitWith {
+	if (_verdict in ["hc", "mission"] && typeName _owners == "ARRAY" && {count _owners == count _sizes}) exitWith {
 		{
 			_unit = _x call hcd_unitOf;
 			_places set [_forEachIndex, if (isNull _unit) then {["mission", objNull]} else {[_verdict, _unit]}];
@@ -67,8 +67,7 @@ hcd_place = {
 		_places
 	};
 
-	_verdict = if (_verdict == "hc") then {"mission"} else {_reply select 1};
-	if (_verdict == "drop" && _this select 0 == "pick") then {
+	if (_verdict in ["drop"] && _this select 0 == "pick") then {
 		format ["warning: no HC for %1 %2; %3 dropped", _this select 1, _label, count _sizes] call hcd_fnc_log;
 	};
 	{_places set [_forEachIndex, _verdict call hcd_fallBack]} forEach _sizes;
@@ -91,10 +90,11 @@ hcd_fnc_size = {
 	3 * count _this - 2 * ({typeName _x == "STRING" && {_x isKindOf "Man"}} count _this)
 };
 
-// [work, the mission's choice, place] call hcd_fnc_observe: logs both choices, in observe mode only.
+// [work, the mission's choice, place] call hcd_fnc_observe: logs both choices if hcd left this one to the mission.
 hcd_fnc_observe = {
 	private "_ours";
+	if ((_this select 2) select 0 != "mission" || !(hcd_running && hcd_rosterSent)) exitWith {};
 	_ours = (_this select 2) select 1;
-	if (isNull _ours) exitWith {};
-	format ["observe: %1: the mission chose owner %2, hcd would choose owner %3", _this select 0, owner (_this select 1), owner _ours] call hcd_fnc_log;
+	_ours = if (isNull _ours) then {"no HC"} else {"owner " + str owner _ours};
+	format ["observe: %1: the mission chose owner %2, hcd would choose %3", _this select 0, owner (_this select 1), _ours] call hcd_fnc_log;
 };

@@ -3,6 +3,7 @@
 hcd_on_serverReady = {true};
 hcd_on_serverStart = {[]};
 hcd_on_report = {};
+hcd_on_hasHC = {true};
 
 hcd_match = call hcd_unique;
 hcd_groupPrefix = "2.";
@@ -12,11 +13,12 @@ hcd_started = diag_tickTime;
 hcd_owners = [];
 hcd_tokens = [];
 
-// The units of the living HCs. One enters only by a report with its token, so
-// neither a name nor a seat in an HC's group makes a player an HC.
+// The units of the living HCs, and their tokens. One enters only by a report with
+// its token, so neither a name nor a seat in an HC's group makes a player an HC.
 hcd_hcs = [];
+hcd_hcTokens = [];
 hcd_everHeard = false;
-hcd_roster = ["roster", hcd_match, []];
+hcd_roster = str ["roster", hcd_match, []];
 hcd_rosterSent = false;
 
 // "hcd" or "mission": who placed, or would place, the latest work.
@@ -24,6 +26,7 @@ hcd_placer = "";
 
 hcd_rosterDue = 0;
 hcd_ownDue = 0;
+hcd_censusDue = 0;
 hcd_ownSequence = 0;
 hcd_ownGroups = [];
 
@@ -44,31 +47,37 @@ hcd_rebuildRoster = {
 	private ["_units", "_entries"];
 	_units = [];
 	_entries = [];
+	hcd_hcTokens = [];
 	{
 		if (call hcd_present) then {
 			_units set [count _units, _x];
 			_entries set [count _entries, [owner _x, name _x call hcd_clean, true]];
+			hcd_hcTokens set [count hcd_hcTokens, hcd_tokens select (hcd_owners find owner _x)];
 		};
 	} forEach hcd_hcs;
 	hcd_hcs = _units;
-	hcd_roster = ["roster", hcd_match, _entries];
+	hcd_roster = str ["roster", hcd_match, _entries];
 	hcd_rosterSent = false;
+	// The units of an HC that has gone are the server's now.
+	hcd_censusDue = 0;
 };
 
-// Makes sure that the node has the roster as it is now, and returns whether it does.
-hcd_syncRoster = {
+// isNil runs its code without a pause, so no report arrives half way.
+hcd_checkRoster = {if (hcd_present count hcd_hcs < count hcd_hcs) then {isNil hcd_rebuildRoster}};
+
+// Returns whether the node took it.
+hcd_sendRoster = {
 	private "_reply";
-	// isNil runs its code without a pause, so no report arrives half way.
-	if (hcd_present count hcd_hcs < count hcd_hcs) then {isNil hcd_rebuildRoster};
-	if (hcd_rosterSent) exitWith {true};
-	_reply = hcd_roster call hcd_call;
+	_reply = "hcd" callExtension hcd_roster;
+	if (hcd_rosterSent && _reply == "[""ok""]") exitWith {true};
+	_reply = _reply call hcd_parse;
+	_reply call hcd_notePlacer;
 	hcd_rosterSent = _reply select 0 == "ok";
-	if (!hcd_rosterSent || hcd_placer != "hcd") then {_reply call hcd_notePlacer};
 	hcd_rosterSent
 };
 
-// [unit, nonce, match] call hcd_welcomeHC. The answer goes to the unit's owner,
-// whoever sent the greeting, so no other machine learns the token.
+// [unit, the token that it gave, match] call hcd_welcomeHC. The answer goes to the
+// unit's owner, whoever sent the greeting, so no other machine learns the new token.
 hcd_welcomeHC = {
 	private ["_owner", "_index"];
 	_owner = owner (_this select 0);
@@ -82,49 +91,58 @@ hcd_welcomeHC = {
 	_owner publicVariableClient "hcd_welcome";
 };
 
-// [unit, nonce] call hcd_enrol. The unit replaces any earlier body of its owner.
-hcd_enrol = {
-	private "_unit";
+// Takes a report that is not a listed HC's. Its owner's token lists the unit, in
+// place of any earlier body; any other is answered with a welcome.
+hcd_onStranger = {
+	private ["_unit", "_owner", "_index"];
 	_unit = _this select 0;
-	{if (owner _x == owner _unit) then {_x setVariable ["hcd_owner", -1]}} forEach hcd_hcs;
-	_unit setVariable ["hcd_owner", owner _unit];
-	_unit setVariable ["hcd_nonce", _this select 1];
+	if (!hcd_running || {typeName _unit != "OBJECT"} || {!(alive _unit && isPlayer _unit && owner _unit > 2)}) exitWith {};
+	_owner = owner _unit;
+	_index = hcd_owners find _owner;
+	if (_index < 0 || hcd_tokens find (_this select 1) != _index) exitWith {[_unit, _this select 1, hcd_match] call hcd_welcomeHC};
+
+	{if (owner _x == _owner) then {_x setVariable ["hcd_owner", -1]}} forEach hcd_hcs;
+	_unit setVariable ["hcd_owner", _owner];
 	hcd_hcs = hcd_hcs - [_unit] + [_unit];
 	hcd_everHeard = true;
 	call hcd_rebuildRoster;
-	call hcd_syncRoster;
+	call hcd_sendRoster;
+	["hcd_report", _this] call hcd_onReport;
 };
 
-// [unit, nonce, token, [sequence, fps, groups, lag]], from any machine at all.
+// [unit, token, [sequence, fps, groups, lag]], from any machine at all.
 hcd_onReport = {
-	private ["_message", "_unit", "_owner", "_index"];
+	private ["_message", "_unit", "_index"];
 	_message = _this select 1;
-	if (!hcd_running || {typeName _message != "ARRAY"} || {count _message < 4}) exitWith {};
+	if (typeName _message != "ARRAY" || {count _message < 3}) exitWith {};
 	_unit = _message select 0;
-	if (typeName _unit != "OBJECT" || {!(alive _unit && isPlayer _unit)}) exitWith {};
-	_owner = owner _unit;
-	_index = hcd_owners find _owner;
-	if (_index < 0 || {hcd_tokens find (_message select 2) != _index}) exitWith {
-		if (_owner > 2) then {[_unit, _message select 1, hcd_match] call hcd_welcomeHC};
-	};
-	if (!(_unit in hcd_hcs) || _unit getVariable ["hcd_owner", -1] != _owner) then {_message call hcd_enrol};
-	(["relay", hcd_match, _owner] + (_message select 3)) call hcd_call;
+	_index = hcd_hcs find _unit;
+	if (_index < 0 || hcd_hcTokens find (_message select 1) != _index) exitWith {_message call hcd_onStranger};
+	"hcd" callExtension str (["relay", hcd_match, _unit getVariable "hcd_owner"] + (_message select 2));
 	_unit call hcd_on_report;
 };
 
-// The server is never picked, so its own groups are counted for every sixth report only.
+// The server is never picked, so its own groups are counted only once a minute.
 hcd_reportOwn = {
 	hcd_ownDue = (hcd_ownDue + 5) max (diag_tickTime + 3);
-	if (hcd_ownSequence mod 6 == 0) then {hcd_ownGroups = call hcd_census};
+	if (hcd_ownDue > hcd_censusDue) then {
+		hcd_censusDue = hcd_ownDue + 59;
+		hcd_ownGroups = call hcd_census;
+	};
 	hcd_ownSequence = hcd_ownSequence + 1;
-	["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag] call hcd_call;
+	"hcd" callExtension str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag];
 };
 
 hcd_serverJob = {
+	call hcd_checkRoster;
+	if (call hcd_sendRoster && diag_tickTime >= hcd_ownDue) then hcd_reportOwn;
+};
+
+// With a player at the server, the timer ticks twice a second.
+hcd_hostJob = {
 	if (diag_tickTime < hcd_rosterDue) exitWith {};
-	hcd_rosterDue = diag_tickTime + 1.7;
-	hcd_rosterSent = false;
-	if (call hcd_syncRoster && diag_tickTime >= hcd_ownDue) then hcd_reportOwn;
+	hcd_rosterDue = diag_tickTime + 1.75;
+	call hcd_serverJob;
 };
 
 hcd_serverStart = {
@@ -132,6 +150,11 @@ hcd_serverStart = {
 	format ["match %1; hooks: %2", hcd_match, call hcd_on_serverStart]
 };
 
-hcd_serverStop = {{[_x, _x getVariable "hcd_nonce", ""] call hcd_welcomeHC} forEach hcd_hcs};
+hcd_serverStop = {
+	{[_x, hcd_hcTokens select _forEachIndex, ""] call hcd_welcomeHC} forEach hcd_hcs;
+	hcd_hcs = [];
+};
 
-hcd_roles = hcd_roles + [["server", {call hcd_on_serverReady}, hcd_serverStart, hcd_serverJob, hcd_serverStop]];
+hcd_roles = hcd_roles + [[
+	"server", {call hcd_on_serverReady}, hcd_serverStart, if (isDedicated) then {hcd_serverJob} else {hcd_hostJob}, hcd_serverStop
+]];

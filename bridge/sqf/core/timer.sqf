@@ -5,28 +5,31 @@
 // takes no slot from the mission and costs nothing in the frames between.
 
 hcd_running = false;
-hcd_timer = "";
+hcd_timer = "trigger";
 hcd_jobs = [];
+hcd_roleJobs = [];
 hcd_stops = [];
-hcd_due = 0;
+hcd_due = diag_tickTime;
 
 // A dedicated server has work every 2 s. Falling due a little early catches the trigger's fourth test.
 hcd_period = if (isDedicated) then {1.75} else {0};
-hcd_nap = if (isDedicated) then {2} else {1};
+
 hcd_wake = diag_tickTime;
 hcd_overslept = 0;
 
-// Returns how late the scheduler runs a script, in seconds. It counts a sleep that has not ended yet.
-hcd_lag = {round (((diag_tickTime - hcd_wake) max hcd_overslept) * 100) / 100};
+// Sleeps this many seconds, and notes how late the scheduler ended the sleep.
+hcd_sleep = {
+	hcd_wake = diag_tickTime + _this;
+	uiSleep _this;
+	hcd_overslept = (diag_tickTime - hcd_wake) max 0;
+};
 
-// timer call hcd_tick
+// Returns the scheduler's lag in seconds. It counts a sleep that has not ended yet.
+hcd_lag = {(diag_tickTime - hcd_wake) max hcd_overslept};
+
 hcd_tick = {
 	hcd_due = diag_tickTime + hcd_period;
-	if (_this != hcd_timer) then {
-		if (hcd_timer != "") then {("the timer is now the " + _this) call hcd_fnc_log};
-		hcd_timer = _this;
-	};
-	if (call hcd_on_over) exitWith {call hcd_stop};
+	if (call hcd_on_over) exitWith hcd_stop;
 	{call _x} forEach hcd_jobs;
 };
 
@@ -38,13 +41,13 @@ hcd_boot = {
 		if (call (_role select 1)) then {
 			hcd_roles set [_forEachIndex, ""];
 			_details = call (_role select 2);
-			hcd_jobs = hcd_jobs + [_role select 3];
+			hcd_roleJobs = hcd_roleJobs + [_role select 3];
 			hcd_stops = hcd_stops + [_role select 4];
 			format ["%1 started; %2; timer: %3; %4", _role select 0, _details, hcd_timer, call hcd_versions] call hcd_fnc_log;
 		};
 	} forEach hcd_roles;
 	hcd_roles = hcd_roles - [""];
-	if (count hcd_roles == 0) then {hcd_jobs set [0, {}]};
+	hcd_jobs = hcd_roleJobs + (if (count hcd_roles > 0) then {[hcd_boot]} else {[]});
 };
 
 hcd_stop = {
@@ -57,6 +60,27 @@ hcd_stop = {
 	[] spawn {deleteVehicle hcd_trigger};
 };
 
+hcd_useTimer = {
+	hcd_timer = _this;
+	("the timer is now the " + _this) call hcd_fnc_log;
+};
+
+// Ticks from the scheduler for as long as the trigger does not. Each sleep leaves the trigger time for one test.
+hcd_standIn = {
+	private "_due";
+	_due = hcd_due;
+	// After one long frame, the trigger is merely next in line.
+	1 call hcd_sleep;
+	if (hcd_due != _due) exitWith {};
+	"scheduler" call hcd_useTimer;
+	while {hcd_running && hcd_due == _due} do {
+		// isNil runs its code without a pause, so the trigger cannot tick in the middle.
+		isNil {call hcd_tick; _due = hcd_due};
+		(hcd_period + 0.55) call hcd_sleep;
+	};
+	if (hcd_running) then {"trigger" call hcd_useTimer};
+};
+
 // call hcd_fnc_start
 hcd_fnc_start = {
 	if (hcd_running) exitWith {};
@@ -65,22 +89,11 @@ hcd_fnc_start = {
 
 	// The trigger exists on every machine, but its condition is set on this one alone.
 	hcd_trigger = createTrigger ["EmptyDetector", [0, 0, 0]];
-	hcd_trigger setTriggerStatements ["if (diag_tickTime >= hcd_due) then {""trigger"" call hcd_tick}; false", "", ""];
+	hcd_trigger setTriggerStatements ["diag_tickTime >= hcd_due && {call hcd_tick; false}", "", ""];
 
-	// Measures the scheduler's lag, and stands in if the trigger does not run.
 	[] spawn {
-		private "_lastDue";
-		_lastDue = -1;
-		while {hcd_running} do {
-			hcd_wake = diag_tickTime + hcd_nap;
-			uiSleep hcd_nap;
-			hcd_overslept = (diag_tickTime - hcd_wake) max 0;
-			if (hcd_due == _lastDue || hcd_timer == "scheduler") then {
-				// After one long frame, the trigger is merely next in line.
-				uiSleep (if (hcd_timer == "trigger") then {1} else {0});
-				if (hcd_running && (hcd_due == _lastDue || hcd_timer == "scheduler")) then {"scheduler" call hcd_tick};
-			};
-			_lastDue = hcd_due;
+		while {5 call hcd_sleep; hcd_running} do {
+			if (diag_tickTime > hcd_due + 2) then hcd_standIn;
 		};
 	};
 };

@@ -51,7 +51,7 @@ hcd_on_pass = {
 };
 
 // Swaps the mission's actions on a unit for hcd's. Their ids go where the mission
-// keeps its own, so that it removes them before it adds any again.
+// keeps its own, so that it removes them at a death and before it adds any again.
 hcd_wasp_swapActions = {
 	private ["_unit", "_id"];
 	_unit = _this;
@@ -60,7 +60,9 @@ hcd_wasp_swapActions = {
 		_id = _unit getVariable [_x select 1, -1];
 		if (_id >= 0) then {
 			_unit removeAction _id;
-			_unit setVariable [_x select 1, [_unit, _x select 0] call hcd_fnc_addAction];
+			_id = [_unit, _x select 0] call hcd_fnc_addAction;
+			_unit setVariable [_x select 1, _id];
+			missionNamespace setVariable [_x select 1, _id];
 		};
 	} forEach [["recover", "Player_AI_Recover_Action"], ["diagnose", "Player_AI_Diagnose_Action"]];
 };

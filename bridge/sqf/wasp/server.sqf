@@ -5,15 +5,23 @@
 
 hcd_wasp_local = compile preprocessFileLineNumbers "hcd\wasp\local.sqf";
 
-// [[hc, "HandleSpecial", [tag, ...]], place, work] call hcd_wasp_deliver
-hcd_wasp_deliver = {
-	private ["_message", "_verdict"];
-	_message = _this select 0;
+// [[hc, "HandleSpecial", [tag, ...]], place] call hcd_wasp_carryOut: returns whether the work is dealt with.
+hcd_wasp_carryOut = {
+	private "_verdict";
 	_verdict = (_this select 1) select 0;
-	if (_verdict in ["drop", "skip"] || {_verdict == "local" && {(_message select 2) call hcd_wasp_local}}) exitWith {};
-	if (_verdict == "hc") then {_message set [0, (_this select 1) select 1]};
-	if (_verdict == "mission") then {[_this select 2, _message select 0, _this select 1] call hcd_fnc_observe};
-	_message call hcd_wasp_send;
+	if (_verdict == "hc") exitWith {
+		(_this select 0) set [0, (_this select 1) select 1];
+		(_this select 0) call hcd_wasp_send;
+		true
+	};
+	_verdict in ["drop", "skip"] || {_verdict == "local" && {((_this select 0) select 2) call hcd_wasp_local}}
+};
+
+// [message, place, work] call hcd_wasp_deliver: what is not dealt with goes where the mission addressed it.
+hcd_wasp_deliver = {
+	if (call hcd_wasp_carryOut) exitWith {};
+	[_this select 2, (_this select 0) select 0, _this select 1] call hcd_fnc_observe;
+	(_this select 0) call hcd_wasp_send;
 };
 
 // Every message to one client passes here, so the others leave at the first test that they fail.
@@ -52,7 +60,7 @@ hcd_wasp_wrappedPicker = {
 // Reserves a whole batch at once and then runs the mission's function. The two
 // wrappers above see _hcd_places, as any called code sees its callers' locals.
 hcd_wasp_batch = {
-	private ["_hcd_batch", "_hcd_places", "_hcd_sent", "_hcd_work", "_hcd_result", "_hcd_place"];
+	private ["_hcd_batch", "_hcd_places", "_hcd_sent", "_hcd_work", "_hcd_result"];
 	_hcd_batch = _this;
 	if (count (_this select 2) == 0) exitWith {(_this select 4) call (_this select 3)};
 	_hcd_places = [_this select 0, _this select 1, _this select 2] call hcd_fnc_pick;
@@ -62,9 +70,7 @@ hcd_wasp_batch = {
 
 	// The mission sends nothing when its own list has no living HC. That work is not lost.
 	while {_hcd_sent < count _hcd_places} do {
-		_hcd_place = _hcd_places select _hcd_sent;
-		if (_hcd_place select 0 != "mission") then {
-			[[objNull, "HandleSpecial", _hcd_sent call (_hcd_batch select 5)], _hcd_place, _hcd_work] call hcd_wasp_deliver;
+		if ([[objNull, "HandleSpecial", _hcd_sent call (_hcd_batch select 5)], _hcd_places select _hcd_sent] call hcd_wasp_carryOut) then {
 			// The count of groups taken care of, without which the caller creates them again.
 			_hcd_result = [_hcd_sent + 1];
 		};
@@ -123,6 +129,10 @@ hcd_on_report = {
 	_this setVariable ["hcd_wasp_wait", [diag_tickTime, (2 * (_wait select 1)) min 600]];
 	format ["the mission has not registered the HC with owner %1; handing it over", owner _this] call hcd_fnc_log;
 	["connected-hc", _this] spawn HandleSpecial;
+};
+
+hcd_on_hasHC = {
+	{alive leader _x && owner leader _x > 2} count (missionNamespace getVariable ["WFBE_HEADLESSCLIENTS_ID", []]) > 0
 };
 
 hcd_on_serverReady = {
