@@ -80,6 +80,9 @@ func (w *World) Run(seconds float64) {
 	}
 }
 
+// Skip moves the mission's time on without playing a frame.
+func (w *World) Skip(seconds float64) { w.frame += int(seconds / Frame.Seconds()) }
+
 // Machine is one running game.
 type Machine struct {
 	Owner      int

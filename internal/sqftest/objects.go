@@ -26,10 +26,11 @@ type Object struct {
 	nextAction int
 }
 
-// Group is a group of units; the first leads. A nil one is grpNull.
+// Group is a group of units. A nil one is grpNull.
 type Group struct {
-	Side  Side
-	Units []*Object
+	Side   Side
+	Units  []*Object
+	Leader *Object // the first unit, unless set
 	variables
 }
 
@@ -51,6 +52,19 @@ func (w *World) NewGroup(side Side) *Group {
 	g := &Group{Side: side}
 	w.groups = append(w.groups, g)
 	return g
+}
+
+// DeleteGroup removes a group and its units from the game.
+func (w *World) DeleteGroup(g *Group) {
+	for len(g.Units) > 0 {
+		g.Units[0].Delete()
+	}
+	w.groups = slices.DeleteFunc(w.groups, func(other *Group) bool { return other == g })
+}
+
+// Groups returns a side's groups, oldest first.
+func (w *World) Groups(side Side) []*Group {
+	return slices.DeleteFunc(slices.Clone(w.groups), func(g *Group) bool { return g.Side != side })
 }
 
 // Add moves a unit to the end of the group, and returns it.
@@ -189,7 +203,7 @@ func defineGroups() {
 		if g == nil || len(g.Units) == 0 {
 			return (*Object)(nil)
 		}
-		return g.Units[0]
+		return cmp.Or(g.Leader, g.Units[0])
 	})
 	binary("createUnit", func(t *thread, g *Group, a *Array) any {
 		return g.Add(&Object{Name: as[string](t, t.items(a, 5, 5)[0]), Owner: t.Owner})

@@ -1,0 +1,139 @@
+package sqf_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"hcd/internal/sqftest"
+	"hcd/internal/watchcase"
+)
+
+func TestWatchdogCasesThroughThePlayersScripts(t *testing.T) {
+	t.Parallel()
+	d, files := startDaemon(t, asClient), mission(t)
+	for i, c := range watchcase.All() {
+		t.Run(c.Name, func(t *testing.T) {
+			if err := c.Check(stage(newGame(t, d, files, uint64(i)), c).play()); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// scene is a case's world, built of the mock engine's objects.
+type scene struct {
+	*game
+	watchcase.Case
+	player   *sqftest.Machine
+	group    *sqftest.Group
+	units    map[string]*sqftest.Object
+	vehicles map[int]*sqftest.Object
+}
+
+func stage(g *game, c watchcase.Case) *scene {
+	s := &scene{game: g, Case: c, group: g.NewGroup("WEST"), units: map[string]*sqftest.Object{}, vehicles: map[int]*sqftest.Object{0: nil}}
+	s.player = g.join(sqftest.Player, 9, s.group.Add(&sqftest.Object{Name: "player", Owner: 9, Human: true}))
+	for _, id := range slices.Sorted(maps.Keys(c.Units)) {
+		s.units[id] = s.group.Add(&sqftest.Object{Name: id})
+	}
+	g.Strings = map[string]string{"STR_WF_INFO_AI_Recovered": "recovered %1"}
+	s.set(0)
+	return s
+}
+
+func (s *scene) vehicle(number int) *sqftest.Object {
+	if _, exists := s.vehicles[number]; !exists {
+		s.vehicles[number] = &sqftest.Object{Name: fmt.Sprint("vehicle ", number), Owner: 9}
+	}
+	return s.vehicles[number]
+}
+
+// set makes the world what the case says it is at a time.
+func (s *scene) set(time float64) {
+	owner := map[bool]int{true: 9, false: 2}
+	player, units := s.At(time)
+	s.player.Unit.Dead, s.player.Unit.Vehicle = !player.Alive, s.vehicle(player.Vehicle)
+	if s.group.Leader = nil; !player.Leader {
+		s.group.Leader = &sqftest.Object{Name: "another leader"}
+	}
+	for number, vehicle := range s.vehicles {
+		if number != 0 {
+			vehicle.Driver = nil
+		}
+	}
+	for _, u := range units {
+		o := s.units[u.ID]
+		o.Dead, o.Human, o.Owner, o.Immobile, o.Ready = !u.Alive, u.Human, owner[u.Local], !u.CanMove, u.Ready
+		o.Command, o.Position, o.Destination, o.Vehicle = u.Command, u.Pos, u.Dest, s.vehicle(u.Vehicle)
+		if o.Vehicle != nil && (u.Driver || o.Vehicle.Driver == nil) {
+			o.Vehicle.Owner, o.Vehicle.Immobile = owner[u.VehicleLocal], !u.CanMove
+		}
+		if o.Vehicle != nil && u.Driver {
+			o.Vehicle.Driver = o
+		}
+	}
+}
+
+// play returns the orders that the engine got, and the notices as the player and the audit saw them.
+func (s *scene) play() (got watchcase.Transcript) {
+	// The case's clock starts at the first call.
+	for calls := record(s.player, `["watch"`); len(*calls) == 0; {
+		s.Run(sqftest.Frame.Seconds())
+	}
+	start := s.Time()
+	now := func() float64 { return s.Time() - start + 1e-6 }
+
+	s.OnOrder = func(unit *sqftest.Object, command string, argument any) {
+		switch argument {
+		case nil, (*sqftest.Object)(nil), s.player.Unit:
+			argument = ""
+		}
+		got.Order(now(), unit.Name, command, argument)
+	}
+	changes := slices.Concat(append(slices.Collect(maps.Values(s.Units)), s.Player)...)
+	s.OnFrame = func() {
+		justPassed := func(time float64) bool { return time <= now() && time > now()-sqftest.Frame.Seconds() }
+		if slices.ContainsFunc(changes, func(c watchcase.Change) bool { return justPassed(c.T) }) {
+			s.set(now())
+		}
+		if slices.ContainsFunc(s.Manual, justPassed) {
+			s.player.Choose("Recover")
+		}
+	}
+	s.player.Call(`PerformanceAudit_Record = {player groupChat (_this select 2)}`)
+	for now() < s.Until {
+		s.Run(sqftest.Frame.Seconds())
+		for _, said := range s.player.Chat {
+			name, value := noticeOf(said)
+			got.Notice(now(), name, value)
+		}
+		s.player.Chat = nil
+	}
+	return got
+}
+
+func noticeOf(said string) (name string, value any) {
+	var id string
+	var a, b, c float64
+	scans := func(format string, into ...any) bool {
+		_, err := fmt.Sscanf(said, format, into...)
+		return err == nil
+	}
+	switch {
+	case scans("groupUnits:%g;watched:%g;recovered:%g", &a, &b, &c):
+		return "pass", []any{a, b, c}
+	case scans("recovered %s", &id):
+		return "recovered", id
+	case scans("Checked the movement of %g AI.", &a):
+		return "checked", a
+	case scans("Wait a few seconds"):
+		return "cooldown", ""
+	case scans("Only the group's leader"):
+		return "not-leader", ""
+	case scans("You have no AI"):
+		return "no-units", ""
+	}
+	return said, ""
+}
