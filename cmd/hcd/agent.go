@@ -1,12 +1,11 @@
 package main
 
 import (
-	"log/slog"
-
 	"github.com/spf13/cobra"
 
 	"hcd/internal/agent"
 	"hcd/internal/config"
+	"hcd/internal/logging"
 )
 
 func agentCommand() *cobra.Command {
@@ -20,7 +19,15 @@ func agentCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			running, err := agent.Start(settings, agent.Options{Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))})
+			log, err := logging.Open(settings.Log, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			defer log.Close()
+			for _, warning := range settings.Source.Warnings {
+				log.Warn(warning)
+			}
+			running, err := agent.Start(settings, agent.Options{Log: log.Logger})
 			if err != nil {
 				return err
 			}

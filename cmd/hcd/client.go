@@ -20,10 +20,10 @@ type session struct {
 // talksToAgent gives a command the flags that find an agent, and --json.
 func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) *cobra.Command {
 	cmd.Flags().String("http", config.Default().HTTP, "the agent's API `address`")
-	cmd.Flags().String("config", "", "the agent's configuration `file`, to find its address in")
+	config.AddPlaceFlags(cmd.Flags())
 	addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		settings, err := config.Load(cmd.Flags())
+		settings, err := config.LoadClient(cmd.Flags())
 		if err != nil {
 			return err
 		}

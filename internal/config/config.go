@@ -1,5 +1,10 @@
 // Package config reads an agent's settings: a YAML file, then HCD_* variables,
 // then flags, each overriding the one before.
+//
+// A setting is a field of Config, or of a struct in it, with a mapstructure tag.
+// It may be a string, bool, int, float64, time.Duration or []string. The tag
+// secret:"true" keeps its value out of all output, and path:"true" makes a
+// relative path in a file start from that file's folder.
 package config
 
 import (
@@ -7,10 +12,13 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"path/filepath"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/logging"
 	"hcd/watchdog"
 )
 
@@ -21,11 +29,14 @@ const (
 	RoleClient = "client"
 )
 
+// maxName is the longest host name.
+const maxName = 64
+
 // Config is every setting of an agent.
 type Config struct {
 	Name    string `mapstructure:"name"`
 	Role    string `mapstructure:"role"`
-	DataDir string `mapstructure:"data_dir"`
+	DataDir string `mapstructure:"data_dir" path:"true"`
 
 	Bridge    string   `mapstructure:"bridge"`
 	HTTP      string   `mapstructure:"http"`
@@ -34,14 +45,18 @@ type Config struct {
 	Advertise string   `mapstructure:"advertise"`
 	Join      []string `mapstructure:"join"`
 
-	KeyFile string `mapstructure:"key_file"`
+	KeyFile string `mapstructure:"key_file" path:"true"`
 	// Key is the fleet's secret, read from KeyFile.
 	Key []byte `mapstructure:"-"`
 
+	Log        logging.Config    `mapstructure:"log"`
 	Limits     Limits            `mapstructure:"limits"`
 	Cluster    cluster.Timing    `mapstructure:"cluster"`
 	Delegation delegation.Config `mapstructure:"delegation"`
 	Watchdog   watchdog.Config   `mapstructure:"watchdog"`
+
+	// Source says where the settings came from, if they were loaded.
+	Source Source `mapstructure:"-"`
 }
 
 // Limits bounds what games may ask of the bridge.
@@ -52,26 +67,44 @@ type Limits struct {
 // Default returns the settings of an agent that is given none.
 func Default() Config {
 	host, _ := os.Hostname()
-	home, _ := os.UserConfigDir()
 	return Config{
-		Name: host, Role: RoleServer, DataDir: filepath.Join(home, "hcd", "data"),
+		Name: host, Role: RoleServer, DataDir: OwnPlaces("").Data,
 		Bridge: "127.0.0.1:7460", HTTP: "127.0.0.1:7461", Gossip: "127.0.0.1:7462", Raft: "127.0.0.1:7463",
-		Limits:  Limits{Connections: 1024},
-		Cluster: cluster.DefaultTiming(), Delegation: delegation.DefaultConfig(), Watchdog: watchdog.DefaultConfig(),
+		Log:        logging.DefaultConfig(),
+		Limits:     Limits{Connections: 1024},
+		Cluster:    cluster.DefaultTiming(),
+		Delegation: delegation.DefaultConfig(),
+		Watchdog:   watchdog.DefaultConfig(),
 	}
 }
 
-// Validate names each setting that is wrong.
+// Validate gives a line for each setting that is wrong. A line starts with the setting's key.
 func (c Config) Validate() error {
-	faults := []error{c.Cluster.Validate(), c.Delegation.Validate(), c.Watchdog.Validate()}
+	return errors.Join(
+		c.validateNode(),
+		c.validateAddresses(),
+		c.Log.Validate(),
+		c.Cluster.Validate(),
+		c.Delegation.Validate(),
+		c.Watchdog.Validate(),
+	)
+}
+
+func (c Config) validateNode() error {
+	var faults []error
+	if c.Name == "" || len(c.Name) > maxName || !utf8.ValidString(c.Name) || strings.ContainsFunc(c.Name, unicode.IsControl) {
+		faults = append(faults, fmt.Errorf("name is %q: it must be 1 to %d bytes of plain text", c.Name, maxName))
+	}
 	if c.Role != RoleServer && c.Role != RoleHC && c.Role != RoleClient {
-		faults = append(faults, fmt.Errorf("role is server, hc or client, not %q", c.Role))
+		faults = append(faults, fmt.Errorf("role is %q, not one of server, hc, client", c.Role))
 	}
-	if bridge, err := netip.ParseAddrPort(c.Bridge); err != nil || !bridge.Addr().IsLoopback() {
-		faults = append(faults, fmt.Errorf("bridge must be a loopback address with a port, not %q", c.Bridge))
+	if c.DataDir == "" && c.Role != RoleClient {
+		faults = append(faults, errors.New("data_dir is empty: give a folder for this node's data"))
 	}
-	_, err := c.Node()
-	return errors.Join(append(faults, err)...)
+	if c.Limits.Connections < 1 {
+		faults = append(faults, errors.New("limits.connections must be above zero"))
+	}
+	return errors.Join(faults...)
 }
 
 // Node returns the settings as the cluster takes them.

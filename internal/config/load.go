@@ -1,17 +1,40 @@
 package config
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 )
 
+// Source says where loaded settings came from.
+type Source struct {
+	Instance string
+	Places   Places
+	// File is the configuration file that was read, or "".
+	File string
+	// Warnings are about what is odd, but does not stop an agent.
+	Warnings []string
+
+	origins map[string]string
+}
+
+// AddPlaceFlags adds the flags that choose a configuration file.
+func AddPlaceFlags(flags *pflag.FlagSet) {
+	flags.String("config", "", "the configuration `file` (default: the usual place, if it has one)")
+	flags.String("instance", "", "the `name` of a further fleet on this host, with its own files, ports and service")
+}
+
 // AddFlags adds the agent's flags.
 func AddFlags(flags *pflag.FlagSet) {
 	usual := Default()
-	flags.String("config", "", "the configuration `file`")
+	AddPlaceFlags(flags)
 	flags.String("name", usual.Name, "this node's name, unique in the fleet")
 	flags.String("role", usual.Role, "server, hc or client")
 	flags.String("data-dir", usual.DataDir, "the `folder` for this node's data")
@@ -24,25 +47,206 @@ func AddFlags(flags *pflag.FlagSet) {
 	flags.String("key-file", "", "the `file` that holds the fleet key")
 }
 
-// Load returns the valid settings in force. flags may hold any of AddFlags' flags.
+// Load returns the valid settings of an agent, with its key. flags may hold any of AddFlags' flags.
 func Load(flags *pflag.FlagSet) (Config, error) {
-	v, config := viper.New(), Default()
-	v.SetEnvPrefix("hcd")
-	v.AutomaticEnv()
-	flags.VisitAll(func(flag *pflag.Flag) { _ = v.BindPFlag(strings.ReplaceAll(flag.Name, "-", "_"), flag) })
-	if file := v.GetString("config"); file != "" {
-		v.SetConfigFile(file)
-		v.SetConfigType("yaml")
-		if err := v.ReadInConfig(); err != nil {
-			return config, err
+	source, err := find(flags)
+	if err != nil {
+		return Config{}, err
+	}
+	c, err := layer(source, flags)
+	if err == nil {
+		err = c.Source.blame(c.Validate())
+	}
+	if err == nil {
+		err = c.loadKey()
+	}
+	return c, err
+}
+
+// Check is Load for a user who need not be allowed to read the key.
+func Check(flags *pflag.FlagSet) (Config, error) {
+	c, err := Load(flags)
+	if errors.Is(err, errPrivateKey) {
+		c.Source.Warnings, err = append(c.Source.Warnings, "the key was not checked: "+err.Error()), nil
+	}
+	return c, err
+}
+
+// LoadClient returns the settings for a command that only talks to an agent,
+// with addresses that can be dialled. Given an address, it does without a
+// configuration file that is broken or private, unless it was asked to use one.
+func LoadClient(flags *pflag.FlagSet) (Config, error) {
+	source, err := find(flags)
+	c := Config{}
+	if err == nil {
+		c, err = layer(source, flags)
+	}
+	addressed := given(flags, "http") != "" || flags.Changed("bridge")
+	if err != nil && addressed && given(flags, "config")+given(flags, "instance") == "" {
+		c, err = layer(Source{Places: OwnPlaces("")}, flags)
+	}
+	c.HTTP = Dialable(strings.TrimSuffix(strings.TrimPrefix(c.HTTP, "http://"), "/"))
+	return c, err
+}
+
+// given returns the value of a flag or, failing that, of its variable.
+func given(flags *pflag.FlagSet, name string) string {
+	if flags.Changed(name) {
+		return flags.Lookup(name).Value.String()
+	}
+	return os.Getenv(variable(name))
+}
+
+func variable(key string) string {
+	return "HCD_" + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(key))
+}
+
+// Instance returns the instance that a flag or a variable names, or "".
+func Instance(flags *pflag.FlagSet) (string, error) {
+	instance := strings.ToLower(given(flags, "instance"))
+	if !instancePattern.MatchString(instance) {
+		return "", fmt.Errorf("--instance is %q: a name is up to 32 letters, digits, - and _", instance)
+	}
+	return instance, nil
+}
+
+func find(flags *pflag.FlagSet) (Source, error) {
+	instance, err := Instance(flags)
+	if err != nil {
+		return Source{}, err
+	}
+	places, present, err := locate(given(flags, "config"), instance)
+	source := Source{Instance: instance, Places: places}
+	if present {
+		source.File = places.Config
+	} else if err == nil && instance != "" {
+		// The default ports would be those of another fleet.
+		err = fmt.Errorf("instance %s has no configuration at %s: run `hcd init --instance %[1]s`", instance, places.Config)
+	}
+	return source, err
+}
+
+// layer puts the file over the defaults, variables over the file and flags over all.
+func layer(source Source, flags *pflag.FlagSet) (Config, error) {
+	defaults, v := Default(), viper.New()
+	defaults.DataDir, source.origins = source.Places.Data, map[string]string{}
+	known, written := newSchema(defaults), &file{}
+	if source.File != "" {
+		var err error
+		if written, err = readFile(source.File, known); err != nil {
+			return Config{}, err
 		}
 	}
-	err := v.Unmarshal(&config)
-	if err == nil && config.KeyFile != "" {
-		config.Key, err = os.ReadFile(config.KeyFile)
+	source.Warnings = known.checkVariables()
+	var faults []error
+	for _, key := range slices.Sorted(maps.Keys(known)) {
+		leaf := known[key]
+		v.SetDefault(key, leaf.value)
+		if value, ok := written.values[key]; ok {
+			source.origins[key] = written.place(written.lineOf[key])
+			faults = append(faults, v.MergeConfigMap(nested(key, value)))
+		}
+		if name := variable(key); os.Getenv(name) != "" {
+			source.origins[key] = name
+			faults = append(faults, v.BindEnv(key, name))
+		}
+		if name := strings.ReplaceAll(key, "_", "-"); flags.Changed(name) {
+			source.origins[key] = "--" + name
+			faults = append(faults, v.BindPFlag(key, flags.Lookup(name)))
+		}
+		if text, isText := v.Get(key).(string); isText {
+			value, err := leaf.parse(text)
+			if err != nil {
+				faults = append(faults, fmt.Errorf("%s is %q, %w", key, text, err))
+			}
+			v.Set(key, value)
+		}
 	}
-	if err != nil {
-		return config, err
+	if err := errors.Join(faults...); err != nil {
+		return Config{}, source.blame(err)
 	}
-	return config, config.Validate()
+	c := Config{Source: source}
+	err := v.Unmarshal(&c)
+	c.tidy()
+	return c, err
+}
+
+// nested turns a.b and a value into {a: {b: value}}.
+func nested(key string, value any) map[string]any {
+	section, rest, deeper := strings.Cut(key, ".")
+	if deeper {
+		value = nested(rest, value)
+	}
+	return map[string]any{section: value}
+}
+
+func (c *Config) tidy() {
+	c.tidyAddresses()
+	c.Role, c.Log.Level = strings.ToLower(c.Role), strings.ToLower(c.Log.Level)
+	other := c.Delegation.Kinds["other"]
+	for name, kind := range c.Delegation.Kinds {
+		kind.Size = cmp.Or(kind.Size, other.Size)
+		kind.Spread = strings.ToLower(cmp.Or(kind.Spread, other.Spread))
+		kind.Fallback = strings.ToLower(cmp.Or(kind.Fallback, other.Fallback))
+		c.Delegation.Kinds[name] = kind
+	}
+}
+
+// checkVariables admits the kinds that variables name, and warns of slips. It
+// cannot refuse them: the extension and alerts' commands have HCD_* variables too.
+func (s schema) checkVariables() (warnings []string) {
+	names := []string{"HCD_CONFIG", "HCD_INSTANCE"}
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		names = append(names, variable(key))
+	}
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if !strings.HasPrefix(name, "HCD_") || slices.Contains(names, name) {
+			continue
+		}
+		if rest, ok := strings.CutPrefix(name, variable(kindsKey)+"_"); ok && strings.Contains(rest, "_") {
+			last := strings.LastIndex(rest, "_")
+			if key, err := s.addKind(strings.ToLower(rest[:last])); err == nil && slices.Contains(s.under(key), strings.ToLower(rest[last+1:])) {
+				continue
+			}
+		}
+		if near := nearest(name, names); near != "" {
+			warnings = append(warnings, fmt.Sprintf("the variable %s is not a setting; did you mean %s?", name, near))
+		}
+	}
+	return warnings
+}
+
+// blame starts each line of an error with the origin of the setting that it is about.
+func (s Source) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	lines := strings.Split(err.Error(), "\n")
+	for i, line := range lines {
+		if key, _, _ := strings.Cut(line, " "); s.origins[key] != "" {
+			lines[i] = s.origins[key] + ": " + line
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+// Value is one setting in force.
+type Value struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	// Origin is "default", a file and line, a variable or a flag.
+	Origin string `json:"origin"`
+}
+
+// Values lists every setting, with secrets hidden.
+func (c Config) Values() (values []Value) {
+	for _, leaf := range c.settings() {
+		text := leaf.text()
+		if leaf.secret && text != "" && text != "[]" {
+			text = "(hidden)"
+		}
+		values = append(values, Value{leaf.key, text, cmp.Or(c.Source.origins[leaf.key], "default")})
+	}
+	return values
 }

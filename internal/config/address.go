@@ -1,0 +1,89 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+const gossipPort = "7462"
+
+// listener is a setting that holds an address to listen on.
+type listener struct {
+	key     string
+	address *string
+}
+
+func (c *Config) listeners() []listener {
+	return []listener{{"bridge", &c.Bridge}, {"http", &c.HTTP}, {"gossip", &c.Gossip}, {"raft", &c.Raft}}
+}
+
+// tidyAddresses spells out what people shorten: localhost, a bare :port, a peer without a port.
+func (c *Config) tidyAddresses() {
+	for _, l := range c.listeners() {
+		*l.address = tidyAddress(*l.address)
+	}
+	if strings.EqualFold(c.Advertise, "localhost") {
+		c.Advertise = "127.0.0.1"
+	}
+	for i, peer := range c.Join {
+		if _, err := netip.ParseAddr(peer); err == nil || peer != "" && !strings.Contains(peer, ":") {
+			peer = net.JoinHostPort(peer, gossipPort)
+		}
+		c.Join[i] = tidyAddress(peer)
+	}
+}
+
+func tidyAddress(address string) string {
+	switch host, port, err := net.SplitHostPort(address); {
+	case err == nil && strings.EqualFold(host, "localhost"):
+		return "127.0.0.1:" + port
+	case err == nil && host == "":
+		return "0.0.0.0:" + port
+	}
+	return address
+}
+
+// Dialable returns where a program on this host reaches an address that is listened on.
+func Dialable(address string) string {
+	if parsed, err := netip.ParseAddrPort(address); err == nil && parsed.Addr().IsUnspecified() {
+		return fmt.Sprint("127.0.0.1:", parsed.Port())
+	}
+	return address
+}
+
+func (c Config) validateAddresses() error {
+	var faults []error
+	fail := func(format string, values ...any) { faults = append(faults, fmt.Errorf(format, values...)) }
+	usual, taken := Default(), map[netip.AddrPort]string{}
+	for i, l := range c.listeners() {
+		address, err := netip.ParseAddrPort(*l.address)
+		switch {
+		case err != nil:
+			fail("%s is %q, not an IP address with a port, such as %s", l.key, *l.address, *usual.listeners()[i].address)
+		case l.key == "bridge" && !address.Addr().IsLoopback():
+			fail("bridge is %s, but must be on loopback: each game calls the node on its own host", address)
+		case taken[address] != "" && address.Port() != 0:
+			fail("%s is %s, and so is %s: each needs a port of its own", l.key, address, taken[address])
+		}
+		taken[address] = l.key
+	}
+	if ip, err := netip.ParseAddr(c.Advertise); c.Advertise != "" && (err != nil || ip.IsUnspecified()) {
+		fail("advertise is %q, not an IP address of this host, without a port", c.Advertise)
+	}
+	for _, peer := range c.Join {
+		if !isPeer(peer) {
+			fail("join holds %q, not one host's address, such as 192.168.1.10:%s", peer, gossipPort)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func isPeer(address string) bool {
+	host, port, err := net.SplitHostPort(address)
+	number, _ := strconv.ParseUint(port, 10, 32)
+	return err == nil && number > 0 && number < 1<<16 && !strings.ContainsAny(host, " ,;/")
+}

@@ -1,0 +1,186 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFile = 1 << 20
+
+// readText returns a file in any of Notepad's and PowerShell's encodings as
+// UTF-8 with \n. Bytes of an unknown code page become U+FFFD.
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	if err != nil {
+		return "", err
+	} else if len(data) > maxFile {
+		return "", fmt.Errorf("%s is over 1 MiB: is it the right file?", path)
+	}
+	unmarked := unicode.UTF8
+	if len(data) >= 2 && data[1] == 0 {
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	} else if len(data) >= 2 && data[0] == 0 {
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	text := strings.ToValidUTF8(strings.TrimSuffix(string(data), "\x1a"), "\uFFFD")
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(text), err
+}
+
+// file is a configuration file being read. It walks the YAML itself, because
+// viper forgets lines, and lets one of two spellings of a key win in silence.
+type file struct {
+	path   string
+	lines  []string
+	schema schema
+
+	values map[string]any // a string or a []string, by key
+	lineOf map[string]int
+	faults []error
+}
+
+func readFile(path string, known schema) (*file, error) {
+	f := &file{path: path, schema: known, values: map[string]any{}, lineOf: map[string]int{}}
+	text, err := readText(path)
+	if err != nil {
+		return f, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	f.lines = strings.Split(text, "\n")
+	if f.checkLines(); f.faults == nil {
+		f.parse(strings.Join(f.lines, "\n"))
+	}
+	return f, errors.Join(f.faults...)
+}
+
+func (f *file) place(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
+
+func (f *file) fail(line int, format string, values ...any) {
+	f.faults = append(f.faults, fmt.Errorf("%s: %s", f.place(line), fmt.Sprintf(format, values...)))
+}
+
+var (
+	badIndent = regexp.MustCompile(`^ *[\t\x{A0}]`)
+	noSpace   = regexp.MustCompile(`^\s*[A-Za-z_][\w.-]*(:[^\s\d\\/]|:[\d.:]+[a-z]*\s*$|\s*=)`)
+	// loneBackslash finds a double-quoted value with an escape other than \\ and \".
+	loneBackslash = regexp.MustCompile(`^[^#'"]*(?:"(?:[^"\\]|\\[\\"])*"[^#'"]*)*"(?:[^"\\]|\\[\\"])*\\(?:[^\\"]|"\s*(?:#.*)?$)`)
+	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+)
+
+// checkLines names the slips that YAML would misread, or describe badly.
+func (f *file) checkLines() {
+	for i, line := range f.lines {
+		switch content := strings.TrimSpace(line); {
+		case strings.Contains(line, "\x00"):
+			f.fail(i+1, "the encoding changes here, as after PowerShell's >>: delete from this line on, and add it with an editor")
+			return
+		case content == "" || content[0] == '#':
+			f.lines[i] = ""
+		case badIndent.MatchString(line):
+			f.fail(i+1, "this line is indented with a tab or a no-break space: use plain spaces")
+		case noSpace.MatchString(line):
+			f.fail(i+1, "write a setting as `key: value`, with a colon and then a space")
+		case loneBackslash.MatchString(line):
+			f.fail(i+1, `in double quotes a backslash starts an escape, such as \n: put the path in single quotes, or in none`)
+		}
+	}
+}
+
+func (f *file) parse(text string) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return
+		} else if err != nil {
+			line, cause := 1, err.Error()
+			if parts := syntaxError.FindStringSubmatch(cause); parts != nil {
+				line, _ = strconv.Atoi(parts[1])
+				cause = parts[2]
+			}
+			f.fail(max(line, 1), "not valid YAML (%s): check the indentation from here on, and put a value with : # [ or %% in single quotes", cause)
+			return
+		}
+		f.section("", document.Content[0])
+	}
+}
+
+func (f *file) section(section string, node *yaml.Node) {
+	if node.Kind != yaml.MappingNode && node.Tag != "!!null" {
+		f.fail(node.Line, "expected `key: value` lines%s, with the keys %s", strings.TrimSuffix(" under "+section, " under "), strings.Join(f.schema.under(section), ", "))
+		return
+	}
+	for i := 0; i < len(node.Content); i += 2 {
+		f.entry(section, node.Content[i], node.Content[i+1])
+	}
+}
+
+func (f *file) entry(key string, name, value *yaml.Node) {
+	for part := range strings.SplitSeq(name.Value, ".") {
+		var err error
+		if key, err = f.schema.resolve(key, part); err != nil {
+			f.fail(name.Line, "%v", err)
+			return
+		}
+	}
+	if value.Kind == yaml.AliasNode {
+		value = value.Alias
+	}
+	switch leaf, isLeaf := f.schema[key]; {
+	case !isLeaf:
+		f.section(key, value)
+	case value.Tag == "!!null":
+	case f.lineOf[key] != 0:
+		f.fail(name.Line, "%s is already set on line %d", key, f.lineOf[key])
+	default:
+		f.lineOf[key], f.values[key] = name.Line, f.value(leaf, value)
+	}
+}
+
+func (f *file) value(leaf setting, node *yaml.Node) any {
+	if _, isList := leaf.value.([]string); !isList {
+		return f.scalar(leaf, node)
+	}
+	if node.Kind != yaml.SequenceNode && node.Value != "" {
+		return []string{f.scalar(leaf, node)}
+	} else if node.Kind == yaml.MappingNode {
+		f.fail(node.Line, "%s takes a list, such as [first, second]", leaf.key)
+	}
+	items := []string{}
+	for _, item := range node.Content {
+		items = append(items, f.scalar(leaf, item))
+	}
+	return items
+}
+
+func (f *file) scalar(leaf setting, node *yaml.Node) string {
+	text := strings.TrimSpace(node.Value)
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		f.fail(node.Line, "%s takes one plain value; if it has brackets or a colon, put it in single quotes", leaf.key)
+	case strings.Contains(text, "\uFFFD"):
+		f.fail(node.Line, "%s has a letter in an unknown encoding: save the file as UTF-8", leaf.key)
+	case strings.IndexAny(text, "“”„‘’") == 0:
+		f.fail(node.Line, "%s is in curly quotes: use straight ones, or none", leaf.key)
+	case leaf.path && text != "" && !filepath.IsAbs(text) && !os.IsPathSeparator(text[0]):
+		if text[0] == '~' || text[0] == '%' || text[0] == '$' {
+			f.fail(node.Line, "%s starts with %q, but ~ and variables are not expanded: write the path in full", leaf.key, text[:1])
+		}
+		return filepath.Join(filepath.Dir(f.path), text)
+	}
+	return text
+}

@@ -1,0 +1,89 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+// Places are the usual paths of one instance's files.
+type Places struct {
+	Config, Data, Log string
+}
+
+// InstanceName names an instance's service and folders: "hcd", or "hcd-second".
+func InstanceName(instance string) string {
+	if instance == "" {
+		return "hcd"
+	}
+	return "hcd-" + instance
+}
+
+// SystemPlaces are those of an administrator, and of the service.
+func SystemPlaces(instance string) Places {
+	name := InstanceName(instance)
+	if runtime.GOOS == "windows" {
+		return within(filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), name))
+	}
+	return Places{"/etc/" + name + "/hcd.yaml", "/var/lib/" + name, "/var/log/" + name + "/hcd.log"}
+}
+
+// OwnPlaces are those that the present user can write to.
+func OwnPlaces(instance string) Places {
+	if Privileged() {
+		return SystemPlaces(instance)
+	}
+	return UserPlaces(instance)
+}
+
+// UserPlaces are those of a user who is no administrator.
+func UserPlaces(instance string) Places {
+	name := InstanceName(instance)
+	home, err := os.UserHomeDir()
+	if runtime.GOOS == "windows" {
+		return within(filepath.Join(cmp.Or(os.Getenv("LocalAppData"), home), name))
+	}
+	if err != nil {
+		home = "." // as in a container
+	}
+	settings := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
+	return Places{filepath.Join(settings, name, "hcd.yaml"), filepath.Join(state, name, "data"), filepath.Join(state, name, "hcd.log")}
+}
+
+func within(dir string) Places {
+	return Places{filepath.Join(dir, "hcd.yaml"), filepath.Join(dir, "data"), filepath.Join(dir, "logs", "hcd.log")}
+}
+
+var instancePattern = regexp.MustCompile(`^([a-z0-9][a-z0-9_-]{0,31})?$`)
+
+// locate returns the places in force, and whether their configuration file is to be read.
+func locate(file, instance string) (places Places, present bool, err error) {
+	system, own := SystemPlaces(instance), OwnPlaces(instance)
+	if file != "" {
+		if file, err = filepath.Abs(file); file == system.Config {
+			own = system
+		}
+		own.Config = file
+		return own, true, err
+	}
+	for _, places := range []Places{own, system} {
+		_, err := os.Stat(places.Config)
+		// A home folder that is not this user's, as after su, holds nothing of theirs.
+		if err == nil || places == system && errors.Is(err, fs.ErrPermission) {
+			return places, true, nil
+		}
+		for _, stray := range []string{places.Config + ".txt", strings.TrimSuffix(places.Config, ".yaml") + ".yml"} {
+			if _, err := os.Stat(stray); err == nil {
+				return places, false, fmt.Errorf("%s would be ignored: rename it to hcd.yaml", stray)
+			}
+		}
+	}
+	return own, false, nil
+}
