@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/internal/agenttest"
 	"hcd/internal/testkit"
 )
 
@@ -37,7 +38,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(scratch)
 	defer run("wineserver", "--kill") //nolint:errcheck // It runs only if a test used Wine.
-	m.Run()
+	agenttest.Main(m)
 }
 
 // environment is ours without hcd's settings, and with a Wine prefix of the tests' own.

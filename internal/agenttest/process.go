@@ -152,6 +152,9 @@ func (p *Process) Signal(signal os.Signal) {
 	}
 }
 
+// PID returns the id of the latest process.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Output returns all that its runs have printed.
 func (p *Process) Output() string {
 	log, _ := os.ReadFile(p.log)
