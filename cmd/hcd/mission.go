@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,7 @@ func missionCommand() *cobra.Command {
 			Use:   name + " DIR",
 			Short: short,
 			Long:  short + ".\nDIR is the mission's source folder; put it in quotes if it has spaces or brackets.",
-			Args:  takes(cobra.ExactArgs(1)),
+			Args:  takes(oneFolder),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				if cmd.Flags().Changed("game") && job.Game == "" {
 					return errors.New("--game is empty: give the folder that holds the game's .exe")
@@ -46,4 +47,14 @@ func missionCommand() *cobra.Command {
 	action("uninstall", "Remove that folder and that line, and keep later edits", mission.Job.Uninstall).
 		Flags().BoolVar(&job.Force, "force", false, "remove scripts of hcd's that were edited")
 	return cmd
+}
+
+func oneFolder(_ *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return errors.New("give the mission's source folder")
+	case len(args) > 1:
+		return fmt.Errorf("give one folder, not %q; if its name has spaces, put it in quotes", args)
+	}
+	return nil
 }

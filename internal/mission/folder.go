@@ -94,11 +94,11 @@ func (s source) compare(scripts fs.FS) (c comparison, err error) {
 	return c, nil
 }
 
-// untouched says that the file is just as some release installed it.
+// untouched says that the file is just as some release installed it, or empty, as a power cut may leave it.
 func (c comparison) untouched(key string) bool {
 	found := c.found.files[key]
 	shipped, ok := c.release.files[key]
-	return ok && shipped.digest() == found.digest() || strings.Contains(c.receipt, found.receiptLine())
+	return ok && (len(found.content) == 0 || shipped.digest() == found.digest()) || strings.Contains(c.receipt, found.receiptLine())
 }
 
 // edited says that hcd installed a file of that name, but not this content.

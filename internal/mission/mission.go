@@ -56,7 +56,10 @@ func (j Job) Check() error {
 		fmt.Fprintf(j.Out, "%s: %s\n", c.name, c.reason)
 	}
 	p.printNotes(j.Out)
-	if len(p.changes) > 0 {
+	switch {
+	case len(p.edited) > 0:
+		return errors.New("hcd's scripts were edited; to replace them, run hcd mission install --force")
+	case len(p.changes) > 0:
 		return errors.New("hcd is not installed, or not up to date; run hcd mission install")
 	}
 	fmt.Fprintln(j.Out, "hcd is installed and up to date.")

@@ -193,6 +193,15 @@ func TestFailureAtAnyStepChangesNothing(t *testing.T) {
 	expectAllOrNothing(Job.planUninstall)
 }
 
+func TestInstallFinishesWhatAPowerCutLeft(t *testing.T) {
+	f := newFixture(t)
+	f.write("hcd/core/Pick.sqf", "pick;\n")
+	f.write("hcd/init.sqf", "")
+	f.succeeds(Job.Install)
+	f.expectFile("hcd/init.sqf", "start;\n")
+	f.succeeds(Job.Check)
+}
+
 func TestFileInTheWayOfAScriptChangesNothing(t *testing.T) {
 	f := newFixture(t).withGame()
 	f.write("hcd/core", "a file")
@@ -227,7 +236,7 @@ func TestLaterEditsAreKept(t *testing.T) {
 	f.succeeds(Job.Check)
 
 	f.write("hcd/init.sqf", "tuned")
-	f.refuses(Job.Check, "not up to date", "hcd/init.sqf: edited")
+	f.refuses(Job.Check, "install --force", "hcd/init.sqf: edited")
 	f.refuses(Job.Install, "hcd/init.sqf: not as hcd installed it")
 	f.succeeds(Job.Uninstall, "hcd/init.sqf is kept, since it was edited", "hcd/mine.sqf is kept")
 	f.expectFile(initName, "first;\r\n"+standInInit+"last;")
