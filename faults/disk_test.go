@@ -1,0 +1,171 @@
+//go:build linux
+
+package faults
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// lasting reports whether a problem should end with the fault. A lone node goes
+// on saying that it lost its events, since nothing can bring them back.
+func lasting(problem string) bool { return !strings.Contains(problem, "begun anew") }
+
+// fill takes all the room on the disk, and what is freed later, until free is called.
+func (h *host) fill() (free func()) {
+	filler, err := os.Create(filepath.Join(h.disk, "filler"))
+	must(h.t, err)
+	grow := func() {
+		for block := make([]byte, 1<<20); err == nil; {
+			_, err = filler.Write(block)
+		}
+		err = nil
+	}
+	grow()
+	done, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(200 * time.Millisecond):
+				grow()
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		<-stopped
+		must(h.t, errors.Join(filler.Close(), os.Remove(filler.Name())))
+	}
+}
+
+func (f *fleet) awaitComplaint(h *host) {
+	f.await(checkDisk, time.Now().Add(healWithin), func() error {
+		status, err := h.status()
+		if err == nil && !strings.Contains(fmt.Sprint(status.Problems), "disk") {
+			err = fmt.Errorf("%s has the problems %q", h, status.Problems)
+		}
+		return err
+	})
+}
+
+func (f *fleet) fillDisks() {
+	victims := f.victims(len(f.hosts))
+	for _, h := range victims {
+		defer h.fill()()
+	}
+	if f.random.IntN(2) == 0 {
+		f.note("restarting %s on its full disk", victims[0])
+		stop(syscall.SIGKILL, victims[0])
+		start(victims[0])
+	}
+	f.hold()
+	for _, h := range victims {
+		f.awaitComplaint(h)
+	}
+}
+
+func (f *fleet) truncateStore() {
+	f.ruin(func(h *host) {
+		path := filepath.Join(h.dataDir(), "raft.db")
+		info, err := os.Stat(path)
+		must(f.t, err)
+		// Bolt grows its file ahead of need, so a cut near the end would often take nothing.
+		size := int64(f.random.Float64() * float64(info.Size()/2))
+		f.note("cutting raft.db from %d to %d bytes", info.Size(), size)
+		must(f.t, os.Truncate(path, size))
+	})
+}
+
+// damageStore writes noise over parts of the store, and of some other files.
+func (f *fleet) damageStore() {
+	f.ruin(func(h *host) {
+		for i, pattern := range []string{"raft.db", "checkpoint.json", "snapshots/*/state.bin"} {
+			// The only voter of a fleet has one spare copy of the settings: its checkpoint.
+			if spared := f.random.IntN(2) == 0; i > 0 && (spared || len(f.hosts) < 3) {
+				continue
+			}
+			paths, _ := filepath.Glob(filepath.Join(h.dataDir(), pattern))
+			for _, path := range paths {
+				f.scribble(path)
+			}
+		}
+	})
+}
+
+func (f *fleet) scribble(path string) {
+	data, err := os.ReadFile(path)
+	must(f.t, err)
+	spots, length := 1+f.random.IntN(16), []int{1, 64, 4096}[f.random.IntN(3)]
+	f.note("damaging %s in %d spots of %d bytes", filepath.Base(path), spots, length)
+	for range spots {
+		spot := data[int(f.random.Float64()*float64(len(data))):]
+		for i := range spot[:min(length, len(spot))] {
+			spot[i] ^= byte(1 + f.random.Uint32()%7)
+		}
+	}
+	must(f.t, os.WriteFile(path, data, 0o600))
+}
+
+func (f *fleet) wipe() {
+	if len(f.hosts) > 1 {
+		f.ruin(func(h *host) { must(f.t, os.RemoveAll(h.dataDir())) })
+		return
+	}
+	// With its only node goes the fleet, and the operator founds another.
+	f.history.desk.Lock()
+	defer f.history.desk.Unlock()
+	h := f.hosts[0]
+	stop(syscall.SIGKILL, h)
+	must(f.t, os.RemoveAll(h.dataDir()))
+	f.hold()
+	f.checkHistory()
+	f.found(h)
+	start(h)
+}
+
+// ruin harms the data of as many stopped nodes as the fleet can spare.
+func (f *fleet) ruin(harm func(*host)) {
+	victims, signal := f.victims(max(1, (len(f.hosts)-1)/2)), syscall.SIGKILL
+	soleVoter := len(f.hosts) < 3 && slices.Contains(victims, f.leader())
+	if soleVoter {
+		// It acknowledges a write that it alone has, so none may be on its way.
+		f.history.desk.Lock()
+		defer f.history.desk.Unlock()
+		f.await(checkAgreed, time.Now().Add(healWithin), f.sameSettings)
+		signal = syscall.SIGTERM
+	}
+	stop(signal, victims...)
+	for _, h := range victims {
+		harm(h)
+	}
+	f.hold()
+	start(victims...)
+	if soleVoter && len(f.hosts) == 2 {
+		f.recoverIfLost(victims[0])
+	}
+}
+
+// recoverIfLost follows the runbook when a fleet of two has lost its voter's data.
+func (f *fleet) recoverIfLost(voter *host) {
+	status, err := voter.status()
+	must(f.t, err)
+	for _, node := range status.Nodes {
+		if node.Voter {
+			return
+		}
+	}
+	survivor := f.besides(voter)[0]
+	f.note("recovering from %s", survivor)
+	stop(syscall.SIGTERM, survivor)
+	survivor.run(survivor.command("recover"))
+	start(survivor)
+}
