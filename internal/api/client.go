@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"time"
 )
@@ -14,6 +15,8 @@ import (
 type Client struct {
 	// Address is the agent's --http address.
 	Address string
+	// Token is needed if the agent has one.
+	Token string
 }
 
 // direct ignores proxy variables, which are meant for the internet.
@@ -42,11 +45,14 @@ func (c Client) Status(ctx context.Context) (status Status, err error) {
 func (c Client) do(ctx context.Context, method, path string, body []byte, answer any, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.Address+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+Dialable(c.Address)+path, bytes.NewReader(body))
 	if err != nil {
 		return fmt.Errorf("%q is not an address such as 127.0.0.1:7461", c.Address)
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if c.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+	}
 	response, err := direct.Do(request)
 	if err != nil {
 		return Unreachable(c.Address, "http", errors.Unwrap(err))
@@ -62,6 +68,15 @@ func (c Client) do(ctx context.Context, method, path string, body []byte, answer
 		return nil
 	}
 	return fmt.Errorf("%s answered %q, but not as this version of hcd would: is it the agent's --http address?", c.Address, response.Status)
+}
+
+// Dialable turns an address that listens on every interface into one that this host can call.
+func Dialable(address string) string {
+	host, port, err := net.SplitHostPort(address)
+	if err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		return net.JoinHostPort("127.0.0.1", port)
+	}
+	return address
 }
 
 // Unreachable says which address had no agent, and what to do. flag names the flag that sets it.

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ type Server struct {
 	Name, Role string
 	// Bridge is the address where games call in.
 	Bridge string
+	// Token, if set, is asked of every caller, and opens the API to other hosts.
+	Token string
 	// Fleet is nil on a client node.
 	Fleet    *fleet.Fleet
 	Watchdog *watchdog.Watchdog
@@ -25,18 +28,40 @@ type Server struct {
 // Handler returns the routes.
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /v1/status", route(s.status))
-	mux.Handle("GET /v1/watchdog", route(s.watchdog))
-	mux.Handle("GET /v1/units", s.fleetRoute(s.units))
-	mux.Handle("GET /v1/events", s.fleetRoute(s.events))
-	mux.Handle("GET /v1/pick", s.fleetRoute(s.pick))
-	mux.Handle("GET /v1/settings", s.fleetRoute(s.settings))
-	for _, action := range []string{"drain", "undrain", "weight", "mode"} {
-		mux.Handle("POST /v1/"+action, s.fleetRoute(s.change(action)))
+	public := func(method, path string, handler http.Handler) {
+		mux.Handle(method+" "+path, handler)
+		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Allow", method)
+			fail(w, failf(http.StatusMethodNotAllowed, "this route takes %s, not %.20s", method, r.Method))
+		})
 	}
-	mux.Handle("POST /v1/leave", s.fleetRoute(s.leave))
-	mux.Handle("POST /v1/remove", s.fleetRoute(s.remove))
-	return http.NewCrossOriginProtection().Handler(mux)
+	get := func(path string, handler http.Handler) { public(http.MethodGet, path, s.withToken(handler)) }
+	post := func(path string, answer route) { public(http.MethodPost, path, s.withToken(s.fleetRoute(answer))) }
+
+	public(http.MethodGet, "/healthz", route(s.health))
+	get("/v1/status", route(s.status))
+	get("/v1/watchdog", route(s.watchdog))
+	get("/v1/units", s.fleetRoute(s.units))
+	get("/v1/events", s.fleetRoute(s.events))
+	get("/v1/pick", s.fleetRoute(s.pick))
+	get("/v1/settings", s.fleetRoute(s.settings))
+	for _, action := range []string{"drain", "undrain", "weight", "mode"} {
+		post("/v1/"+action, s.change(action))
+	}
+	post("/v1/leave", s.leave)
+	post("/v1/remove", s.remove)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		fail(w, failf(http.StatusNotFound, "there is no route %.80q", r.URL.Path))
+	})
+	return s.guard(mux)
+}
+
+// health takes the lock that picks take, so an agent that hangs does not answer.
+func (s *Server) health(*http.Request) (any, error) {
+	if s.Fleet != nil {
+		s.Fleet.Status()
+	}
+	return map[string]string{"status": "ok"}, nil
 }
 
 // route answers a request with a value or an error, as JSON.
@@ -55,17 +80,25 @@ func failf(status int, format string, values ...any) error {
 }
 
 func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	value, err := answer(r)
-	w.Header().Set("Content-Type", "application/json")
-	if err != nil {
-		failed := failure{err.Error(), http.StatusServiceUnavailable}
-		if _, refused := errors.AsType[fleet.Refusal](err); refused {
-			failed.status = http.StatusBadRequest
-		}
-		errors.As(err, &failed)
-		w.WriteHeader(failed.status)
-		value = failed
+	if value, err := answer(r); err != nil {
+		fail(w, err)
+	} else {
+		reply(w, http.StatusOK, value)
 	}
+}
+
+func fail(w http.ResponseWriter, err error) {
+	failed := failure{err.Error(), http.StatusServiceUnavailable}
+	if _, refused := errors.AsType[fleet.Refusal](err); refused {
+		failed.status = http.StatusBadRequest
+	}
+	errors.As(err, &failed)
+	reply(w, failed.status, failed)
+}
+
+func reply(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value)
 }
 
@@ -81,9 +114,18 @@ func (s *Server) fleetRoute(answer route) route {
 
 // readBody reads a request's JSON, of which there may be none.
 func readBody[T any](r *http.Request) (body T, err error) {
-	decoder := json.NewDecoder(io.LimitReader(r.Body, 64<<10))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&body); err != nil && !errors.Is(err, io.EOF) {
+	data, err := io.ReadAll(r.Body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return body, failf(http.StatusRequestEntityTooLarge, "the request's body is over %d bytes", maxBody)
+	}
+	if data = bytes.TrimSpace(data); err == nil && len(data) > 0 {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields()
+		if err = decoder.Decode(&body); err == nil && decoder.InputOffset() < int64(len(data)) {
+			err = errors.New("there is more after the first value")
+		}
+	}
+	if err != nil {
 		return body, failf(http.StatusBadRequest, "cannot read the request's JSON: %v", err)
 	}
 	return body, nil

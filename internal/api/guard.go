@@ -1,0 +1,95 @@
+package api
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+)
+
+const (
+	minToken = 16
+	maxBody  = 64 << 10
+)
+
+// CheckExposure fails if the API would be open to the network, or its token is unfit.
+func CheckExposure(address, token string) error {
+	switch {
+	case token == "" && !isLoopback(address):
+		return fmt.Errorf("http is %q, which is beyond loopback, so it needs a token: set token (or HCD_TOKEN) to %d or more random characters", address, minToken)
+	case token != "" && len(token) < minToken:
+		return fmt.Errorf("token is too short: it needs %d or more random characters", minToken)
+	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return errors.New("token may hold only ASCII letters, digits and punctuation")
+	}
+	return nil
+}
+
+// isLoopback reports whether a host, with or without a port, can only mean this
+// machine. It never asks DNS, whose answer another site may control.
+func isLoopback(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		host = strings.Trim(address, "[]")
+	}
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+// guard stands before every route.
+func (s *Server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "+
+			"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-Frame-Options", "DENY")
+		header.Set("Cache-Control", "no-store")
+		switch {
+		// The Host check stops a site that points its own name at 127.0.0.1. With
+		// a token any name will do, since such a site does not have the token.
+		case s.Token == "" && !(isLoopback(r.RemoteAddr) && isLoopback(r.Host)):
+			fail(w, failf(http.StatusForbidden, "without a token, this agent answers only on its own host, as localhost or 127.0.0.1"))
+		case fromAnotherSite(r):
+			fail(w, failf(http.StatusForbidden, "a page on another site may not call this agent"))
+		default:
+			r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+var sameOrigin http.CrossOriginProtection
+
+// fromAnotherSite holds reads to the standard library's rule for writes. It lets
+// through only a followed link, whose answer the other site cannot see.
+func fromAnotherSite(r *http.Request) bool {
+	if r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document" {
+		return false
+	}
+	return sameOrigin.Check(&http.Request{Method: http.MethodPost, Host: r.Host, Header: r.Header}) != nil
+}
+
+// withToken asks for the token, if there is one. It does so on loopback too,
+// which is where a reverse proxy's requests come from.
+func (s *Server) withToken(next http.Handler) http.Handler {
+	if s.Token == "" {
+		return next
+	}
+	want := sha256.Sum256([]byte(s.Token))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		got := sha256.Sum256([]byte(token))
+		if strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1 {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("WWW-Authenticate", `Bearer realm="hcd"`)
+		fail(w, failf(http.StatusUnauthorized, "the agent's token is missing or wrong: set HCD_TOKEN, or send it as a bearer token"))
+	})
+}
