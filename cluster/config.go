@@ -12,8 +12,9 @@ import (
 type Config struct {
 	// Name is unique among the fleet's live nodes.
 	Name string
-	// Role and Version are only shown to the others.
+	// Role, Version and Alerts are only shown to the others.
 	Role, Version string
+	Alerts        bool
 	DataDir       string
 	// Gossip and Raft are the addresses to listen on.
 	Gossip, Raft netip.AddrPort

@@ -17,7 +17,7 @@ func (n *Node) card() card {
 	return card{
 		ID: me.ID, Name: n.config.Name, Fleet: me.Fleet, Former: me.Former, Member: me.Member,
 		RaftPort: n.listener.Addr().(*net.TCPAddr).AddrPort().Port(), Started: n.started.UnixMilli(),
-		Role: n.config.Role, Version: n.config.Version,
+		Role: n.config.Role, Version: n.config.Version, Alerts: n.config.Alerts,
 		Leaving: n.leaving.Load(), Degraded: n.problems.get(problemStore) != "",
 	}
 }

@@ -25,6 +25,7 @@ type card struct {
 	Started  int64  `json:"s"`
 	Role     string `json:"o"`
 	Version  string `json:"v"`
+	Alerts   bool   `json:"a,omitempty"`
 	Leaving  bool   `json:"l,omitempty"`
 	// Degraded says that its store is failing.
 	Degraded bool `json:"d,omitempty"`

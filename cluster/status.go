@@ -41,6 +41,8 @@ type Member struct {
 	Role     string `json:"role"`
 	Version  string `json:"version"`
 	Degraded bool   `json:"degraded"`
+	// Alerts says that it has someone to send alerts to.
+	Alerts bool `json:"alerts"`
 }
 
 // outlook is what Raft on one node knows, as nodes tell it to each other.
@@ -105,7 +107,7 @@ func (n *Node) members(view outlook) map[string]Member {
 		members[id] = Member{Name: name, State: stateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
 	}
 	show := func(id string, c card, address string) {
-		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, c.Role, c.Version, c.Degraded}
+		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, c.Role, c.Version, c.Degraded, c.Alerts}
 	}
 	show(me.ID, n.card(), n.address)
 	names := map[string]bool{n.config.Name: true}

@@ -27,7 +27,7 @@ func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) 
 		if err != nil {
 			return err
 		}
-		return run(session{api.Client{Address: settings.HTTP}, cmd, settings}, args)
+		return run(session{api.Client{Address: settings.HTTP, Token: settings.Token}, cmd, settings}, args)
 	}
 	return cmd
 }

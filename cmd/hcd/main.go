@@ -66,6 +66,7 @@ func rootCommand() *cobra.Command {
 		recoverCommand(),
 	)
 	root.AddCommand(callCommand(), versionCommand())
+	addCompletion(root)
 	return root
 }
 

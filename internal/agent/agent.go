@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"hcd/bridge"
+	"hcd/internal/alert"
 	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/fleet"
+	"hcd/internal/metrics"
 	"hcd/internal/version"
 	"hcd/watchdog"
 )
@@ -31,8 +33,10 @@ type Options struct {
 type Agent struct {
 	// Bridge and HTTP are the addresses that it listens on.
 	Bridge, HTTP string
-	// Fleet is nil on a client node.
-	Fleet *fleet.Fleet
+	// These are nil on a client node.
+	Fleet   *fleet.Fleet
+	Monitor *alert.Monitor
+	History *metrics.History
 
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -98,13 +102,23 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 
 	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Watchdog: dog}
 	if a.Fleet != nil {
-		calls.Fleet = a.Fleet
+		a.Monitor, a.History = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log), new(metrics.History)
+		a.loops.Go(func() { a.Monitor.Run(a.ctx) })
+		a.loops.Go(func() { a.History.Run(a.ctx, a.Fleet, options.Now) })
+	}
+	meters := metrics.New(settings.Role, dog, a.Monitor)
+	if a.Fleet != nil {
+		calls.Fleet = meters.CountPicks(a.Fleet, settings.Delegation.Kinds)
 	}
 	a.loops.Go(func() { calls.Serve(a.ctx, games) })
 
-	routes := &api.Server{Name: settings.Name, Role: settings.Role, Bridge: a.Bridge, Fleet: a.Fleet, Watchdog: dog}
+	routes := &api.Server{
+		Name: settings.Name, Role: settings.Role, Bridge: a.Bridge, Token: settings.Token,
+		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History,
+	}
 	a.web = &http.Server{
-		Handler: routes.Handler(), ReadTimeout: 10 * time.Second, IdleTimeout: time.Minute,
+		Handler: routes.Handler(), MaxHeaderBytes: 32 << 10,
+		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelDebug),
 	}
 	a.loops.Go(func() { _ = a.web.Serve(web) })

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"time"
 )
@@ -45,7 +44,7 @@ func (c Client) Status(ctx context.Context) (status Status, err error) {
 func (c Client) do(ctx context.Context, method, path string, body []byte, answer any, patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+Dialable(c.Address)+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.Address+path, bytes.NewReader(body))
 	if err != nil {
 		return fmt.Errorf("%q is not an address such as 127.0.0.1:7461", c.Address)
 	}
@@ -68,15 +67,6 @@ func (c Client) do(ctx context.Context, method, path string, body []byte, answer
 		return nil
 	}
 	return fmt.Errorf("%s answered %q, but not as this version of hcd would: is it the agent's --http address?", c.Address, response.Status)
-}
-
-// Dialable turns an address that listens on every interface into one that this host can call.
-func Dialable(address string) string {
-	host, port, err := net.SplitHostPort(address)
-	if err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
-		return net.JoinHostPort("127.0.0.1", port)
-	}
-	return address
 }
 
 // Unreachable says which address had no agent, and what to do. flag names the flag that sets it.

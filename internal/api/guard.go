@@ -3,31 +3,13 @@ package api
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"strings"
 )
 
-const (
-	minToken = 16
-	maxBody  = 64 << 10
-)
-
-// CheckExposure fails if the API would be open to the network, or its token is unfit.
-func CheckExposure(address, token string) error {
-	switch {
-	case token == "" && !isLoopback(address):
-		return fmt.Errorf("http is %q, which is beyond loopback, so it needs a token: set token (or HCD_TOKEN) to %d or more random characters", address, minToken)
-	case token != "" && len(token) < minToken:
-		return fmt.Errorf("token is too short: it needs %d or more random characters", minToken)
-	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return errors.New("token may hold only ASCII letters, digits and punctuation")
-	}
-	return nil
-}
+const maxBody = 64 << 10
 
 // isLoopback reports whether a host, with or without a port, can only mean this
 // machine. It never asks DNS, whose answer another site may control.

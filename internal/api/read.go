@@ -9,6 +9,7 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/alert"
 	"hcd/internal/fleet"
 	"hcd/internal/literal"
 	"hcd/internal/version"
@@ -21,12 +22,14 @@ type Status struct {
 	Role    string `json:"role"`
 	Version string `json:"version"`
 	Bridge  string `json:"bridge"`
+	// Incidents lists what needs a person.
+	Incidents []alert.Incident `json:"incidents"`
 }
 
 func (s *Server) status(*http.Request) (any, error) {
-	status := Status{Role: s.Role, Version: version.String(), Bridge: s.Bridge}
+	status := Status{Role: s.Role, Version: version.String(), Bridge: s.Bridge, Incidents: []alert.Incident{}}
 	if s.Fleet != nil {
-		status.Status = s.Fleet.Status()
+		status.Status, status.Incidents = s.Monitor.Status()
 	} else {
 		status.Node, status.HCs, status.Nodes, status.Problems = s.Name, []delegation.HC{}, []cluster.Member{}, []string{}
 	}

@@ -9,7 +9,9 @@ import (
 	"io"
 	"net/http"
 
+	"hcd/internal/alert"
 	"hcd/internal/fleet"
+	"hcd/internal/metrics"
 	"hcd/watchdog"
 )
 
@@ -19,10 +21,13 @@ type Server struct {
 	// Bridge is the address where games call in.
 	Bridge string
 	// Token, if set, is asked of every caller, and opens the API to other hosts.
-	Token string
-	// Fleet is nil on a client node.
-	Fleet    *fleet.Fleet
+	Token    string
 	Watchdog *watchdog.Watchdog
+	Metrics  http.Handler
+	// The rest is nil on a client node.
+	Fleet   *fleet.Fleet
+	Monitor *alert.Monitor
+	History *metrics.History
 }
 
 // Handler returns the routes.
@@ -39,10 +44,12 @@ func (s *Server) Handler() http.Handler {
 	post := func(path string, answer route) { public(http.MethodPost, path, s.withToken(s.fleetRoute(answer))) }
 
 	public(http.MethodGet, "/healthz", route(s.health))
+	get("/metrics", s.Metrics)
 	get("/v1/status", route(s.status))
 	get("/v1/watchdog", route(s.watchdog))
 	get("/v1/units", s.fleetRoute(s.units))
 	get("/v1/events", s.fleetRoute(s.events))
+	get("/v1/history", s.fleetRoute(s.history))
 	get("/v1/pick", s.fleetRoute(s.pick))
 	get("/v1/settings", s.fleetRoute(s.settings))
 	for _, action := range []string{"drain", "undrain", "weight", "mode"} {

@@ -66,6 +66,8 @@ func (c Config) validateAddresses() error {
 			fail("%s is %q, not an IP address with a port, such as %s", l.key, *l.address, *usual.listeners()[i].address)
 		case l.key == "bridge" && !address.Addr().IsLoopback():
 			fail("bridge is %s, but must be on loopback: each game calls the node on its own host", address)
+		case l.key == "http" && !address.Addr().IsLoopback() && c.Token == "":
+			fail("http is %s, which is beyond loopback and so needs a token: set token to %d or more random characters", address, minKey)
 		case taken[address] != "" && address.Port() != 0:
 			fail("%s is %s, and so is %s: each needs a port of its own", l.key, address, taken[address])
 		}

@@ -18,6 +18,7 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/alert"
 	"hcd/internal/logging"
 	"hcd/watchdog"
 )
@@ -45,10 +46,14 @@ type Config struct {
 	Advertise string   `mapstructure:"advertise"`
 	Join      []string `mapstructure:"join"`
 
+	// Token, if set, is asked of whoever calls the API.
+	Token string `mapstructure:"token" secret:"true"`
+
 	KeyFile string `mapstructure:"key_file" path:"true"`
 	// Key is the fleet's secret, read from KeyFile.
 	Key []byte `mapstructure:"-"`
 
+	Alerts     alert.Config      `mapstructure:"alerts"`
 	Log        logging.Config    `mapstructure:"log"`
 	Limits     Limits            `mapstructure:"limits"`
 	Cluster    cluster.Timing    `mapstructure:"cluster"`
@@ -70,6 +75,7 @@ func Default() Config {
 	return Config{
 		Name: host, Role: RoleServer, DataDir: OwnPlaces("").Data,
 		Bridge: "127.0.0.1:7460", HTTP: "127.0.0.1:7461", Gossip: "127.0.0.1:7462", Raft: "127.0.0.1:7463",
+		Alerts:     alert.DefaultConfig(),
 		Log:        logging.DefaultConfig(),
 		Limits:     Limits{Connections: 1024},
 		Cluster:    cluster.DefaultTiming(),
@@ -83,6 +89,7 @@ func (c Config) Validate() error {
 	return errors.Join(
 		c.validateNode(),
 		c.validateAddresses(),
+		c.Alerts.Validate(),
 		c.Log.Validate(),
 		c.Cluster.Validate(),
 		c.Delegation.Validate(),
@@ -101,6 +108,9 @@ func (c Config) validateNode() error {
 	if c.DataDir == "" && c.Role != RoleClient {
 		faults = append(faults, errors.New("data_dir is empty: give a folder for this node's data"))
 	}
+	if c.Token != "" && (len(c.Token) < minKey || strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' })) {
+		faults = append(faults, fmt.Errorf("token must be %d or more ASCII letters, digits or signs, with no spaces", minKey))
+	}
 	if c.Limits.Connections < 1 {
 		faults = append(faults, errors.New("limits.connections must be above zero"))
 	}
@@ -109,7 +119,7 @@ func (c Config) validateNode() error {
 
 // Node returns the settings as the cluster takes them.
 func (c Config) Node() (cluster.Config, error) {
-	node := cluster.Config{Name: c.Name, Role: c.Role, DataDir: c.DataDir, Join: c.Join, Key: c.Key, Timing: c.Cluster}
+	node := cluster.Config{Name: c.Name, Role: c.Role, Alerts: c.Alerts.Sends(), DataDir: c.DataDir, Join: c.Join, Key: c.Key, Timing: c.Cluster}
 	var faults [3]error
 	node.Gossip, faults[0] = netip.ParseAddrPort(c.Gossip)
 	node.Raft, faults[1] = netip.ParseAddrPort(c.Raft)

@@ -183,6 +183,7 @@ func nested(key string, value any) map[string]any {
 func (c *Config) tidy() {
 	c.tidyAddresses()
 	c.Role, c.Log.Level = strings.ToLower(c.Role), strings.ToLower(c.Log.Level)
+	c.Alerts.Format = strings.ToLower(c.Alerts.Format)
 	other := c.Delegation.Kinds["other"]
 	for name, kind := range c.Delegation.Kinds {
 		kind.Size = cmp.Or(kind.Size, other.Size)

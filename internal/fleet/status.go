@@ -52,3 +52,6 @@ func (f *Fleet) Events() []registry.Event {
 	f.mu.Unlock()
 	return own.after(f.registry.State().Events)
 }
+
+// Raise adds an event to the fleet's history.
+func (f *Fleet) Raise(event registry.Event) { f.change(func(time.Time) { f.raise(event) }) }

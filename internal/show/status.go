@@ -11,6 +11,7 @@ import (
 	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/literal"
 )
 
 // Status writes the match, its HCs and the nodes.
@@ -23,8 +24,19 @@ func Status(w io.Writer, status api.Status) {
 	absentees(w, status)
 	fmt.Fprintln(w)
 	nodes(w, status)
-	for _, problem := range status.Problems {
-		fmt.Fprintln(w, "Problem:", problem)
+	if len(status.Incidents) > 0 {
+		fmt.Fprintln(w)
+		Check(w, status)
+	}
+}
+
+// Check writes only what needs a person.
+func Check(w io.Writer, status api.Status) {
+	if len(status.Incidents) == 0 {
+		fmt.Fprintln(w, "Nothing needs attention.")
+	}
+	for _, incident := range status.Incidents {
+		fmt.Fprintln(w, "Problem:", literal.Text(incident.Text))
 	}
 }
 
@@ -34,7 +46,7 @@ func match(w io.Writer, status api.Status) {
 		return
 	}
 	age := time.Duration(status.RosterAge) * time.Second
-	fmt.Fprintf(w, "Match %s, mode %s, last roster %v ago\n\n", status.Match, status.Mode, age)
+	fmt.Fprintf(w, "Match %s, mode %s, last roster %v ago\n\n", literal.Text(status.Match), status.Mode, age)
 	if len(status.HCs) == 0 {
 		fmt.Fprintln(w, "No HC is connected.")
 	} else {
@@ -98,7 +110,4 @@ func nodes(w io.Writer, status api.Status) {
 		table.Row(node.Name, state, vote, node.Role, node.Address, node.Version)
 	}
 	table.End()
-	if !status.Quorum {
-		fmt.Fprintln(w, "No leader: picks go on, but settings cannot change until most voters are back.")
-	}
 }
