@@ -33,7 +33,9 @@ func TestEachDelegationIsReservedOnceAndPassesUnchanged(t *testing.T) {
 		{`call standin_static`, `"static","EAST",[1]`, `["delegate-ai-static-defence",EAST,["Soldier"],[[0,0,0]],<group>,<NULL-object>,true]`},
 		{`[2] call standin_team`, `"team","1",[2]`, `["delegate-aicom-team",1,["Soldier","Soldier"],[0,0,0],0]`},
 		{`[1] call standin_patrol`, `"patrol","1",[1]`, `["delegate-sidepatrol",1,["Soldier"],town]`},
-		// A wildcard, with a vehicle; and a patrol that is only a key.
+		{`_w6HcUnit = objNull; [2] call standin_team`, `"wildcard","1",[2]`, `["delegate-aicom-team",1,["Soldier","Soldier"],[0,0,0],0]`},
+		{`_w19HcUnit = objNull; [1] call standin_patrol`, `"wildcard","1",[1]`, `["delegate-sidepatrol",1,["Soldier"],town]`},
+		// A team with a vehicle, and a patrol that is only a key.
 		{`[_this select 0, "HandleSpecial", ["delegate-aicom-team", 0, ["Tank", "Soldier"], "more"]] call WFBE_CO_FNC_SendToClient`,
 			`"team","0",[4]`, `["delegate-aicom-team",0,["Tank","Soldier"],"more"]`},
 		{`[_this select 0, "HandleSpecial", ["delegate-sidepatrol", 0, "LIGHT"]] call WFBE_CO_FNC_SendToClient`,

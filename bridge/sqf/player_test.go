@@ -316,3 +316,16 @@ func TestTheMatchEndsInMidRecovery(t *testing.T) {
 		t.Errorf("%d loops still run", loops)
 	}
 }
+
+func TestAUnitOrThePlayerIsDeletedInMidRecovery(t *testing.T) {
+	t.Parallel()
+	s := newSquad(t, startDaemon(t, asClient))
+	s.runUntilOrder("disableAI", 1)
+	s.unit.Delete()
+	s.Run(5)
+	wantValue(t, s.player, "hcd_held", "[]")
+	s.player.Unit.Delete()
+	s.Run(20)
+	s.wantOrders()
+	wantLogged(t, s.player, 0, "the mission's watchdog runs")
+}

@@ -63,6 +63,19 @@ func TestAnHCThatStartsAgainUnderItsOwnerIsOneHC(t *testing.T) {
 	m.wantFleet("HC-new live")
 }
 
+func TestAnHCThatGetsItsBodyBackUnderANewOwnerIsOneHC(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 1)
+	m.hcs[0].Crash()
+	m.hcs[0].Unit.Owner = 7
+	m.join(sqftest.HC, 7, m.hcs[0].Unit)
+	m.Run(5)
+	m.delegateEachKind()
+	m.wantLoad(map[int]int{7: 27})
+	m.wantFleet("HC-1 live")
+	wantValue(t, m.server, "call hcd_fnc_hcs", "[HC-1]")
+}
+
 func TestAnHCOutsideItsCivilianSeatJoinsInTheEnd(t *testing.T) {
 	t.Parallel()
 	m := newMatch(t, startDaemon(t), mission(t), 1, 0)
@@ -189,4 +202,19 @@ func TestTheSchedulerStandsInForATriggerThatDoesNotRun(t *testing.T) {
 		wantLogged(t, machine, 1, "timer: scheduler")
 		wantLogged(t, machine, 1, "the timer is now the trigger")
 	}
+}
+
+func TestAnHCsBodyIsDeletedOrReplaced(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 2)
+	m.hcs[0].Crash()
+	m.hcs[0].Unit.Delete()
+	// The other respawns, and its corpse keeps the owner.
+	corpse := m.hcs[1].Unit
+	corpse.Dead, m.hcs[1].Unit = true, m.Groups("CIV")[1].Add(&sqftest.Object{Name: "HC-2", Owner: 5, Human: true})
+	m.Run(6)
+	corpse.Delete()
+	m.delegateEachKind()
+	m.wantLoad(map[int]int{5: 27})
+	m.wantFleet("HC-2 live")
 }

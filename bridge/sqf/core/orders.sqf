@@ -22,7 +22,7 @@ hcd_idOf = {
 	_id
 };
 
-hcd_vehicleOf = {if (vehicle _this == _this) then {""} else {vehicle _this call hcd_idOf}};
+hcd_vehicleOf = {if (isNull _this || vehicle _this == _this) then {""} else {vehicle _this call hcd_idOf}};
 hcd_destinationOf = {(expectedDestination _this + [[]]) select 0};
 
 // Returns [the player, [unit, ...]], as the watch and diagnose calls take them.
@@ -103,7 +103,8 @@ hcd_mayMove = {
 hcd_release = {
 	private "_hold";
 	{
-		_hold = _x getVariable ["hcd_hold", [[], 0, ""]];
+		// A deleted unit has no variables, and gives no default either.
+		_hold = if (isNull _x) then {[[], -1, ""]} else {_x getVariable "hcd_hold"};
 		if (_hold select 1 < _this) then {
 			hcd_held = hcd_held - [_x];
 			// A follower has its FSM, and the STOP of a stopped unit is the recovery's own.

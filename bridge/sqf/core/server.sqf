@@ -13,9 +13,10 @@ hcd_started = diag_tickTime;
 hcd_owners = [];
 hcd_tokens = [];
 
-// The units of the living HCs, and their tokens. One enters only by a report with
-// its token, so neither a name nor a seat in an HC's group makes a player an HC.
+// The units of the living HCs, their owners and their tokens. One enters only by a report
+// with its token, so neither a name nor a seat in an HC's group makes a player an HC.
 hcd_hcs = [];
+hcd_hcOwners = [];
 hcd_hcTokens = [];
 hcd_everHeard = false;
 hcd_roster = str ["roster", hcd_match, []];
@@ -40,22 +41,26 @@ hcd_notePlacer = {
 	hcd_placer = "mission";
 };
 
-// Whether the unit in _x is still the HC that it was enrolled as.
-hcd_present = {alive _x && isPlayer _x && owner _x == _x getVariable ["hcd_owner", -1]};
+// Whether the unit in _x is still an enrolled HC's.
+hcd_present = {alive _x && isPlayer _x && owner _x in hcd_hcOwners};
 
 hcd_rebuildRoster = {
-	private ["_units", "_entries"];
+	private ["_units", "_owners", "_entries"];
 	_units = [];
+	_owners = [];
 	_entries = [];
 	hcd_hcTokens = [];
 	{
-		if (call hcd_present) then {
+		// An HC that reconnects may get its old body back.
+		if (call hcd_present && !(_x in _units)) then {
 			_units set [count _units, _x];
+			_owners set [count _owners, owner _x];
 			_entries set [count _entries, [owner _x, name _x call hcd_clean, true]];
 			hcd_hcTokens set [count hcd_hcTokens, hcd_tokens select (hcd_owners find owner _x)];
 		};
 	} forEach hcd_hcs;
 	hcd_hcs = _units;
+	hcd_hcOwners = _owners;
 	hcd_roster = str ["roster", hcd_match, _entries];
 	hcd_rosterSent = false;
 	// The units of an HC that has gone are the server's now.
@@ -101,9 +106,9 @@ hcd_onStranger = {
 	_index = hcd_owners find _owner;
 	if (_index < 0 || hcd_tokens find (_this select 1) != _index) exitWith {[_unit, _this select 1, hcd_match] call hcd_welcomeHC};
 
-	{if (owner _x == _owner) then {_x setVariable ["hcd_owner", -1]}} forEach hcd_hcs;
-	_unit setVariable ["hcd_owner", _owner];
-	hcd_hcs = hcd_hcs - [_unit] + [_unit];
+	_index = (hcd_hcOwners + [_owner]) find _owner;
+	hcd_hcs set [_index, _unit];
+	hcd_hcOwners set [_index, _owner];
 	hcd_everHeard = true;
 	call hcd_rebuildRoster;
 	call hcd_sendRoster;
@@ -112,14 +117,13 @@ hcd_onStranger = {
 
 // [unit, token, [sequence, fps, groups, lag]], from any machine at all.
 hcd_onReport = {
-	private ["_message", "_unit", "_index"];
+	private ["_message", "_index"];
 	_message = _this select 1;
 	if (typeName _message != "ARRAY" || {count _message < 3}) exitWith {};
-	_unit = _message select 0;
-	_index = hcd_hcs find _unit;
-	if (_index < 0 || hcd_hcTokens find (_message select 1) != _index) exitWith {_message call hcd_onStranger};
-	"hcd" callExtension str (["relay", hcd_match, _unit getVariable "hcd_owner"] + (_message select 2));
-	_unit call hcd_on_report;
+	_index = hcd_hcTokens find (_message select 1);
+	if (_index < 0 || hcd_hcs find (_message select 0) != _index) exitWith {_message call hcd_onStranger};
+	"hcd" callExtension str (["relay", hcd_match, hcd_hcOwners select _index] + (_message select 2));
+	(_message select 0) call hcd_on_report;
 };
 
 // The server is never picked, so its own groups are counted only once a minute.
@@ -153,6 +157,7 @@ hcd_serverStart = {
 hcd_serverStop = {
 	{[_x, hcd_hcTokens select _forEachIndex, ""] call hcd_welcomeHC} forEach hcd_hcs;
 	hcd_hcs = [];
+	hcd_hcTokens = [];
 };
 
 hcd_roles = hcd_roles + [[

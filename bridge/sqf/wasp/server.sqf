@@ -41,7 +41,8 @@ hcd_wasp_wrappedSend = {
 	if (_kind == 3) exitWith {call hcd_wasp_send};
 
 	_size = (_body select 2) call hcd_fnc_size;
-	_kind = ["team", "patrol", "static"] select _kind;
+	// A wildcard's message looks like a team's or a patrol's, but its sender has one of these locals.
+	_kind = if (isNil "_w6HcUnit" && isNil "_w19HcUnit") then {["team", "patrol", "static"] select _kind} else {"wildcard"};
 	[_this, ([_kind, _body select 1, [_size]] call hcd_fnc_pick) select 0, _kind] call hcd_wasp_deliver;
 };
 
