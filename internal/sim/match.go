@@ -111,6 +111,13 @@ func (m *Match) Order(kind string, groups ...Group) {
 	m.extra = append(m.extra, Order{m.now - m.began, kind, groups})
 }
 
+// Create makes groups on the HCs that a pick of the caller's own has named.
+func (m *Match) Create(owners []int, groups ...Group) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.worlds.create(Order{At: m.now - m.began, Groups: groups}, owners, m.present(), m.random)
+}
+
 // Step plays d of the match as fast as the nodes answer, one call at a time, so
 // that every run makes the same calls in the same order.
 func (m *Match) Step(d time.Duration) {

@@ -1,0 +1,75 @@
+package sim_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hcd/delegation"
+	"hcd/internal/agenttest"
+	"hcd/internal/sim"
+	"hcd/internal/testkit"
+)
+
+func TestMain(m *testing.M) { agenttest.Main(m) }
+
+func TestThreeProcessesPlaceAWholeMatch(t *testing.T) {
+	t.Parallel()
+	plans, err := sim.ReadPlans("testdata/matches.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	alpha := agenttest.NewProcess(t, "alpha").Start()
+	bravo := agenttest.NewProcess(t, "bravo", alpha).Start()
+	charlie := agenttest.NewProcess(t, "charlie", alpha).Start()
+	testkit.Eventually(t, "the fleet has formed", func() bool { return len(charlie.Status().Nodes) == 3 })
+
+	placed := 0
+	match := sim.New(sim.Config{
+		Plan: plans[0], Server: charlie.Bridge, HCs: []string{alpha.Bridge, bravo.Bridge},
+		OnPick: func(pick sim.Pick) {
+			if placed++; len(pick.Owners) == 0 {
+				t.Errorf("a pick named no HC: %+v", pick)
+			}
+		},
+	})
+	defer match.Close()
+	match.Step(2*time.Hour + 15*time.Second)
+	if placed != len(plans[0]) {
+		t.Errorf("%d of %d orders were placed", placed, len(plans[0]))
+	}
+	for _, node := range []*agenttest.Process{alpha, bravo, charlie} {
+		testkit.Eventually(t, node.Name+" sees each HC's units, and none pending", func() bool {
+			return slices.EqualFunc(match.HCs(), node.Status().HCs, func(game sim.HC, seen delegation.HC) bool {
+				return game.Units > 0 && seen.Units == game.Units && seen.Pending == 0
+			})
+		})
+	}
+	// One match is too few for a tighter bound; TestGapIsWellUnderTheMissions has that.
+	if balance := match.Balance(); balance.HCD > 0.6*balance.Coin {
+		t.Errorf("the balance is little better than a coin's: %+v", balance)
+	} else {
+		t.Logf("%+v", balance)
+	}
+}
+
+func TestReadPlansNamesABadMatch(t *testing.T) {
+	const good = `[[1.5,"town",[[8,2,300]]]]` + "\n"
+	for content, want := range map[string]string{
+		"":                     "match 1: EOF",
+		good + `[[1,"town"]]`:  "match 2: the order",
+		good + `[["town",1]]`:  "match 2: json",
+		good + good + `[[1,"t`: "match 3: unexpected EOF",
+	} {
+		path := filepath.Join(t.TempDir(), "matches.jsonl")
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := sim.ReadPlans(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
