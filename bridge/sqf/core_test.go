@@ -1,0 +1,69 @@
+package sqf_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"hcd/internal/sqftest"
+)
+
+func manual(t *testing.T) string {
+	text, err := os.ReadFile("../../docs/mission.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestTheManualsAdapterWorksWithTheCoreAlone(t *testing.T) {
+	t.Parallel()
+	adapter := regexp.MustCompile("(?s)```sqf(.*?)```").FindStringSubmatch(manual(t))[1]
+	files := fstest.MapFS{"initjipcompatible.sqf": {Data: []byte(adapter)}}
+	for name, file := range mission(t) {
+		if strings.HasPrefix(name, "hcd/core/") {
+			files[name] = file
+		}
+	}
+	m := newMatch(t, startDaemon(t), files, 1, 2)
+	player := m.join(sqftest.Player, 9, m.human("WEST", "Ann", 9))
+	delegateTwice := func() {
+		m.server.Call(`for "_i" from 1 to 2 do {[["Soldier", "Soldier"], [0, 0, 0]] call my_delegate}`)
+		m.Run(2)
+	}
+	m.Run(5)
+	delegateTwice()
+	m.wantFleet("HC-1 live", "HC-2 live")
+	player.Call(`[player, "recover"] call hcd_fnc_addAction`)
+	player.Choose("Recover")
+	m.Run(1)
+
+	m.daemon.stop()
+	delegateTwice()
+	m.wantLoad(map[int]int{2: 4, 4: 2, 5: 2})
+	player.Choose("Recover")
+	m.Run(2)
+	if got := strings.Join(player.Chat, " "); got != "You have no AI to recover. hcd is not running on this computer." {
+		t.Errorf("the player was told: %s", got)
+	}
+}
+
+func TestTheManualNamesEveryPublicFunctionAndNoOther(t *testing.T) {
+	t.Parallel()
+	var core string
+	for name, file := range mission(t) {
+		if strings.HasPrefix(name, "hcd/core/") {
+			core += string(file.Data)
+		}
+	}
+	public := regexp.MustCompile(`hcd_(fnc|on)_\w+`)
+	for _, pair := range [][2]string{{core, manual(t)}, {manual(t), core}} {
+		for _, name := range public.FindAllString(pair[0], -1) {
+			if !strings.Contains(pair[1], name) {
+				t.Errorf("%s is in only one of the core and the manual", name)
+			}
+		}
+	}
+}
