@@ -43,6 +43,9 @@ func (s *Server) Handler() http.Handler {
 	get := func(path string, handler http.Handler) { public(http.MethodGet, path, s.withToken(handler)) }
 	post := func(path string, answer route) { public(http.MethodPost, path, s.withToken(s.fleetRoute(answer))) }
 
+	for path, file := range pageFiles {
+		public(http.MethodGet, path, file)
+	}
 	public(http.MethodGet, "/healthz", route(s.health))
 	get("/metrics", s.Metrics)
 	get("/v1/status", route(s.status))
