@@ -91,6 +91,10 @@ func (c Config) Validate() error {
 		day     = 24 * time.Hour
 		near    = 0.1 // what six digits can tell apart, 10 km from the origin
 		far     = 1000000
+
+		// After longer pauses the player's scripts give hcd up, and free the unit themselves.
+		held      = time.Second
+		following = 6 * time.Second
 	)
 	err := errors.Join(
 		within("start_delay", c.StartDelay, 0, day),
@@ -109,13 +113,13 @@ func (c Config) Validate() error {
 		within("manual_min_destination_distance", c.ManualMinDestinationDistance, 0, far),
 		within("recovered_distance", c.RecoveredDistance, near, far),
 		within("shift", c.Shift, 0, far),
-		within("phase1_reset", c.Phase1Reset, instant, time.Minute),
+		within("phase1_reset", c.Phase1Reset, instant, held),
 		within("phase1_check", c.Phase1Check, instant, time.Minute),
-		within("phase2_stop", c.Phase2Stop, instant, time.Minute),
-		within("phase2_reset", c.Phase2Reset, instant, time.Minute),
+		within("phase2_stop", c.Phase2Stop, instant, held),
+		within("phase2_reset", c.Phase2Reset, instant, held),
 		within("phase2_check", c.Phase2Check, instant, time.Minute),
-		within("phase3_follow", c.Phase3Follow, instant, time.Minute),
-		within("phase3_stop", c.Phase3Stop, instant, time.Minute),
+		within("phase3_follow", c.Phase3Follow, instant, following),
+		within("phase3_stop", c.Phase3Stop, instant, held),
 		within("phase3_check", c.Phase3Check, instant, time.Minute),
 		within("rewind", c.Rewind, time.Second, day),
 		within("max_sessions", c.MaxSessions, 1, 10000),

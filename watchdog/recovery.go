@@ -142,8 +142,8 @@ func (s *session) step(r *recovery, out *draft, random func() float64) {
 		s.leave(r, reasonRewound, out)
 	case held:
 		s.act(r, u, out, random)
-	case checking && (g == open || g == gateStopped) && s.freed(r, u):
-		s.end(r, outcomeRecovered, "", out) // even if the player has stopped it since
+	case checking && (g == open || g == gateStopped || g == gateCannotMove) && s.freed(r, u):
+		s.end(r, outcomeRecovered, "", out) // it moved by itself, whatever has halted it since
 	case g != open:
 		s.leave(r, string(g), out)
 	case checking && r.next != checkPhase3 && s.config.valid(u.Destination) &&

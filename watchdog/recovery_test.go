@@ -49,7 +49,7 @@ func TestRecoveryLeavesNothingHalfDone(t *testing.T) {
 }
 
 func TestMovementCountsOnlyIfItIsTheUnitsOwn(t *testing.T) {
-	for reason, want := range map[gate]string{gateStopped: "5.25", gatePassenger: "", gateWithPlayer: ""} {
+	for reason, want := range map[gate]string{gateStopped: "5.25", gateCannotMove: "5.25", gatePassenger: "", gateWithPlayer: ""} {
 		g := newGame(t, DefaultConfig(), truck("a"))
 		g.press(0)
 		g.runTo(1)
@@ -102,14 +102,17 @@ func TestPressWaitsForOurOwnDoStop(t *testing.T) {
 	g.expect("doMove [1500 1000 0]", "80.25 86")
 }
 
-func TestPressDuringDoFollowKeepsTheRealDestination(t *testing.T) {
-	g := newGame(t, DefaultConfig(), truck("a"))
-	g.press(0)
-	g.runTo(9.5)
-	g.Units[0].Destination = Position{990, 990, 0}
-	g.press(11)
-	g.runTo(12)
-	g.expect("doMove [1500 1000 0]", "0.25 11.25")
+func TestPressDuringDoFollowKeepsThePlayersDestination(t *testing.T) {
+	for command, want := range map[string]string{"": "0.25 11.25", "MOVE": "0.25"} {
+		g := newGame(t, DefaultConfig(), truck("a"))
+		g.press(0)
+		g.runTo(9.5)
+		g.Units[0].Command, g.Units[0].Destination = command, Position{990, 990, 0}
+		g.press(11)
+		g.runTo(12)
+		g.expect("doMove", "0.25 5.5 11.25")
+		g.expect("doMove [1500 1000 0]", want)
+	}
 }
 
 func TestRewindStartsAfreshAndTidiesUp(t *testing.T) {

@@ -152,8 +152,8 @@ func (s *session) recoverByHand(u Unit, out *draft) {
 		old.again = true
 		return
 	}
-	if old != nil && old.next == stopFollowing {
-		u.Destination = old.destination // what the game reports is only our own doFollow
+	if old != nil && old.next == stopFollowing && !u.under("MOVE") {
+		u.Destination = old.destination // with no new order, the game reports only our own doFollow
 	}
 	if u.orderGate(s.player) != open || !s.config.valid(u.Destination) ||
 		u.Position.distance(u.Destination) <= s.config.ManualMinDestinationDistance {

@@ -94,3 +94,12 @@ func TestValidateNamesEveryKey(t *testing.T) {
 		t.Errorf("a shift as wide as a new order: %v", err)
 	}
 }
+
+func TestValidateRefusesPausesThatTheScriptsWouldCutShort(t *testing.T) {
+	c := DefaultConfig()
+	c.Phase1Reset, c.Phase2Stop, c.Phase2Reset, c.Phase3Stop = seconds(2), seconds(2), seconds(2), seconds(2)
+	c.Phase3Follow = seconds(7)
+	if err := c.Validate(); err == nil || strings.Count(err.Error(), "watchdog.phase") != 5 {
+		t.Errorf("got %v", err)
+	}
+}
