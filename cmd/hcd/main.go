@@ -43,6 +43,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Set up and run",
 		demoCommand(),
+		initCommand(),
 		agentCommand(),
 		configCommand(),
 		missionCommand(),

@@ -1,12 +1,14 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const gossipPort = "7462"
@@ -88,4 +90,51 @@ func isPeer(address string) bool {
 	host, port, err := net.SplitHostPort(address)
 	number, _ := strconv.ParseUint(port, 10, 32)
 	return err == nil && number > 0 && number < 1<<16 && !strings.ContainsAny(host, " ,;/")
+}
+
+// isLoopback takes an IP address, with or without a port.
+func isLoopback(address string) bool {
+	if host, _, err := net.SplitHostPort(address); err == nil {
+		address = host
+	}
+	ip, err := netip.ParseAddr(address)
+	return err == nil && ip.IsLoopback()
+}
+
+// OnLoopback reports whether the node is closed to other hosts.
+func (c Config) OnLoopback() bool { return isLoopback(c.Gossip) && isLoopback(c.Raft) }
+
+// HostIP returns where other hosts are likely to reach this one, or "" if it has no network.
+func (c Config) HostIP() string {
+	if c.Advertise != "" {
+		return c.Advertise
+	}
+	if gossip, err := netip.ParseAddrPort(c.Gossip); err == nil && !gossip.Addr().IsUnspecified() && !gossip.Addr().IsLoopback() {
+		return gossip.Addr().String()
+	}
+	for _, peer := range c.Join {
+		// This sends nothing: it only asks the system for its route.
+		if conn, err := net.DialTimeout("udp", peer, 2*time.Second); err == nil {
+			conn.Close()
+			return conn.LocalAddr().(*net.UDPAddr).IP.String()
+		}
+	}
+	public := ""
+	addresses, _ := net.InterfaceAddrs()
+	for _, address := range addresses {
+		if own, ok := address.(*net.IPNet); ok && own.IP.To4() != nil && own.IP.IsGlobalUnicast() {
+			if own.IP.IsPrivate() {
+				return own.IP.String()
+			}
+			public = cmp.Or(public, own.IP.String())
+		}
+	}
+	return public
+}
+
+// findAdvertise runs at each start, so that a host whose address changes needs no new setting.
+func (c *Config) findAdvertise() {
+	if c.Advertise == "" && c.Role != RoleClient && Dialable(c.Gossip) != c.Gossip {
+		c.Advertise, c.Source.origins["advertise"] = c.HostIP(), "this host's network"
+	}
 }

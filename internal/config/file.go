@@ -55,12 +55,15 @@ type file struct {
 }
 
 func readFile(path string, known schema) (*file, error) {
-	f := &file{path: path, schema: known, values: map[string]any{}, lineOf: map[string]int{}}
 	text, err := readText(path)
 	if err != nil {
-		return f, fmt.Errorf("cannot read the configuration: %w", err)
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
-	f.lines = strings.Split(text, "\n")
+	return parseFile(path, text, known)
+}
+
+func parseFile(path, text string, known schema) (*file, error) {
+	f := &file{path: path, lines: strings.Split(text, "\n"), schema: known, values: map[string]any{}, lineOf: map[string]int{}}
 	if f.checkLines(); f.faults == nil {
 		f.parse(strings.Join(f.lines, "\n"))
 	}

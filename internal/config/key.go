@@ -16,7 +16,7 @@ func (c *Config) loadKey() (err error) {
 		return nil
 	}
 	if c.KeyFile == "" {
-		if node, _ := c.Node(); !node.Gossip.Addr().IsLoopback() || !node.Raft.Addr().IsLoopback() {
+		if !c.OnLoopback() {
 			return errors.New("key_file is not set, and an address beyond loopback needs the fleet key: run `hcd init` on the first host, and the command that it prints on the others")
 		}
 		return nil
@@ -49,4 +49,16 @@ func checkKey(key string) error {
 		return fmt.Errorf("a fleet key is one line of %d characters or more, as `hcd init` makes it", minKey)
 	}
 	return nil
+}
+
+// warnOfSecrets speaks up if a secret stands in a file that every user can read.
+func (c *Config) warnOfSecrets() {
+	for _, leaf := range c.settings() {
+		if !leaf.secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
+			continue
+		}
+		if err := CheckPrivate(c.Source.File); err != nil {
+			c.Source.Warnings = append(c.Source.Warnings, fmt.Sprintf("%s is a secret, and %v", leaf.key, err))
+		}
+	}
 }

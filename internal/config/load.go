@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -58,6 +59,8 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 		err = c.Source.blame(c.Validate())
 	}
 	if err == nil {
+		c.findAdvertise()
+		c.warnOfSecrets()
 		err = c.loadKey()
 	}
 	return c, err
@@ -97,6 +100,8 @@ func given(flags *pflag.FlagSet, name string) string {
 	return os.Getenv(variable(name))
 }
 
+func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
+
 func variable(key string) string {
 	return "HCD_" + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(key))
 }
@@ -110,10 +115,20 @@ func Instance(flags *pflag.FlagSet) (string, error) {
 	return instance, nil
 }
 
+var errNoInstance = errors.New("no such instance")
+
 func find(flags *pflag.FlagSet) (Source, error) {
 	instance, err := Instance(flags)
 	if err != nil {
 		return Source{}, err
+	}
+	if asService, _ := flags.GetBool("service"); asService {
+		// Whichever user the service runs as.
+		source := Source{Instance: instance, Places: SystemPlaces(instance)}
+		if _, err := os.Stat(source.Places.Config); !errors.Is(err, fs.ErrNotExist) || instance != "" {
+			source.File = source.Places.Config
+		}
+		return source, nil
 	}
 	places, present, err := locate(given(flags, "config"), instance)
 	source := Source{Instance: instance, Places: places}
@@ -121,7 +136,7 @@ func find(flags *pflag.FlagSet) (Source, error) {
 		source.File = places.Config
 	} else if err == nil && instance != "" {
 		// The default ports would be those of another fleet.
-		err = fmt.Errorf("instance %s has no configuration at %s: run `hcd init --instance %[1]s`", instance, places.Config)
+		err = fmt.Errorf("%w: %s is missing; make it with `hcd init --instance %s`", errNoInstance, places.Config, instance)
 	}
 	return source, err
 }
@@ -150,7 +165,7 @@ func layer(source Source, flags *pflag.FlagSet) (Config, error) {
 			source.origins[key] = name
 			faults = append(faults, v.BindEnv(key, name))
 		}
-		if name := strings.ReplaceAll(key, "_", "-"); flags.Changed(name) {
+		if name := flagName(key); flags.Changed(name) {
 			source.origins[key] = "--" + name
 			faults = append(faults, v.BindPFlag(key, flags.Lookup(name)))
 		}

@@ -1,0 +1,126 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"hcd/configs"
+)
+
+// hostsHeading starts the end of the server's sample, which one box can do without.
+const hostsHeading = "\n# More than one host\n"
+
+// compose returns the configuration file with the settings that Init has changed.
+func (s *Setup) compose(before Config, flags *pflag.FlagSet) (text string, err error) {
+	sample, err := configs.Files.ReadFile(s.Role + ".yaml")
+	if err != nil {
+		return "", err
+	}
+	path := s.Source.Places.Config
+	text, hosts, hasHosts := strings.Cut(string(sample), hostsHeading)
+	if !s.Created {
+		if text, err = readText(path); err != nil {
+			return "", err
+		}
+	}
+	opened := s.Gossip != before.Gossip || s.Raft != before.Raft || !slices.Equal(s.Join, before.Join)
+	if hasHosts && opened && !strings.Contains(text, hostsHeading) && !strings.Contains(text, "gossip:") {
+		text += hostsHeading + hosts
+	}
+	old := newSchema(before)
+	for _, leaf := range s.settings() {
+		// A flag counts even if a variable of this shell has the same value.
+		if leaf.text() == old[leaf.key].text() && (!flags.Changed(flagName(leaf.key)) || strings.HasPrefix(before.Source.origins[leaf.key], path)) {
+			continue
+		}
+		if leaf.path && filepath.Dir(leaf.text()) == filepath.Dir(path) {
+			leaf.value = filepath.Base(leaf.text())
+		}
+		text, s.Changed = setLine(text, leaf.key, yamlValue(leaf.value)), true
+	}
+	if _, err := parseFile(path, text, newSchema(Default())); err != nil {
+		return "", fmt.Errorf("cannot edit %s as it is laid out; make the change in an editor", path)
+	}
+	return text, nil
+}
+
+// setLine sets a top-level key: in place of its line, or else of its commented one.
+func setLine(text, key, value string) string {
+	name, line := strings.ReplaceAll(key, "_", "[_-]?"), key+": "+value
+	for _, pattern := range []string{`(?im)^` + name + ` *:.*(\n( +[^#\s]|-).*)*`, `(?m)^#` + key + `:.*`} {
+		if at := regexp.MustCompile(pattern).FindStringIndex(text); at != nil {
+			return text[:at[0]] + line + text[at[1]:]
+		}
+	}
+	return strings.TrimRight(text, "\n") + "\n" + line + "\n"
+}
+
+var plainValue = regexp.MustCompile(`^[\w/][\w./\\:-]*\w$`)
+
+func yamlValue(value any) string {
+	if list, ok := value.([]string); ok {
+		items := make([]string, len(list))
+		for i, item := range list {
+			items[i] = yamlValue(item)
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	text := fmt.Sprint(value)
+	if plainValue.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+// writeText writes a configuration file. One that exists keeps who may read it.
+func writeText(path, text string) error {
+	if runtime.GOOS == "windows" {
+		text = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") // for older Notepads
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if old, err := os.ReadFile(path); err == nil {
+		if err := writePrivate(path+".old", old); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(path, []byte(text), 0o644)
+}
+
+// writeKey writes a key file. One that exists keeps who may read it, and is copied first.
+func writeKey(path string, key []byte) error {
+	line := append(slices.Clone(key), '\n')
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	old, err := os.ReadFile(path)
+	if err != nil {
+		return writePrivate(path, line)
+	}
+	if err := writePrivate(path+".old", old); err != nil {
+		return err
+	}
+	return os.WriteFile(path, line, 0o600)
+}
+
+func writePrivate(path string, data []byte) error {
+	_ = os.Remove(path + ".new")
+	file, err := createPrivate(path + ".new")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), path)
+}
