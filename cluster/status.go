@@ -38,6 +38,7 @@ type Member struct {
 	// Address is its gossip address.
 	Address string `json:"address"`
 	// The rest is known only while it is alive. Degraded says that its store is failing.
+	Raft     string `json:"raft"`
 	Role     string `json:"role"`
 	Version  string `json:"version"`
 	Degraded bool   `json:"degraded"`
@@ -106,13 +107,13 @@ func (n *Node) members(view outlook) map[string]Member {
 		id, name := splitSeat(server.Address)
 		members[id] = Member{Name: name, State: stateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
 	}
-	show := func(id string, c card, address string) {
-		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, c.Role, c.Version, c.Degraded, c.Alerts}
+	show := func(id string, c card, address, raftAddress string) {
+		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts}
 	}
-	show(me.ID, n.card(), n.address)
+	show(me.ID, n.card(), n.address, n.listener.Addr().String())
 	names := map[string]bool{n.config.Name: true}
 	for id, p := range n.alive() {
-		show(id, p.card, p.node.Address())
+		show(id, p.card, p.node.Address(), p.raftAddress())
 		names[p.Name] = true
 	}
 	for id, goodbye := range left {

@@ -54,6 +54,7 @@ func rootCommand() *cobra.Command {
 		eventsCommand(),
 		pickCommand(),
 		watchdogCommand(),
+		doctorCommand(),
 	)
 	group("Steer",
 		drainCommand(),

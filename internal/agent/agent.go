@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -112,8 +113,9 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	}
 	a.loops.Go(func() { calls.Serve(a.ctx, games) })
 
+	dataDir, _ := filepath.Abs(settings.DataDir)
 	routes := &api.Server{
-		Name: settings.Name, Role: settings.Role, Bridge: a.Bridge, Token: settings.Token,
+		Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Token: settings.Token,
 		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History,
 	}
 	a.web = &http.Server{

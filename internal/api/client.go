@@ -69,6 +69,12 @@ func (c Client) do(ctx context.Context, method, path string, body []byte, answer
 	return fmt.Errorf("%s answered %q, but not as this version of hcd would: is it the agent's --http address?", c.Address, response.Status)
 }
 
+// Refused reports whether an error is an agent's own answer.
+func Refused(err error) bool {
+	_, refused := errors.AsType[failure](err)
+	return refused
+}
+
 // Unreachable says which address had no agent, and what to do. flag names the flag that sets it.
 func Unreachable(address, flag string, cause error) error {
 	return fmt.Errorf("no agent answers at %s (%w)\nStart one with `hcd agent` or `hcd service start`, or give its address with --%s", address, cause, flag)

@@ -22,6 +22,8 @@ type Status struct {
 	Role    string `json:"role"`
 	Version string `json:"version"`
 	Bridge  string `json:"bridge"`
+	// DataDir is a full path, or empty on a client node.
+	DataDir string `json:"data_dir"`
 	// Incidents lists what needs a person.
 	Incidents []alert.Incident `json:"incidents"`
 }
@@ -30,6 +32,7 @@ func (s *Server) status(*http.Request) (any, error) {
 	status := Status{Role: s.Role, Version: version.String(), Bridge: s.Bridge, Incidents: []alert.Incident{}}
 	if s.Fleet != nil {
 		status.Status, status.Incidents = s.Monitor.Status()
+		status.DataDir = s.DataDir
 	} else {
 		status.Node, status.HCs, status.Nodes, status.Problems = s.Name, []delegation.HC{}, []cluster.Member{}, []string{}
 	}

@@ -17,7 +17,7 @@ import (
 
 // Server answers the API's requests.
 type Server struct {
-	Name, Role string
+	Name, Role, DataDir string
 	// Bridge is the address where games call in.
 	Bridge string
 	// Token, if set, is asked of every caller, and opens the API to other hosts.
