@@ -83,6 +83,9 @@ func (n *Node) applyHere(entry []byte) ([]byte, error) {
 	if err := running.await(n.ctx, applied); err != nil {
 		return nil, err
 	}
+	if err, failed := applied.Response().(error); failed {
+		return nil, err
+	}
 	return applied.Response().([]byte), nil
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ type consensus struct {
 	raft      *raft.Raft
 	store     *store
 	wire      *wire
-	transport *raft.NetworkTransport
+	transport *insistent
 }
 
 func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
@@ -56,20 +57,23 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	if n.log.Enabled(n.ctx, slog.LevelDebug) {
 		logger = hclog.New(&hclog.LoggerOptions{Name: "raft", Output: n.libraryLog().Writer(), DisableTime: true})
 	}
-	c.transport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+	c.transport = &insistent{NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: c.wire, Logger: logger, MaxPool: 2, Timeout: callTimeout,
 		// A pipeline stays on a dead connection for longer, and writes are few.
 		MaxRPCsInFlight: 1,
-	})
+	})}
 	err = catch(func() error {
 		used, err := raft.HasExistingState(c.store, c.store, snapshots)
 		if err == nil && me.Member && !used {
 			err = errors.New(storeFile + " is empty")
 		}
 		if err == nil {
-			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), fsm{n.app}, c.store, c.store, snapshots, c.transport)
+			err = checkSnapshot(snapshots)
 		}
-		if err != nil && !errors.Is(err, errDamaged) {
+		if err == nil {
+			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), fsm{n.app, c.store}, c.store, c.store, snapshots, c.transport)
+		}
+		if err = cmp.Or(c.store.damage(), err); err != nil && !errors.Is(err, errDamaged) {
 			err = fmt.Errorf("%w: %w", errDamaged, err)
 		}
 		return err
@@ -78,6 +82,7 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 		c.close()
 		return nil, err
 	}
+	c.transport.raft.Store(c.raft)
 	c.hurryElection()
 	return c, nil
 }
@@ -116,14 +121,20 @@ func (c *consensus) close() {
 	if c.raft != nil {
 		_ = c.raft.Shutdown().Error()
 	}
-	_ = c.store.close()
+	c.store.close()
 }
 
-// startConsensus starts Raft, or notes why it cannot run.
+// startConsensus starts Raft, or notes why it cannot run. A store that is known
+// to be damaged is never opened again: after a panic, Bolt may still hold its lock.
 func (n *Node) startConsensus() {
-	running, err := n.openConsensus()
+	running, err := (*consensus)(nil), n.damage
+	if err == nil {
+		running, err = n.openConsensus()
+	}
 	if errors.Is(err, errDamaged) {
+		n.damage = err
 		if err = n.startOver(err); err == nil {
+			n.damage = nil
 			running, err = n.openConsensus()
 		}
 	}
@@ -154,26 +165,20 @@ func (n *Node) degrade(err error) {
 // consensusLoop stops Raft when its store fails, and starts it again once the disk works.
 func (n *Node) consensusLoop() {
 	for {
-		var fault error
 		if running := n.consensus.Load(); running != nil {
 			select {
 			case <-n.ctx.Done():
 				return
 			case <-running.store.failed.Done():
 			}
-			fault = context.Cause(running.store.failed)
+			n.degrade(context.Cause(running.store.failed))
 			n.consensus.Store(nil)
-			n.degrade(fault)
+			n.damage = running.store.damage()
 			running.close()
 		}
 		for working := false; !working; working = n.home.probeDisk() == nil {
 			if !n.pause(n.config.Timing.DiskRetry) {
 				return
-			}
-		}
-		if errors.Is(fault, errDamaged) {
-			if err := n.startOver(fault); err != nil {
-				n.degrade(err)
 			}
 		}
 		n.startConsensus()

@@ -50,7 +50,7 @@ func (d delegate) NotifyMsg(frame []byte) {
 	case messageFarewell:
 		var sender card
 		if json.Unmarshal(body, &sender) == nil {
-			d.peers.noteFarewell(sender.ID, sender.Name)
+			d.peers.noteFarewell(sender)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"net"
+	"strconv"
 	"time"
 
 	"github.com/hashicorp/memberlist"
@@ -66,8 +68,10 @@ func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
 	if n.gossip, err = memberlist.Create(config); err != nil {
 		return fmt.Errorf("cannot start gossip (set --advertise to this host's address): %w", err)
 	}
-	n.address = n.gossip.LocalNode().Address()
-	return nil
+	// Not from LocalNode, which memberlist may be writing to by now.
+	ip, port, err := transport.FinalAdvertiseAddr(config.AdvertiseAddr, config.AdvertisePort)
+	n.address = net.JoinHostPort(ip.String(), strconv.Itoa(port))
+	return err
 }
 
 func (n *Node) stopGossip() error {

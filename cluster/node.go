@@ -59,6 +59,7 @@ type Node struct {
 	listener  net.Listener
 	client    *http.Client
 	consensus atomic.Pointer[consensus] // nil while the store is failing
+	damage    error                     // why the store has yet to be set aside; startConsensus's own
 	hearsay   atomic.Pointer[outlook]   // a peer's outlook, for as long as that lasts
 
 	// ctx ends when the node must stop, and its cause says why.

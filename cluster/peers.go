@@ -61,8 +61,8 @@ type peers struct {
 }
 
 type farewell struct {
-	name string
-	at   time.Time
+	card
+	at time.Time
 }
 
 // farewellKept is how long a node that left the fleet is still shown.
@@ -132,10 +132,16 @@ func (n *Node) Eldest() bool {
 	return true
 }
 
-func (ps *peers) noteFarewell(id, name string) {
+// noteFarewell ignores one that the node's next run has overtaken.
+func (ps *peers) noteFarewell(sender card) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	ps.farewells[id] = farewell{name, time.Now()}
+	for _, p := range ps.runs {
+		if p.ID == sender.ID && p.Started > sender.Started {
+			return
+		}
+	}
+	ps.farewells[sender.ID] = farewell{sender, time.Now()}
 }
 
 func (ps *peers) left() map[string]farewell {

@@ -67,7 +67,7 @@ func (n *Node) join(address string) bool {
 	// memberlist flattens its errors, so only their words are left to go by.
 	switch cause := strings.Join(strings.Fields(err.Error()), " "); {
 	case strings.Contains(cause, errOtherFleet.Error()):
-	case strings.Contains(strings.ToLower(cause), "crypt"):
+	case strings.Contains(cause, "could decrypt"), strings.Contains(cause, "encryption is"):
 		n.problems.mention("key "+address, "the node at "+address+" has a different fleet key: give every node the same key")
 	case !n.home.identity().Member && n.Alone():
 		_, cause, _ = strings.Cut(cause, "* ")

@@ -72,7 +72,7 @@ func (h *home) makeSoleVoter(name string, machine StateMachine) error {
 	err = raft.BootstrapCluster(config, store, store, snapshots, nowhere, alone)
 	if errors.Is(err, raft.ErrCantBootstrap) {
 		if err = nil; machine != nil {
-			err = raft.RecoverCluster(config, fsm{machine}, store, store, snapshots, nowhere, alone)
+			err = raft.RecoverCluster(config, fsm{machine, store}, store, store, snapshots, nowhere, alone)
 		}
 	}
 	if err = cmp.Or(context.Cause(store.failed), err); err != nil {

@@ -117,8 +117,8 @@ func (n *Node) members(view outlook) map[string]Member {
 		names[p.Name] = true
 	}
 	for id, goodbye := range left {
-		if member, listed := members[id]; id != me.ID && (listed || !names[goodbye.name]) {
-			members[id] = Member{Name: goodbye.name, State: stateLeft, Voter: member.Voter, Address: member.Address}
+		if member, listed := members[id]; id != me.ID && (listed || !names[goodbye.Name]) {
+			members[id] = Member{Name: goodbye.Name, State: stateLeft, Voter: member.Voter, Address: member.Address}
 		}
 	}
 	return members

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
@@ -39,7 +41,8 @@ func openStore(path string, fence func()) (*store, error) {
 	s.failed, s.fail = context.WithCancelCause(context.Background())
 	var file *os.File
 	err := catch(func() (err error) {
-		if err := checkLength(path); err != nil {
+		indexes, err := checkFile(path)
+		if err != nil {
 			return err
 		}
 		s.bolt, err = raftboltdb.New(raftboltdb.Options{Path: path, BoltOptions: &bbolt.Options{
@@ -49,33 +52,23 @@ func openStore(path string, fence func()) (*store, error) {
 				return file, err
 			},
 		}})
-		return err
-	})
-	if err != nil && file != nil {
-		file.Close() // a panic leaves it open
-	}
-	return s, err
-}
-
-// checkLength finds a truncated file before Bolt reads past its end.
-func checkLength(path string) error {
-	info, err := os.Stat(path)
-	if err != nil || info.Size() == 0 {
-		return nil
-	}
-	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: callTimeout})
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || errors.Is(err, bolterrors.ErrTimeout) {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("%w: %s: %w", errDamaged, storeFile, err)
-	}
-	defer db.Close()
-	return db.View(func(tx *bbolt.Tx) error {
-		if tx.Size() > info.Size() {
-			return fmt.Errorf("%w: %s is truncated", errDamaged, storeFile)
+		if err != nil {
+			return err
+		}
+		// Raft itself would come to an old entry only when another node needs it.
+		for _, index := range indexes {
+			if err := s.GetLog(index, new(raft.Log)); err != nil || s.damage() != nil {
+				return cmp.Or(s.damage(), fmt.Errorf("%w: log entry %d is lost", errDamaged, index))
+			}
 		}
 		return nil
 	})
+	if err != nil && s.bolt != nil {
+		s.close()
+	} else if err != nil && file != nil {
+		file.Close() // a panic leaves it open
+	}
+	return s, err
 }
 
 // catch turns a panic, or a fault in mapped memory, into errDamaged.
@@ -89,7 +82,18 @@ func catch(operation func() error) (err error) {
 	return operation()
 }
 
+// damage returns what was found wrong with the stored data, if anything.
+func (s *store) damage() error {
+	if err := context.Cause(s.failed); errors.Is(err, errDamaged) {
+		return err
+	}
+	return nil
+}
+
 func (s *store) read(operation func() error) error {
+	if err := s.damage(); err != nil {
+		return err
+	}
 	err := catch(operation)
 	if errors.Is(err, errDamaged) {
 		s.fence()
@@ -108,12 +112,24 @@ func (s *store) write(operation func() error) error {
 	return context.Cause(s.failed)
 }
 
-func (s *store) close() error { return catch(s.bolt.Close) }
+// close does not wait for ever, since a panic in Bolt can leave a lock held.
+func (s *store) close() {
+	closed := make(chan error, 1)
+	go func() { closed <- catch(s.bolt.Close) }()
+	select {
+	case <-closed:
+	case <-time.After(callTimeout):
+	}
+}
 
 // checksum covers an entry, since Bolt checks only its own meta pages.
 func checksum(entry *raft.Log) []byte {
 	head := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{byte(entry.Type)}, entry.Index), entry.Term)
-	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, entry.Data))
+	return sum(head, entry.Data)
+}
+
+func sum(head, body []byte) []byte {
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, body))
 }
 
 func (s *store) StoreLog(entry *raft.Log) error { return s.StoreLogs([]*raft.Log{entry}) }
@@ -130,8 +146,10 @@ func (s *store) StoreLogs(entries []*raft.Log) error {
 	return err
 }
 
+// GetLog gives an empty entry for a damaged one, where an error would make Raft
+// panic. The fence keeps it from other nodes, and fsm applies nothing after it.
 func (s *store) GetLog(index uint64, entry *raft.Log) error {
-	return s.read(func() error {
+	err := s.read(func() error {
 		err := s.bolt.GetLog(index, entry)
 		if errors.Is(err, raft.ErrLogNotFound) || errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
 			return err
@@ -142,6 +160,10 @@ func (s *store) GetLog(index uint64, entry *raft.Log) error {
 		entry.Extensions = nil
 		return nil
 	})
+	if errors.Is(err, errDamaged) {
+		*entry, err = raft.Log{Index: index, Type: raft.LogNoop}, nil
+	}
+	return err
 }
 
 func (s *store) DeleteRange(first, last uint64) error {
@@ -152,11 +174,29 @@ func (s *store) FirstIndex() (uint64, error) { return readValue(s, s.bolt.FirstI
 func (s *store) LastIndex() (uint64, error)  { return readValue(s, s.bolt.LastIndex) }
 
 func (s *store) Get(key []byte) ([]byte, error) {
-	return readValue(s, func() ([]byte, error) { return s.bolt.Get(key) })
+	return readValue(s, func() ([]byte, error) {
+		sealed, err := s.bolt.Get(key)
+		if err != nil {
+			return nil, err
+		}
+		return unseal(key, sealed)
+	})
+}
+
+// unseal checks a term or a vote against the checksum that it begins with.
+func unseal(key, sealed []byte) ([]byte, error) {
+	if len(sealed) < crc32.Size || !slices.Equal(sealed[:crc32.Size], sum(key, sealed[crc32.Size:])) {
+		return nil, fmt.Errorf("%w: %.20q fails its checksum", errDamaged, key)
+	}
+	return sealed[crc32.Size:], nil
 }
 
 func (s *store) GetUint64(key []byte) (uint64, error) {
-	return readValue(s, func() (uint64, error) { return s.bolt.GetUint64(key) })
+	value, err := s.Get(key)
+	if err != nil {
+		return 0, err
+	}
+	return binary.BigEndian.Uint64(value), nil
 }
 
 func readValue[T any](s *store, get func() (T, error)) (value T, err error) {
@@ -170,7 +210,7 @@ func readValue[T any](s *store, get func() (T, error)) (value T, err error) {
 // Set hides a failure from Raft. That is safe because of the fence: no other
 // node ever hears of a term or a vote that was not saved.
 func (s *store) Set(key, value []byte) error {
-	_ = s.write(func() error { return s.bolt.Set(key, value) })
+	_ = s.write(func() error { return s.bolt.Set(key, append(sum(key, value), value...)) })
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"slices"
@@ -23,12 +24,39 @@ type checkpoint struct {
 	Unsent   []registry.Event  `json:"unsent,omitempty"`
 }
 
-func (f *Fleet) loadCheckpoint() {
-	var saved checkpoint
-	data, err := os.ReadFile(f.node.CheckpointPath())
+// sealed is a checkpoint's file. Without the checksum, one wrong digit in a
+// version or a stamp would overrule every other node.
+type sealed struct {
+	Checksum uint32          `json:"checksum"`
+	Data     json.RawMessage `json:"data"`
+}
+
+func (c checkpoint) write(path string) error {
+	data, err := json.Marshal(c)
 	if err == nil {
-		err = json.Unmarshal(data, &saved)
+		data, err = json.Marshal(sealed{crc32.ChecksumIEEE(data), data})
 	}
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(data))
+}
+
+func readCheckpoint(path string) (saved checkpoint, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return saved, err
+	}
+	var file sealed
+	if json.Unmarshal(data, &file) != nil || file.Checksum != crc32.ChecksumIEEE(file.Data) {
+		return saved, errors.New(path + " fails its checksum")
+	}
+	err = json.Unmarshal(file.Data, &saved)
+	return saved, err
+}
+
+func (f *Fleet) loadCheckpoint() {
+	saved, err := readCheckpoint(f.node.CheckpointPath())
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			f.log.Warn("cannot read the checkpoint; going by the log alone", "error", err)
@@ -64,10 +92,7 @@ func (f *Fleet) saveCheckpoint() (saved bool) {
 	f.change(func(now time.Time) {
 		state = checkpoint{f.tracker.Settings(), f.tracker.Record(now), slices.Clip(f.journal.unsent)}
 	})
-	data, err := json.Marshal(state)
-	if err == nil {
-		err = atomic.WriteFile(f.node.CheckpointPath(), bytes.NewReader(data))
-	}
+	err := state.write(f.node.CheckpointPath())
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.saveFault = nil; err != nil {

@@ -1,0 +1,187 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"hcd/internal/testkit"
+)
+
+// notebook is an Application that keeps the last entry.
+type notebook struct {
+	mu   sync.Mutex
+	last string
+}
+
+func (b *notebook) Apply(entry []byte) []byte {
+	_ = b.Restore(entry)
+	return entry
+}
+
+func (b *notebook) Restore(snapshot []byte) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.last = string(snapshot)
+	return nil
+}
+
+func (b *notebook) read() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.last
+}
+
+func (b *notebook) Snapshot() ([]byte, error) { return []byte(b.read()), nil }
+func (*notebook) Hear([]byte)                 {}
+func (*notebook) Greeting() []byte            { return nil }
+func (*notebook) NodeChanged(string, bool)    {}
+
+func testConfig(t testing.TB, name string, join ...Config) Config {
+	config := Config{
+		Name: name, DataDir: t.TempDir(), Timing: DefaultTiming(), Log: slog.New(slog.DiscardHandler),
+		Gossip: netip.MustParseAddrPort(testkit.FreeAddress(t)), Raft: netip.MustParseAddrPort(testkit.FreeAddress(t)),
+	}
+	for _, peer := range join {
+		config.Join = append(config.Join, peer.Gossip.String())
+	}
+	return config
+}
+
+// running is a node that is closed when the test ends, if not before.
+type running struct {
+	*Node
+	book  *notebook
+	close func() error
+}
+
+func run(t testing.TB, config Config) running {
+	t.Helper()
+	node, err := Open(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := running{node, new(notebook), sync.OnceValue(node.Close)}
+	t.Cleanup(func() { _ = r.close() })
+	node.Broadcast([]byte("harmless before Start"))
+	if err := node.Start(r.book); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func (r running) shows(t *testing.T, want string) {
+	t.Helper()
+	testkit.Eventually(t, r.config.Name+" shows "+want, func() bool { return r.states() == want })
+}
+
+func (r running) states() string {
+	var states []string
+	for _, member := range r.Status().Nodes {
+		states = append(states, member.Name+" "+member.State)
+	}
+	return strings.Join(states, ", ")
+}
+
+func (r running) write(t *testing.T, entry string) {
+	t.Helper()
+	testkit.Eventually(t, "a write commits", func() bool {
+		_, err := r.Apply(t.Context(), []byte(entry))
+		return err == nil
+	})
+}
+
+func (r running) holds(t *testing.T, entry string) {
+	t.Helper()
+	testkit.Eventually(t, r.config.Name+" holds "+entry, func() bool { return r.book.read() == entry })
+}
+
+func TestCleanStopShowsAsLeftAndACrashAsFailed(t *testing.T) {
+	t.Parallel()
+	alpha := run(t, testConfig(t, "alpha"))
+	beta := run(t, testConfig(t, "beta", alpha.config))
+	alpha.write(t, "one")
+	beta.holds(t, "one")
+	goodbye := beta.frame(messageFarewell, beta.encodedCard())
+	_ = beta.close()
+	alpha.shows(t, "alpha alive, beta left")
+
+	beta = run(t, beta.config)
+	alpha.shows(t, "alpha alive, beta alive")
+	delegate{Node: alpha.Node}.NotifyMsg(goodbye)
+	if got := alpha.states(); strings.Contains(got, "left") {
+		t.Errorf("after an earlier run's late farewell: %s", got)
+	}
+
+	beta.stop(errors.New("a node that ends for a fault says no goodbye"))
+	_ = beta.close()
+	alpha.shows(t, "alpha alive, beta failed")
+}
+
+func TestLeaderNeverBacksOffFromAMissingFollower(t *testing.T) {
+	t.Parallel()
+	alpha := run(t, testConfig(t, "alpha"))
+	beta := run(t, testConfig(t, "beta", alpha.config))
+	alpha.write(t, "one")
+	beta.holds(t, "one")
+	failures := alpha.countFailedHeartbeats()
+	_ = beta.close()
+	alpha.write(t, "two")
+	time.Sleep(time.Second)
+	run(t, beta.config).holds(t, "two")
+	if count := failures(); count > 0 {
+		t.Errorf("Raft saw %d failures, and backs off after each", count)
+	}
+}
+
+func (r running) countFailedHeartbeats() func() uint64 {
+	observer := raft.NewObserver(make(chan raft.Observation), false, func(o *raft.Observation) bool {
+		_, failed := o.Data.(raft.FailedHeartbeatObservation)
+		return failed
+	})
+	r.consensus.Load().raft.RegisterObserver(observer)
+	return observer.GetNumDropped
+}
+
+func TestDamagedSnapshotIsSetAside(t *testing.T) {
+	t.Parallel()
+	alpha := run(t, testConfig(t, "alpha"))
+	alpha.write(t, "one")
+	if err := alpha.consensus.Load().raft.Snapshot().Error(); err != nil {
+		t.Fatal(err)
+	}
+	_ = alpha.close()
+	paths, _ := filepath.Glob(filepath.Join(alpha.config.DataDir, "snapshots", "*", "state.bin"))
+	if err := os.WriteFile(paths[0], []byte("two"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	alpha = run(t, alpha.config)
+	if got := fmt.Sprint(alpha.Status().Problems); !strings.Contains(got, "damaged: snapshot") || !strings.Contains(got, asideDir) {
+		t.Errorf("got %s", got)
+	}
+	alpha.write(t, "three")
+}
+
+// memberlist gives only words for these failures, so an upgrade could change them unseen.
+func TestEachMismatchOfKeysIsNamed(t *testing.T) {
+	t.Parallel()
+	for _, keys := range [][2]string{{"one key", "another"}, {"one key", ""}, {"", "another"}} {
+		config := testConfig(t, "alpha")
+		config.Key = []byte(keys[0])
+		config = testConfig(t, "beta", run(t, config).config)
+		config.Key = []byte(keys[1])
+		beta := run(t, config)
+		testkit.Eventually(t, fmt.Sprintf("the keys %q are found to differ", keys), func() bool {
+			return strings.Contains(fmt.Sprint(beta.Status().Problems), "different fleet key")
+		})
+	}
+}
