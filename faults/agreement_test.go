@@ -40,6 +40,7 @@ func (f *fleet) await(promise check, deadline time.Time, step func() error) bool
 			return true
 		} else if late {
 			f.find(promise, "%v", err)
+			break
 		}
 	}
 	return false

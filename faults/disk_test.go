@@ -101,18 +101,33 @@ func (f *fleet) damageStore() {
 	})
 }
 
+// rotStore damages the store under a running agent. The agent may never read
+// those pages again, so it is restarted afterwards.
+func (f *fleet) rotStore() {
+	h := f.victims(1)[0]
+	f.scribble(filepath.Join(h.dataDir(), "raft.db"))
+	f.hold()
+	stop(syscall.SIGKILL, h)
+	start(h)
+}
+
 func (f *fleet) scribble(path string) {
-	data, err := os.ReadFile(path)
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	must(f.t, err)
+	defer file.Close()
+	info, err := file.Stat()
 	must(f.t, err)
 	spots, length := 1+f.random.IntN(16), []int{1, 64, 4096}[f.random.IntN(3)]
 	f.note("damaging %s in %d spots of %d bytes", filepath.Base(path), spots, length)
 	for range spots {
-		spot := data[int(f.random.Float64()*float64(len(data))):]
-		for i := range spot[:min(length, len(spot))] {
+		at, spot := int64(f.random.Float64()*float64(info.Size())), make([]byte, length)
+		read, _ := file.ReadAt(spot, at) // short at the end of the file
+		for i := range spot {
 			spot[i] ^= byte(1 + f.random.Uint32()%7)
 		}
+		_, err := file.WriteAt(spot[:read], at)
+		must(f.t, err)
 	}
-	must(f.t, os.WriteFile(path, data, 0o600))
 }
 
 func (f *fleet) wipe() {

@@ -4,7 +4,6 @@ package faults
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -63,7 +62,9 @@ type fleet struct {
 
 	mu       sync.Mutex
 	findings []finding
-	tally    tally
+	// sought, if set, is the only check that counts.
+	sought check
+	tally  tally
 }
 
 // newFleet returns a fleet that has formed, with the match under way.
@@ -72,7 +73,7 @@ func newFleet(t *testing.T, program string, size int, seed uint64) *fleet {
 		t: t, program: program, keyFile: filepath.Join(t.TempDir(), "key"),
 		random: rand.New(rand.NewPCG(seed, uint64(size))), longest: *longest, lan: newLAN(t), history: newHistory(),
 	}
-	must(t, os.WriteFile(f.keyFile, []byte(base64.StdEncoding.EncodeToString(fmt.Appendf(nil, "%032d", seed))), 0o600))
+	must(t, os.WriteFile(f.keyFile, []byte("the key of a fleet under test"), 0o600))
 	for i := range size {
 		f.hosts = append(f.hosts, f.newHost(fmt.Sprint("node-", i+1)))
 	}
@@ -150,7 +151,16 @@ func (f *fleet) leader() *host {
 func (f *fleet) find(broken check, format string, values ...any) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.findings = append(f.findings, finding{broken, time.Now().Format("15:04:05.000 ") + fmt.Sprintf(format, values...)})
+	if f.sought == "" || f.sought == broken {
+		f.findings = append(f.findings, finding{broken, time.Now().Format("15:04:05.000 ") + fmt.Sprintf(format, values...)})
+	}
+}
+
+// seek keeps every other check from ending the run.
+func (f *fleet) seek(only check) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.sought, f.findings = only, slices.DeleteFunc(f.findings, func(found finding) bool { return found.check != only })
 }
 
 func (f *fleet) sound() bool {

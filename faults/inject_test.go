@@ -28,6 +28,7 @@ var faults = []fault{
 	{"full disk", 1, (*fleet).fillDisks},
 	{"truncated store", 1, (*fleet).truncateStore},
 	{"damaged store", 1, (*fleet).damageStore},
+	{"store damaged in use", 3, (*fleet).rotStore},
 	{"wiped node", 1, (*fleet).wipe},
 	{"new addresses", 1, (*fleet).renumber},
 	{"rolling restart", 1, (*fleet).roll},
