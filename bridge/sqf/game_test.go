@@ -61,6 +61,9 @@ func (d *daemon) extension() func(string) string {
 	var conn *line.Conn
 	var connectedTo *agent.Agent
 	return func(request string) string {
+		if request == "status" {
+			return "bridge as tested"
+		}
 		if d.Agent == nil {
 			return ""
 		}

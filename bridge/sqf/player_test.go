@@ -88,7 +88,19 @@ func TestOneWatchdogRunsAtATime(t *testing.T) {
 		wantLogged(t, s.player, round, "hcd's watchdog runs")
 		d.stop()
 	}
-	wantLogged(t, s.player, 1, `player started; hooks: ["watchdog","actions"]; timer: trigger; scripts 1, game 164, daemon absent`)
+	wantLogged(t, s.player, 1, `player started; hooks: ["watchdog","actions"]; timer: trigger; scripts 1, game 164, daemon absent; extension: bridge as tested`)
+}
+
+func TestAMissingExtensionIsSeldomLookedFor(t *testing.T) {
+	t.Parallel()
+	s := newSquad(t, nil)
+	s.Run(10)
+	s.player.Extension = func(string) string { return "" }
+	calls := record(s.player, "")
+	if s.Run(600); len(*calls) != 2 {
+		t.Errorf("%d calls in ten minutes", len(*calls))
+	}
+	wantLogged(t, s.player, 1, "daemon absent; extension: not loaded")
 }
 
 func TestAWatchdogThatStartedFirstStays(t *testing.T) {

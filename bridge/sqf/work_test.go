@@ -38,7 +38,7 @@ func serverWork(t testing.TB, d *daemon, hcs int, delegating bool) float64 {
 	return float64(m.server.Commands-before) / 10
 }
 
-// Commands are counted, not timed, so the result is the same on any machine.
+// Commands are counted, not timed, so the result does not depend on the machine.
 func TestTheServerDoesLessScriptWorkThanWithoutHcd(t *testing.T) {
 	t.Parallel()
 	if with, without := serverWork(t, startDaemon(t), 3, true), serverWork(t, nil, 3, true); with > without/2 {
@@ -47,7 +47,7 @@ func TestTheServerDoesLessScriptWorkThanWithoutHcd(t *testing.T) {
 }
 
 func BenchmarkServerScriptWork(b *testing.B) {
-	for _, hcs := range []int{2, 4} {
+	for _, hcs := range []int{1, 2, 4} {
 		b.Run(fmt.Sprint(hcs, " HCs"), func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(serverWork(b, nil, hcs, true), "mission-commands/min")

@@ -29,12 +29,15 @@ hcd_unique = {
 	format ["%1-%2-%3", floor random 999999, floor random 999999, floor ((diag_tickTime * 1000) mod 999999)]
 };
 
+// The extension's own account of its settings, or "" if the game has not loaded it.
+hcd_extension = "hcd" callExtension "status";
+
 hcd_versions = {
 	private "_reply";
 	_reply = ["ping"] call hcd_call;
 	format ["scripts %1, game %2, daemon %3", hcd_version, productVersion select 2, if (_reply select 0 == "ok" && count _reply > 2) then {
 		format ["%1 (protocol %2)", _reply select 2, _reply select 1]
 	} else {
-		"absent"
+		"absent; extension: " + (if (hcd_extension == "") then {"not loaded"} else {hcd_extension})
 	}]
 };

@@ -35,7 +35,8 @@ hcd_notice = {
 // Takes the error. One call may fail on a busy machine, so this waits for more,
 // though not for long while a unit or the player is waiting.
 hcd_onSilence = {
-	if (hcd_watcher == "mission") exitWith {hcd_watchDue = diag_tickTime + 10};
+	// Most players have no extension, and each call has the game search its disk for one.
+	if (hcd_watcher == "mission") exitWith {hcd_watchDue = diag_tickTime + (if (hcd_extension == "") then {300} else {10})};
 	if (hcd_silentSince < 0) then {hcd_silentSince = diag_tickTime};
 	hcd_watchDue = diag_tickTime + 0.2;
 	if (diag_tickTime - hcd_silentSince < (if (count hcd_held > 0 || hcd_pressed || hcd_watcher == "") then {0.75} else {5})) exitWith {};
@@ -119,12 +120,12 @@ hcd_fnc_addAction = {
 };
 
 hcd_playerStart = {
-	// A recovery's pauses are shorter than the timer's half second. isNil runs a
-	// call and its orders without a pause, so the timer cannot come between them.
+	// A recovery's pauses are shorter than the timer's half second. The
+	// timer must not come between a call and its orders.
 	[] spawn {
 		while {hcd_running} do {
 			waitUntil {diag_tickTime >= hcd_watchDue || !hcd_running};
-			isNil hcd_playerJob;
+			hcd_playerJob call hcd_unpaused;
 		};
 	};
 	format ["hooks: %1", call hcd_on_playerStart]

@@ -67,8 +67,8 @@ hcd_rebuildRoster = {
 	hcd_censusDue = 0;
 };
 
-// isNil runs its code without a pause, so no report arrives half way.
-hcd_checkRoster = {if (hcd_present count hcd_hcs < count hcd_hcs) then {isNil hcd_rebuildRoster}};
+// A report must not find the lists half rebuilt.
+hcd_checkRoster = {if (hcd_present count hcd_hcs < count hcd_hcs) then {hcd_rebuildRoster call hcd_unpaused}};
 
 // Returns whether the node took it.
 hcd_sendRoster = {

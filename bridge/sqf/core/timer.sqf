@@ -17,6 +17,9 @@ hcd_period = if (isDedicated) then {1.75} else {0};
 hcd_wake = diag_tickTime;
 hcd_overslept = 0;
 
+// Runs this code, and the scheduler cannot pause it.
+hcd_unpaused = {isNil {call _this; true}};
+
 // Sleeps this many seconds, and notes how late the scheduler ended the sleep.
 hcd_sleep = {
 	hcd_wake = diag_tickTime + _this;
@@ -74,8 +77,7 @@ hcd_standIn = {
 	if (hcd_due != _due) exitWith {};
 	"scheduler" call hcd_useTimer;
 	while {hcd_running && hcd_due == _due} do {
-		// isNil runs its code without a pause, so the trigger cannot tick in the middle.
-		isNil {call hcd_tick; _due = hcd_due};
+		{call hcd_tick; _due = hcd_due} call hcd_unpaused;
 		(hcd_period + 0.55) call hcd_sleep;
 	};
 	if (hcd_running) then {"trigger" call hcd_useTimer};

@@ -14,18 +14,19 @@ _job = switch (_this select 0) do {
 		} forEach ((_this call WFBE_CO_FNC_CreateUnitForStaticDefence) select 0);
 	}]};
 	case "delegate-townai": {["WFBE_CO_FNC_CreateTownUnits", {
-		private "_hcd_made";
+		private ["_hcd_made", "_town"];
 		// The caller may be about to overwrite the town's list of groups.
 		sleep 1;
 		// A sixth argument means one thing to an HC and another to this function.
 		_this resize 5;
 		_hcd_made = _this call WFBE_CO_FNC_CreateTownUnits;
 		// The town's clean-up goes by these lists, and its other groups are being added too.
-		isNil {
+		_town = _this select 0;
+		{
 			{
-				(_this select 0) setVariable [_x, ((_this select 0) getVariable [_x, []]) + (_hcd_made select _forEachIndex)];
+				_town setVariable [_x, (_town getVariable [_x, []]) + (_hcd_made select _forEachIndex)];
 			} forEach ["wfbe_town_teams", "wfbe_active_vehicles"];
-		};
+		} call hcd_unpaused;
 	}]};
 };
 
