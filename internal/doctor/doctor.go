@@ -105,8 +105,8 @@ func (e *exam) stopped() {
 		fix += "; its last words are in " + log
 	}
 	e.problem("agent", "no agent answers at "+e.client.Address+", so the mission plays without hcd", fix)
-	if !onThisHost(e.client.Address) && e.Settings.Source.File == "" {
-		return
+	if !onThisHost(e.client.Address) && slices.Contains(e.Settings.Values(), config.Value{Key: "http", Value: e.Settings.HTTP, Origin: "--http"}) {
+		return // the question was about another host
 	}
 	e.ports()
 	if e.Settings.Role != config.RoleClient {
