@@ -1,20 +1,32 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"hcd/internal/agent"
 	"hcd/internal/config"
+	"hcd/internal/line"
 	"hcd/internal/logging"
+	"hcd/internal/service"
 )
 
 func agentCommand() *cobra.Command {
+	var asService bool
 	cmd := &cobra.Command{
 		Use:   "agent",
 		Short: "Run a node in the foreground",
 		Long:  "Run a node in the foreground. With no flags it is a whole fleet, on loopback.",
 		Args:  takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if asService {
+				return runService(cmd)
+			}
 			settings, err := config.Load(cmd.Flags())
 			if err != nil {
 				return err
@@ -24,20 +36,79 @@ func agentCommand() *cobra.Command {
 				return err
 			}
 			defer log.Close()
-			for _, warning := range settings.Source.Warnings {
-				log.Warn(warning)
-			}
-			running, err := agent.Start(settings, agent.Options{Log: log.Logger})
-			if err != nil {
-				return err
-			}
-			select {
-			case <-cmd.Context().Done():
-			case <-running.Done():
-			}
-			return running.Close()
+			return serve(cmd.Context(), settings, log, func(func() error) {})
 		},
 	}
 	config.AddFlags(cmd.Flags())
+	cmd.Flags().BoolVar(&asService, "service", false, "run under the system's service manager")
+	_ = cmd.Flags().MarkHidden("service")
 	return cmd
+}
+
+// runService is the agent of a service. Nobody sees its console, so what ends it goes to the log.
+func runService(cmd *cobra.Command) error {
+	instance, err := config.Instance(cmd.Flags())
+	if err != nil {
+		return err
+	}
+	return service.Service{Instance: instance}.Run(cmd.Context(), func(ctx context.Context, ready func(func() error)) error {
+		settings, fault := config.LoadService(instance)
+		log, err := openServiceLog(settings, instance, fault == nil, cmd.ErrOrStderr())
+		if log == nil {
+			return errors.Join(fault, err)
+		}
+		defer log.Close()
+		log.KeepCrashes()
+		if err = cmp.Or(fault, err); err == nil {
+			err = serve(ctx, settings, log, ready)
+		}
+		if err != nil {
+			log.Error(strings.ReplaceAll(err.Error(), "\n", "; "))
+		}
+		return err
+	})
+}
+
+// openServiceLog falls back on the usual log, to have somewhere to say what is wrong with the settings.
+func openServiceLog(settings config.Config, instance string, valid bool, console io.Writer) (log *logging.Log, err error) {
+	if valid {
+		log, err = logging.Open(settings.Log, console)
+	}
+	if log == nil {
+		usual := logging.DefaultConfig()
+		usual.File = config.SystemPlaces(instance).Log
+		log, _ = logging.Open(usual, console)
+	}
+	return log, err
+}
+
+// serve runs an agent until ctx ends or the agent must stop.
+func serve(ctx context.Context, settings config.Config, log *logging.Log, ready func(probe func() error)) error {
+	for _, warning := range settings.Source.Warnings {
+		log.Warn(warning)
+	}
+	running, err := agent.Start(settings, agent.Options{Log: log.Logger})
+	if err != nil {
+		return err
+	}
+	ready(func() error { return probe(running) })
+	select {
+	case <-ctx.Done():
+	case <-running.Done():
+	}
+	return running.Close()
+}
+
+// probe does as a game would, and takes the lock that its picks need.
+func probe(running *agent.Agent) error {
+	if running.Fleet != nil {
+		running.Fleet.Status()
+	}
+	conn, err := line.Dial(running.Bridge)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	_, err = conn.Call(`["ping"]`)
+	return err
 }

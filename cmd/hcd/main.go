@@ -44,6 +44,7 @@ func rootCommand() *cobra.Command {
 	group("Set up and run",
 		demoCommand(),
 		initCommand(),
+		serviceCommand(),
 		agentCommand(),
 		configCommand(),
 		missionCommand(),

@@ -29,6 +29,11 @@ type Source struct {
 // AddPlaceFlags adds the flags that choose a configuration file.
 func AddPlaceFlags(flags *pflag.FlagSet) {
 	flags.String("config", "", "the configuration `file` (default: the usual place, if it has one)")
+	AddInstanceFlag(flags)
+}
+
+// AddInstanceFlag adds --instance.
+func AddInstanceFlag(flags *pflag.FlagSet) {
 	flags.String("instance", "", "the `name` of a further fleet on this host, with its own files, ports and service")
 }
 
@@ -54,6 +59,31 @@ func Load(flags *pflag.FlagSet) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
+	return load(source, flags)
+}
+
+// LoadService is Load for an instance's service: from the system's places,
+// whichever user it runs as, and always with a log file.
+func LoadService(instance string) (Config, error) {
+	source := Source{Instance: instance, Places: SystemPlaces(instance)}
+	if _, err := os.Stat(source.Places.Config); !errors.Is(err, fs.ErrNotExist) || instance != "" {
+		source.File = source.Places.Config
+	}
+	c, err := load(source, new(pflag.FlagSet))
+	c.Log.File = cmp.Or(c.Log.File, source.Places.Log)
+	return c, err
+}
+
+// ForgetVariables drops this process's HCD_* variables, which a service would not have.
+func ForgetVariables() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "HCD_") && name != "HCD_INSTANCE" {
+			os.Unsetenv(name)
+		}
+	}
+}
+
+func load(source Source, flags *pflag.FlagSet) (Config, error) {
 	c, err := layer(source, flags)
 	if err == nil {
 		err = c.Source.blame(c.Validate())
@@ -121,14 +151,6 @@ func find(flags *pflag.FlagSet) (Source, error) {
 	instance, err := Instance(flags)
 	if err != nil {
 		return Source{}, err
-	}
-	if asService, _ := flags.GetBool("service"); asService {
-		// Whichever user the service runs as.
-		source := Source{Instance: instance, Places: SystemPlaces(instance)}
-		if _, err := os.Stat(source.Places.Config); !errors.Is(err, fs.ErrNotExist) || instance != "" {
-			source.File = source.Places.Config
-		}
-		return source, nil
 	}
 	places, present, err := locate(given(flags, "config"), instance)
 	source := Source{Instance: instance, Places: places}

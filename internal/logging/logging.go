@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -56,7 +57,7 @@ func (c Config) Validate() error {
 type Log struct {
 	*slog.Logger
 	outputs []*queue
-	file    io.Closer
+	file    *lumberjack.Logger
 }
 
 // Open starts a log to the console and, if the settings name one, to a rotated file.
@@ -91,6 +92,18 @@ func probe(path string) error {
 		return err
 	}
 	return file.Close()
+}
+
+// KeepCrashes sends the last words of a program that panics to a file beside the log.
+func (l *Log) KeepCrashes() {
+	path := filepath.Join(filepath.Dir(l.file.Filename), "crash.log")
+	if info, err := os.Stat(path); err == nil && info.Size() > 1<<20 {
+		_ = os.Rename(path, path+".old")
+	}
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o640); err == nil {
+		_ = debug.SetCrashOutput(file, debug.CrashOptions{})
+		file.Close()
+	}
 }
 
 // Close writes what is waiting, but gives up on an output that is stuck.

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"hcd/internal/config"
+	"hcd/internal/service"
+)
+
+func serviceCommand() *cobra.Command {
+	install := serviceAction("install", "Install the service, or bring it up to this program, and start it", installService)
+	install.Long = install.Short + ".\nIt does what `hcd init` does first, and takes the same flags."
+	config.AddInitFlags(install.Flags())
+	_ = install.Flags().MarkHidden("config")
+	install.Flags().Bool("no-start", false, "leave it stopped until it is started, or the next boot")
+
+	status := serviceAction("status", "Show whether the service runs; exit 0 only if it does", serviceStatus)
+	addJSONFlag(status)
+
+	cmd := parent("service", "Run hcd in the background, from boot and after a crash",
+		install,
+		serviceAction("uninstall", "Stop and remove the service; settings, key, data and logs stay", func(cmd *cobra.Command, s service.Service) error {
+			return told(cmd, s.Uninstall(), "Service %s is removed. Its settings, key, data and logs are kept.", s.Name())
+		}),
+		serviceAction("start", "Start the service, and wait until it answers", func(cmd *cobra.Command, s service.Service) error {
+			return startService(cmd, s, false)
+		}),
+		serviceAction("stop", "Stop the service until it is started, or the next boot", func(cmd *cobra.Command, s service.Service) error {
+			return told(cmd, s.Stop(), "Service %s is stopped.", s.Name())
+		}),
+		serviceAction("restart", "Check the settings, then stop and start the service", func(cmd *cobra.Command, s service.Service) error {
+			return startService(cmd, s, true)
+		}),
+		status,
+	)
+	for _, sub := range cmd.Commands() {
+		if sub != install {
+			config.AddInstanceFlag(sub.Flags())
+		}
+	}
+	return cmd
+}
+
+func serviceAction(name, short string, run func(*cobra.Command, service.Service) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: short, Args: takes(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			instance, err := config.Instance(cmd.Flags())
+			if err == nil && name != "status" {
+				err = service.Allowed()
+			}
+			if err != nil {
+				return err
+			}
+			return run(cmd, service.Service{Instance: instance})
+		},
+	}
+}
+
+// told prints the outcome of a step that succeeded.
+func told(cmd *cobra.Command, err error, format string, values ...any) error {
+	if err == nil {
+		fmt.Fprintf(cmd.OutOrStdout(), format+"\n", values...)
+	}
+	return err
+}
+
+func installService(cmd *cobra.Command, s service.Service) error {
+	if cmd.Flags().Changed("config") {
+		return fmt.Errorf("the service reads %s: copy your file there, and leave out --config", config.SystemPlaces(s.Instance).Config)
+	}
+	config.ForgetVariables()
+	setup, err := config.Init(cmd.Flags())
+	if err != nil {
+		return err
+	}
+	printFiles(cmd.OutOrStdout(), setup)
+	settings, err := config.LoadService(s.Instance)
+	if err != nil {
+		return err
+	}
+	program, err := s.Install(settings)
+	if err := told(cmd, err, "Service %s is installed, and runs %s at each boot.", s.Name(), program); err != nil {
+		return err
+	}
+	if later, _ := cmd.Flags().GetBool("no-start"); later {
+		return nil
+	}
+	if err := startService(cmd, s, false); err != nil {
+		return err
+	}
+	if setup.NewFleet {
+		printJoin(cmd.OutOrStdout(), setup)
+	}
+	return nil
+}
+
+func startService(cmd *cobra.Command, s service.Service, restart bool) error {
+	config.ForgetVariables()
+	// First, so that a slip in the file does not cost a running service.
+	settings, err := config.LoadService(s.Instance)
+	if err == nil && restart {
+		err = s.Stop()
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range settings.Source.Warnings {
+		fmt.Fprintln(cmd.OutOrStdout(), "Warning:", warning)
+	}
+	return told(cmd, s.Start(settings.Log.File), "Service %s is running. Its page is http://%s, and its log is %s",
+		s.Name(), config.Dialable(settings.HTTP), settings.Log.File)
+}
+
+func serviceStatus(cmd *cobra.Command, s service.Service) error {
+	status, err := s.Status()
+	if err != nil {
+		return err
+	}
+	err = output(cmd, status, func(w io.Writer, status service.Status) {
+		if status.PID != 0 {
+			status.State += fmt.Sprint(", as process ", status.PID)
+		}
+		fmt.Fprintf(w, "Service %s: %s\n", status.Name, status.State)
+	})
+	switch status.State {
+	case service.Running:
+		return err
+	case service.NotInstalled:
+		return fmt.Errorf("to install it, run `hcd service install%s`", instanceFlag(s.Instance))
+	}
+	return fmt.Errorf("the service is not running: `hcd service start%s` starts it, or says why it cannot", instanceFlag(s.Instance))
+}

@@ -1,0 +1,80 @@
+package service
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+
+	"hcd/internal/config"
+)
+
+// grantAccess lets the service read its settings and key, and write its data and log.
+func (s Service) grantAccess(settings config.Config) error {
+	const modify = windows.FILE_GENERIC_READ | windows.FILE_GENERIC_WRITE | windows.FILE_GENERIC_EXECUTE | windows.DELETE
+	usual := config.SystemPlaces(s.Instance)
+	faults := []error{closeToUsers(filepath.Dir(usual.Config)), grant(usual.Config, windows.FILE_GENERIC_READ)}
+	dirs := []string{filepath.Dir(usual.Log), filepath.Dir(cmp.Or(settings.Log.File, usual.Log))}
+	if settings.Role != config.RoleClient {
+		dirs = append(dirs, settings.DataDir)
+	}
+	for _, dir := range dirs {
+		faults = append(faults, os.MkdirAll(dir, 0o700), grant(dir, modify))
+	}
+	if settings.Key != nil {
+		faults = append(faults, grant(settings.KeyFile, windows.FILE_GENERIC_READ))
+	}
+	return errors.Join(faults...)
+}
+
+// closeToUsers takes away the right that every user has to add files under
+// ProgramData, since the settings can name a command to run.
+func closeToUsers(dir string) error {
+	descriptor, err := windows.SecurityDescriptorFromString("O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;FRFX;;;LS)(A;OICI;FRFX;;;BU)")
+	if err != nil {
+		return err
+	}
+	owner, _, _ := descriptor.Owner()
+	rules, _, _ := descriptor.DACL()
+	const parts = windows.OWNER_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
+	if err := windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, parts, owner, nil, rules, nil); err != nil {
+		return fmt.Errorf("cannot protect %s: %w", dir, err)
+	}
+	return nil
+}
+
+// grant adds a right of the service's account to those that a path has.
+func grant(path string, access windows.ACCESS_MASK) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot let the service use %s: %w", path, err)
+		}
+	}()
+	sid, err := windows.CreateWellKnownSid(windows.WinLocalServiceSid)
+	if err != nil {
+		return err
+	}
+	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+	if err != nil {
+		return err
+	}
+	rules, _, err := descriptor.DACL()
+	if err != nil || rules == nil { // a disk without rights, which is open to all
+		return nil
+	}
+	rules, err = windows.ACLFromEntries([]windows.EXPLICIT_ACCESS{{
+		AccessPermissions: access, AccessMode: windows.GRANT_ACCESS, Inheritance: windows.SUB_CONTAINERS_AND_OBJECTS_INHERIT,
+		Trustee: windows.TRUSTEE{TrusteeForm: windows.TRUSTEE_IS_SID, TrusteeValue: windows.TrusteeValueFromSID(sid)},
+	}}, rules)
+	if err != nil {
+		return err
+	}
+	parts := windows.SECURITY_INFORMATION(windows.DACL_SECURITY_INFORMATION)
+	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED != 0 {
+		parts |= windows.PROTECTED_DACL_SECURITY_INFORMATION
+	}
+	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, nil, nil, rules, nil)
+}

@@ -1,0 +1,203 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/windows"
+	"golang.org/x/sys/windows/svc"
+	"golang.org/x/sys/windows/svc/mgr"
+
+	"hcd/internal/config"
+)
+
+const (
+	account = `NT AUTHORITY\LocalService`
+	// patience is how long a start or a stop may take.
+	patience = time.Minute
+)
+
+// Allowed says why this process cannot change services, if it cannot.
+func Allowed() error {
+	if !config.Privileged() {
+		return errors.New(`only an administrator can change services: open the prompt with "Run as administrator"`)
+	}
+	return nil
+}
+
+// Run runs the agent under Windows' service manager.
+func (s Service) Run(ctx context.Context, agent Agent) error {
+	h := &handler{ctx: ctx, agent: agent}
+	if err := svc.Run(s.Name(), h); err != nil {
+		return fmt.Errorf("--service is for Windows' service manager; use `hcd service start`: %w", err)
+	}
+	return h.err
+}
+
+type handler struct {
+	ctx   context.Context
+	agent Agent
+	err   error
+}
+
+// Execute ends with code 0 after a stop or `hcd leave`. Any other end makes Windows restart the service.
+func (h *handler) Execute(_ []string, requests <-chan svc.ChangeRequest, states chan<- svc.Status) (ownCode bool, code uint32) {
+	ctx, stop := context.WithCancel(h.ctx)
+	defer stop()
+	hint := uint32(patience.Milliseconds())
+	states <- svc.Status{State: svc.StartPending, WaitHint: hint}
+	ended := make(chan error)
+	go func() {
+		ended <- h.agent(ctx, func(func() error) {
+			states <- svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptShutdown}
+		})
+	}()
+	for {
+		select {
+		case h.err = <-ended:
+			if h.err != nil {
+				return true, 1
+			}
+			return false, 0
+		case request := <-requests:
+			if request.Cmd == svc.Interrogate {
+				states <- request.CurrentStatus
+			} else if request.Cmd == svc.Stop || request.Cmd == svc.Shutdown {
+				states <- svc.Status{State: svc.StopPending, WaitHint: hint}
+				stop()
+			}
+		}
+	}
+}
+
+func programPlaces(string) (program, library string) {
+	dir := filepath.Join(cmp.Or(os.Getenv("ProgramW6432"), os.Getenv("ProgramFiles"), `C:\Program Files`), "hcd")
+	return filepath.Join(dir, "hcd.exe"), filepath.Join(dir, "hcd.dll")
+}
+
+// open asks for no more than access, so that any user may see the status.
+func (s Service) open(access uint32) (*mgr.Service, error) {
+	manager, err := windows.OpenSCManager(nil, nil, windows.SC_MANAGER_CONNECT)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = windows.CloseServiceHandle(manager) }()
+	handle, err := windows.OpenService(manager, windows.StringToUTF16Ptr(s.Name()), access)
+	return &mgr.Service{Name: s.Name(), Handle: handle}, err
+}
+
+func (s Service) with(access uint32, use func(*mgr.Service) error) error {
+	service, err := s.open(access)
+	if err != nil {
+		return err
+	}
+	defer service.Close()
+	return use(service)
+}
+
+func (s Service) register(program string, settings config.Config) error {
+	if err := s.grantAccess(settings); err != nil {
+		return err
+	}
+	if err := s.create(program); err != nil && !errors.Is(err, windows.ERROR_SERVICE_EXISTS) {
+		return fmt.Errorf("cannot create the service: %w", err)
+	}
+	return s.with(windows.SERVICE_ALL_ACCESS, func(service *mgr.Service) error {
+		// An account that the operator has chosen stays.
+		err := windows.ChangeServiceConfig(service.Handle, windows.SERVICE_NO_CHANGE, mgr.StartAutomatic, windows.SERVICE_NO_CHANGE,
+			windows.StringToUTF16Ptr(`"`+program+`" agent --service`+s.flag()), nil, nil, nil, nil, nil, nil)
+		// Windows repeats the last action for ever.
+		restart := mgr.RecoveryAction{Type: mgr.ServiceRestart, Delay: 2 * time.Second}
+		return errors.Join(err,
+			service.SetRecoveryActions([]mgr.RecoveryAction{restart, restart, restart}, uint32(time.Hour.Seconds())),
+			service.SetRecoveryActionsOnNonCrashFailures(true))
+	})
+}
+
+func (s Service) create(program string) error {
+	manager, err := mgr.Connect()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = manager.Disconnect() }()
+	service, err := manager.CreateService(s.Name(), program, mgr.Config{
+		DisplayName: s.Name(), Description: "Places Arma 2 OA's AI on headless clients.",
+		StartType: mgr.StartAutomatic, ErrorControl: mgr.ErrorNormal, ServiceStartName: account,
+	})
+	if err != nil {
+		return err
+	}
+	return service.Close()
+}
+
+func (s Service) unregister() error { return s.with(windows.DELETE, (*mgr.Service).Delete) }
+
+func (s Service) start() error {
+	if _, err := s.settle(); err != nil {
+		return err
+	}
+	err := s.with(windows.SERVICE_START, func(service *mgr.Service) error { return service.Start() })
+	if err != nil && !errors.Is(err, windows.ERROR_SERVICE_ALREADY_RUNNING) {
+		return err
+	}
+	state, err := s.settle()
+	if err == nil && state != Running {
+		return errors.New("it ended at once")
+	}
+	return err
+}
+
+func (s Service) stop() error {
+	if state, err := s.settle(); err != nil || state != Running {
+		return err
+	}
+	err := s.with(windows.SERVICE_STOP, func(service *mgr.Service) error {
+		_, err := service.Control(svc.Stop)
+		return err
+	})
+	if err == nil {
+		_, err = s.await(func(state string) bool { return state != Running && state != Stopping })
+	}
+	return err
+}
+
+// settle waits until the service is neither starting nor stopping.
+func (s Service) settle() (state string, err error) {
+	return s.await(func(state string) bool { return state != Starting && state != Stopping })
+}
+
+func (s Service) await(done func(state string) bool) (string, error) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+		status, err := s.Status()
+		if err != nil || done(status.State) {
+			return status.State, err
+		}
+		if time.Now().After(deadline) {
+			return "", fmt.Errorf("service %s is still %s after %v", s.Name(), status.State, patience)
+		}
+	}
+}
+
+// Status asks the system.
+func (s Service) Status() (Status, error) {
+	var found svc.Status
+	err := s.with(windows.SERVICE_QUERY_STATUS, func(service *mgr.Service) (err error) {
+		found, err = service.Query()
+		return err
+	})
+	if errors.Is(err, windows.ERROR_SERVICE_DOES_NOT_EXIST) {
+		return Status{Name: s.Name(), State: NotInstalled}, nil
+	}
+	status := Status{Name: s.Name(), State: Stopped}
+	if state, alive := map[svc.State]string{svc.Running: Running, svc.StartPending: Starting, svc.StopPending: Stopping}[found.State]; alive {
+		status.State, status.PID = state, int(found.ProcessId)
+	} else if code := windows.Errno(found.Win32ExitCode); code != 0 && code != windows.ERROR_SERVICE_NEVER_STARTED {
+		status.State = Failed
+	}
+	return status, err
+}

@@ -1,0 +1,147 @@
+// Package service installs the agent as a Windows service or a systemd unit, and runs it as one.
+package service
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hcd/internal/config"
+)
+
+// The states of a service.
+const (
+	NotInstalled = "not installed"
+	Stopped      = "stopped"
+	Starting     = "starting"
+	Running      = "running"
+	Stopping     = "stopping"
+	Failed       = "failed"
+)
+
+// Status is what the system knows of a service.
+type Status struct {
+	Name  string `json:"name"`
+	State string `json:"state"`
+	PID   int    `json:"pid,omitempty"`
+}
+
+// Agent runs an agent until ctx ends. Once it answers calls it calls ready, with
+// a probe that hangs or fails if it no longer does.
+type Agent func(ctx context.Context, ready func(probe func() error)) error
+
+// Service is the service of one instance, whether installed or not.
+type Service struct{ Instance string }
+
+// Name is the name by which the system knows it.
+func (s Service) Name() string { return config.InstanceName(s.Instance) }
+
+// flag is what a command needs to mean this instance.
+func (s Service) flag() string {
+	if s.Instance == "" {
+		return ""
+	}
+	return " --instance " + s.Instance
+}
+
+// Install registers the service to start at boot, or brings it up to these
+// settings and this program, and leaves it stopped. It returns where the program now is.
+func (s Service) Install(settings config.Config) (program string, err error) {
+	if program, err = placeProgram(); err != nil {
+		return "", fmt.Errorf("cannot copy the program: %w", err)
+	}
+	if err = s.register(program, settings); err == nil {
+		err = s.stop()
+	}
+	return program, err
+}
+
+// Uninstall stops and removes the service. Settings, key, data and logs stay.
+func (s Service) Uninstall() error {
+	if err := s.Stop(); err != nil {
+		return err
+	}
+	return s.unregister()
+}
+
+// Start returns once the agent answers calls. If it does not, the error ends with its log.
+func (s Service) Start(log string) error {
+	if err := s.mustExist(); err != nil {
+		return err
+	}
+	old, _ := os.ReadFile(log)
+	if err := s.start(); err != nil {
+		_ = s.stop() // or it would be restarted for ever
+		text, _ := os.ReadFile(log)
+		lines := strings.Split(strings.TrimSpace(string(bytes.TrimPrefix(text, old))), "\n")
+		if lines[0] != "" {
+			err = fmt.Errorf("the end of %s:\n%s", log, strings.Join(lines[max(0, len(lines)-5):], "\n"))
+		}
+		return fmt.Errorf("service %s did not start; %w", s.Name(), err)
+	}
+	return nil
+}
+
+// Stop returns once the agent has ended.
+func (s Service) Stop() error {
+	if err := s.mustExist(); err != nil {
+		return err
+	}
+	return s.stop()
+}
+
+func (s Service) mustExist() error {
+	status, err := s.Status()
+	if err == nil && status.State == NotInstalled {
+		return fmt.Errorf("service %s is not installed: `hcd service install%s` installs it", s.Name(), s.flag())
+	}
+	return err
+}
+
+// placeProgram copies this program, and the DLL beside it, to where only an
+// administrator can change it, and where it outlives a Downloads folder.
+func placeProgram() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	program, library := programPlaces(self)
+	if err := copyFile(self, program); err != nil {
+		return "", err
+	}
+	if err := copyFile(filepath.Join(filepath.Dir(self), "hcd.dll"), library); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", err
+	}
+	return program, nil
+}
+
+// copyFile can replace a running program, which Windows lets be renamed but not written.
+func copyFile(from, to string) error {
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if old, _ := os.ReadFile(to); bytes.Equal(old, data) {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	// Chmod, since an administrator's umask may shut the service's user out.
+	if err := errors.Join(os.WriteFile(to+".new", data, 0o755), os.Chmod(to+".new", 0o755)); err != nil {
+		return err
+	}
+	_ = os.Rename(to, fmt.Sprint(to, ".old", os.Getpid()))
+	if err := os.Rename(to+".new", to); err != nil {
+		return err
+	}
+	replaced, _ := filepath.Glob(to + ".old*")
+	for _, path := range replaced {
+		_ = os.Remove(path) // one that still runs goes next time
+	}
+	return nil
+}
