@@ -5,15 +5,23 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
-	"slices"
+	"sync/atomic"
 )
 
-// Addresses returns different addresses, each free for TCP and UDP. They lie
-// below the ports that systems hand out, so no outgoing connection takes one.
+// The ports lie below those that systems hand out, so no outgoing connection takes one.
+const lowest, span = 30000, 2700
+
+var (
+	offset = rand.Uint32N(span)
+	tried  atomic.Uint32
+)
+
+// Addresses returns addresses that are free for TCP and UDP. It goes through the
+// ports in turn, so it does not repeat one whose process has yet to start.
 func Addresses(count int) (addresses []string, err error) {
-	for range 100 * count {
-		address := fmt.Sprint("127.0.0.1:", 30000+rand.IntN(2700))
-		if err = try(address); err == nil && !slices.Contains(addresses, address) {
+	for range span {
+		address := fmt.Sprint("127.0.0.1:", lowest+(offset+tried.Add(1))%span)
+		if err = try(address); err == nil {
 			if addresses = append(addresses, address); len(addresses) == count {
 				return addresses, nil
 			}
