@@ -25,24 +25,21 @@ const (
 type webhook struct {
 	url, host string
 	discord   bool
+	client    http.Client
 	// pause is the wait after the first failure. It doubles with each.
 	pause time.Duration
 }
 
 func newWebhook(config Config) webhook {
-	w := webhook{url: config.Webhook, pause: 2 * time.Second}
+	w := webhook{url: config.Webhook, pause: 2 * time.Second, client: http.Client{Timeout: 10 * time.Second}}
+	// A redirect would turn the POST into a GET, and show the URL to another host.
+	w.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if target, err := url.Parse(config.Webhook); err == nil {
 		w.host = strings.ToLower(target.Hostname())
 	}
 	atDiscord := strings.HasSuffix("."+w.host, ".discord.com") || strings.HasSuffix("."+w.host, ".discordapp.com")
 	w.discord = config.Format == formatDiscord || config.Format == formatAuto && atDiscord
 	return w
-}
-
-// A redirect would turn the POST into a GET, and show the URL to another host.
-var poster = &http.Client{
-	Timeout:       10 * time.Second,
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
 // send tries again after a failure that may pass, while ctx lasts.
@@ -80,7 +77,7 @@ func (w webhook) post(ctx context.Context, body []byte) (again bool, wait time.D
 	request.Close = true // alerts are rare
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "hcd/"+version.String())
-	response, err := poster.Do(request)
+	response, err := w.client.Do(request)
 	if err != nil {
 		return true, 0, fmt.Errorf("cannot be reached: %w", errors.Unwrap(err)) // the outer error quotes the URL
 	}

@@ -1,0 +1,184 @@
+package alert
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+	"unicode/utf16"
+
+	"hcd/internal/testkit"
+)
+
+const (
+	secretPath = "/api/webhooks/1/s3cret"
+	wildName   = "@everyone ``` [x](http://other.test) $(touch made) & %PATH%; é"
+)
+
+var sample = Alert{Incident{Gone, wildName, 4, wildName + " is gone"}, time.Unix(2e9, 0).UTC(), "m1", "alpha", 1, 2}
+
+// receiver answers with each code in turn, and then with 204.
+func receiver(t *testing.T, format string, codes ...int) (webhook, *[]string) {
+	var bodies []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Method != http.MethodPost || r.URL.Path != secretPath || r.Header.Get("Content-Type") != "application/json" {
+			t.Errorf("got %s %s %v", r.Method, r.URL, r.Header)
+		}
+		w.Header().Set("Location", "/elsewhere")
+		bodies = append(bodies, string(body))
+		w.WriteHeader(append(codes, 204)[min(len(bodies)-1, len(codes))])
+	}))
+	t.Cleanup(server.Close)
+	hook := newWebhook(Config{Webhook: server.URL + secretPath, Format: format})
+	hook.pause = time.Millisecond
+	return hook, &bodies
+}
+
+func TestPlainJSON(t *testing.T) {
+	hook, bodies := receiver(t, formatAuto)
+	alert := sample
+	alert.Name, alert.Text = "HC-1", "HC-1 is gone"
+	const want = `{"kind":"gone","name":"HC-1","owner":4,"text":"HC-1 is gone","time":"2033-05-18T03:33:20Z","match":"m1","node":"alpha","live":1,"expected":2}`
+	if err := hook.send(t.Context(), alert); err != nil || !slices.Equal(*bodies, []string{want}) {
+		t.Errorf("got %q, %v", *bodies, err)
+	}
+}
+
+func TestDiscord(t *testing.T) {
+	long := sample
+	long.Text = strings.Repeat("🚚", 3000)
+	for _, alert := range []Alert{sample, long} {
+		hook, bodies := receiver(t, formatDiscord)
+		if err := hook.send(t.Context(), alert); err != nil {
+			t.Fatal(err)
+		}
+		var message struct{ Content string }
+		body := (*bodies)[0]
+		if err := json.Unmarshal([]byte(body), &message); err != nil || !strings.Contains(body, `"allowed_mentions":{"parse":[]}`) {
+			t.Errorf("mentions are not off in %s: %v", body, err)
+		}
+		parts := strings.Split(message.Content, "```")
+		if len(parts) != 3 || parts[0] != "**hcd: gone**\n" || parts[2] != "" || !strings.Contains(parts[1], alert.Text[:8]) {
+			t.Errorf("the text is not inside one code block: %s", message.Content)
+		}
+		if length := len(utf16.Encode([]rune(message.Content))); length > 2000 {
+			t.Errorf("the content has %d characters", length)
+		}
+	}
+}
+
+func TestFormatGoesByTheHost(t *testing.T) {
+	for host, want := range map[string]bool{
+		"discord.com": true, "PTB.Discord.com": true, "discordapp.com": true, "notdiscord.com": false, "discord.com.test": false,
+	} {
+		config := Config{Webhook: "https://" + host + secretPath, Format: formatAuto}
+		if got := newWebhook(config).discord; got != want {
+			t.Errorf("%s: Discord's format is %v", host, got)
+		}
+	}
+}
+
+func TestWebhookRetriesOnlyWhatMayPass(t *testing.T) {
+	for _, c := range []struct {
+		codes []int
+		posts int
+		want  string
+	}{
+		{[]int{500, 429}, 3, "<nil>"},
+		{[]int{404}, 1, "the webhook at 127.0.0.1 answered 404 Not Found"},
+		{[]int{307}, 1, "the webhook at 127.0.0.1 answered 307 Temporary Redirect"},
+		{slices.Repeat([]int{502}, 9), attempts, "the webhook at 127.0.0.1 answered 502 Bad Gateway"},
+	} {
+		hook, bodies := receiver(t, formatJSON, c.codes...)
+		if got := fmt.Sprint(hook.send(t.Context(), sample)); got != c.want || len(*bodies) != c.posts {
+			t.Errorf("%v: got %s after %d posts", c.codes, got, len(*bodies))
+		}
+	}
+}
+
+type answering func() *http.Response
+
+func (answer answering) RoundTrip(*http.Request) (*http.Response, error) { return answer(), nil }
+
+func TestWebhookWaitsAsLongAsItIsAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began, asked := time.Now(), []string{"30.5", "", "1e9", "0", "soon", ""}
+		var posts []string
+		hook := newWebhook(Config{Webhook: "http://hooks.test"})
+		hook.client.Transport = answering(func() *http.Response {
+			posts = append(posts, time.Since(began).String())
+			return &http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {asked[len(posts)-1]}}, Body: http.NoBody}
+		})
+		want := []string{"0s", "30.5s", "34.5s", "2m34.5s", "2m50.5s", "3m22.5s"}
+		if err := hook.send(t.Context(), sample); err == nil || !slices.Equal(posts, want) {
+			t.Errorf("posted at %v: %v", posts, err)
+		}
+	})
+}
+
+func TestNoErrorQuotesTheWebhook(t *testing.T) {
+	hook := newWebhook(Config{Webhook: "http://user:s3cret@" + testkit.FreeAddress(t) + secretPath + "?s3cret"})
+	hook.pause = 0
+	faults := []error{hook.send(t.Context(), sample)}
+	for _, malformed := range []string{"discord.com" + secretPath, "https://bad host" + secretPath, "ftp://hooks.test" + secretPath} {
+		config := DefaultConfig()
+		config.Webhook = malformed
+		faults = append(faults, config.Validate())
+	}
+	for _, err := range faults {
+		if err == nil || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+// TestMain stands in for an operator's program when it is run with an alert.
+func TestMain(m *testing.M) {
+	switch {
+	case os.Getenv("HCD_ALERT_KIND") == "":
+		m.Run()
+	case os.Args[1] == "hang":
+		time.Sleep(time.Minute)
+	case os.WriteFile(os.Args[1], []byte(strings.Join(append(os.Args[2:], os.Environ()...), "\n")+"\n"), 0o600) != nil:
+		os.Exit(3)
+	}
+}
+
+func TestCommandGetsTheAlertOnlyAsVariables(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "seen")
+	config := Config{Command: []string{os.Args[0], file, "$HCD_ALERT_NAME; two words"}, CommandTimeout: time.Minute}
+	if err := config.runCommand(t.Context(), sample); err != nil {
+		t.Fatal(err)
+	}
+	seen, _ := os.ReadFile(file)
+	for _, want := range []string{
+		"$HCD_ALERT_NAME; two words", "HCD_ALERT_KIND=gone", "HCD_ALERT_NAME=" + wildName, "HCD_ALERT_OWNER=4", "HCD_ALERT_TEXT=" + sample.Text,
+		"HCD_ALERT_TIME=2033-05-18T03:33:20Z", "HCD_ALERT_MATCH=m1", "HCD_ALERT_NODE=alpha", "HCD_ALERT_LIVE=1", "HCD_ALERT_EXPECTED=2",
+	} {
+		if !strings.Contains(string(seen), want+"\n") {
+			t.Errorf("the command did not see %s", want)
+		}
+	}
+}
+
+func TestCommandFailuresNameTheCause(t *testing.T) {
+	missing := filepath.Join(t.TempDir(), "no", "such")
+	for want, config := range map[string]Config{
+		"exit status 3":     {Command: []string{os.Args[0], missing}, CommandTimeout: time.Minute},
+		missing + " failed": {Command: []string{missing}, CommandTimeout: time.Minute},
+		"stopped after":     {Command: []string{os.Args[0], "hang"}, CommandTimeout: 50 * time.Millisecond},
+	} {
+		if err := config.runCommand(t.Context(), sample); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
