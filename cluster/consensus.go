@@ -31,7 +31,7 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	// followers the news sooner anyway.
 	config.CommitTimeout = 250 * time.Millisecond
 	// Each entry holds a whole match, so a short log loses nothing.
-	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = 10*time.Second, 512, 128
+	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = time.Second, 512, 128
 	config.ShutdownOnRemove = false
 	return config
 }

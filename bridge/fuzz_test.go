@@ -1,0 +1,58 @@
+package bridge
+
+import (
+	"encoding/json"
+	"log/slog"
+	"math/rand/v2"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"hcd/delegation"
+	"hcd/internal/literal"
+	"hcd/watchdog"
+)
+
+// plainData is all that a reply may consist of. It owes nothing to the parser.
+var plainData = regexp.MustCompile(`^(?:[\[\],]|true|false|-?[0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?|"[^"\x00-\x1f]*")+$`)
+
+// FuzzConversation sends lines to one node, with some seconds between them.
+func FuzzConversation(f *testing.F) {
+	f.Add(`["roster","m1",[[4,"HC-1",true],[5,"""B""",true],[any,"C",true]]]
+["beat","m1",4,1,46,[["g1",8],["g2",1.#INF]],0.5]
+["pick","m1","town","Elektro",[8,0,14]]
+["relay","m1",5,1e+006,9,[["g3",2]]]
+["peek","m1","static","",[1]]
+["pick","m2""];call x;[""","town","",[8]]
+["ping"]`)
+	truck := stuckTruck("u1", "[100,100,0]", "[900,900,0]")
+	f.Add(`["watch","s",0,false,[true,true,""],[` + truck + `]]
+["watch","s",35,true,[true,true,""],[` + truck + `]]
+["watch","s",38,false,[true,true,""],[` + truck + `]]
+["diagnose","s",40,[true,true,""],[` + truck + `],0]`)
+
+	f.Fuzz(func(t *testing.T, lines string) {
+		fleet := new(loneFleet)
+		fleet.tracker = delegation.NewTracker(delegation.DefaultConfig(), "alpha", rand.New(rand.NewPCG(1, 2)), fleet.clock.Now())
+		game := client{server: &Server{Log: slog.New(slog.DiscardHandler), Fleet: fleet, Watchdog: watchdog.New(watchdog.DefaultConfig())}}
+		defer game.hangUp()
+		for line := range strings.SplitSeq(lines, "\n") {
+			fleet.clock.Advance(4 * time.Second)
+			before := fleet.view()
+			reply := string(game.answer(nil, line))
+			values, err := literal.Parse(reply)
+			if err != nil || len(reply) >= maxReply || !plainData.MatchString(reply) {
+				t.Fatalf("%q got %q, which is not plain data (%v)", line, reply, err)
+			}
+			after := fleet.view()
+			if values[0] == "error" && !reflect.DeepEqual(before, after) {
+				t.Fatalf("%q got %s, and yet changed the match", line, reply)
+			}
+			if _, err := json.Marshal(after); err != nil {
+				t.Fatalf("after %q, the status cannot be shown: %v", line, err)
+			}
+		}
+	})
+}
