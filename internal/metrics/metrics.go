@@ -143,7 +143,7 @@ func (out scrape) alerts(incidents []alert.Incident, deliveries []alert.Delivery
 func (out scrape) watchdog(counters watchdog.Counters) {
 	out.gauge("watchdog_sessions", "Players' sessions that are kept.", float64(counters.Sessions))
 	out.counter("watchdog_passes_total", "Passes over a player's group.", counters.Passes)
-	out.counter("watchdog_group_units_total", "Units in the group, summed over passes.", counters.GroupUnits)
+	out.counter("watchdog_group_units_total", "Units in the group, with the player, summed over passes.", counters.GroupUnits)
 	out.counter("watchdog_watched_units_total", "Units that passed every gate, summed over passes.", counters.Watched)
 	out.counter("watchdog_recovered_units_total", "Units that a pass found stuck and handed to recovery.", counters.Recovered)
 	for result, count := range counters.Recoveries {

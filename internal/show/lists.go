@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hcd/internal/api"
+	"hcd/internal/literal"
 )
 
 // Units writes who owns each group.
@@ -51,7 +52,7 @@ func Pick(w io.Writer, pick api.Pick) {
 				name = hc.Name
 			}
 		}
-		fmt.Fprintf(w, "%d units (%s) would go to %s (owner %d).\n", pick.Sizes[i], pick.Kind, name, owner)
+		fmt.Fprintf(w, "%d units (%s) would go to %s (owner %d).\n", pick.Sizes[i], literal.Text(pick.Kind), literal.Text(name), owner)
 	}
 	fmt.Fprintf(w, "Why: %s. Nothing was reserved.\n", pick.Reason)
 	if len(pick.HCs) > 0 {

@@ -83,7 +83,7 @@ func absentees(w io.Writer, status api.Status) {
 		}
 	}
 	if len(settings) > 0 {
-		fmt.Fprintln(w, "Not connected:", strings.Join(settings, ", "))
+		fmt.Fprintln(w, "Not connected:", literal.Text(strings.Join(settings, ", ")))
 	}
 }
 
