@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"hcd/internal/agent"
 	"hcd/internal/agenttest"
+	"hcd/internal/literal"
 	"hcd/internal/metrics"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
@@ -145,7 +147,7 @@ func testNames(t *testing.T, browser context.Context) {
 	n.play(markup, "__proto__", "twin", "twin")
 	page := open(t, browser, n.HTTP)
 	page.shows(markup+" live", markup+" (owner 4) joined", markup+" 46", "__proto__ live", "twin (2) 40")
-	page.click("#hcs tr:first-child button")
+	page.click(`[aria-label^="Drain <img"]`)
 	page.shows(markup + " draining")
 	if made := page.eval(`document.querySelectorAll("main img, #made").length`); made != "0" {
 		t.Errorf("a name made %s elements", made)
@@ -191,11 +193,28 @@ func testAnotherSite(t *testing.T, browser context.Context) {
 	open(t, browser, rename(n.HTTP)+"/v1/status").shows("only on its own host")
 }
 
+// labouring is the connection of a simulated game, whose fps it lowers with each group held.
+type labouring struct{ net.Conn }
+
+func (c labouring) Write(request []byte) (int, error) {
+	call, _ := literal.Parse(strings.TrimSpace(string(request)))
+	if len(call) < 6 || call[0] != "beat" && call[0] != "relay" {
+		return c.Conn.Write(request)
+	}
+	call[4] = 48 - len(call[5].([]any))*2/3
+	_, err := fmt.Fprintln(c.Conn, literal.Array(call...))
+	return len(request), err
+}
+
 func testSimulatedMatch(t *testing.T, browser context.Context) {
 	n := start(t)
 	match := sim.New(sim.Config{
 		Plan: sim.NewPlan(3, 2*time.Hour), Seed: 3, Advance: n.clock.Advance,
 		Server: n.Bridge, HCs: slices.Repeat([]string{n.Bridge}, 4),
+		Dial: func(address string) (net.Conn, error) {
+			conn, err := net.Dial("tcp", address)
+			return labouring{conn}, err
+		},
 	})
 	defer match.Close()
 	// Only the picture needs the whole hour.

@@ -7,7 +7,7 @@
  * @typedef {{name: string, state: string, voter: boolean, address: string, version: string,
  *   degraded: boolean, alerts: boolean}} FleetNode
  * @typedef {{node: string, role: string, version: string, bridge: string, match: string, mode: string,
- *   leader: string, imbalance: number, hcs: HC[], nodes: FleetNode[], incidents: {text: string}[],
+ *   roster_age: number, leader: string, imbalance: number, hcs: HC[], nodes: FleetNode[], incidents: {text: string}[],
  *   server: {reported: boolean, units: number, fps: number, share: number},
  *   settings: {drained?: Record<string, boolean>}}} Status
  * @typedef {{time: string, kind: string, text: string}} FleetEvent
@@ -22,6 +22,9 @@ const tones = {
   slow: "warn", suspect: "warn", lapsed: "warn", draining: "calm", drain: "calm",
   silent: "bad", stalled: "bad", gone: "bad", failed: "bad", "node-down": "bad", alert: "bad", "disk failing": "bad",
 };
+
+/** @param {number} count @param {string} noun */
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {string} id */
 export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -42,13 +45,13 @@ export function showVerdict(text, tone) {
 /** @param {Status} status */
 export function showStatus(status) {
   const client = status.role === "client";
-  write(part("about"), [`node ${status.node}`, status.match && `match ${status.match}`, `version ${status.version}`].filter(Boolean).join(" · "));
+  write(part("about"), [`node ${status.node}`, status.match && `match ${status.match}, heard ${Math.round(status.roster_age)} s ago`, `version ${status.version}`].filter(Boolean).join(" · "));
   part("client").hidden = !client;
   part("fleet").hidden = client;
   part("observe").hidden = status.mode !== "observe";
 
   const count = status.incidents.length;
-  if (count > 0) showVerdict(count === 1 ? "1 problem" : `${count} problems`, "bad");
+  if (count > 0) showVerdict(counted(count, "problem"), "bad");
   else if (status.match || client) showVerdict("All is well", "good");
   else showVerdict("Waiting for a match", "calm");
   const list = part("incidents");
@@ -68,25 +71,27 @@ function showTiles({ hcs, server, imbalance, match }) {
   write(part("live"), match ? sum((hc) => Number(hc.state === "live")) : "–");
   write(part("live-more"), `of ${hcs.length} connected`);
   write(part("units"), match ? sum((hc) => hc.units) : "–");
-  write(part("units-more"), `${sum((hc) => hc.groups)} groups, ${sum((hc) => hc.pending)} units pending`);
+  write(part("units-more"), `in ${counted(sum((hc) => hc.groups), "group")}; ${sum((hc) => hc.pending)} more on the way`);
   write(part("imbalance"), match ? imbalance : "–");
   write(part("share"), server.reported ? `${Math.round(100 * server.share)}%` : "–");
-  write(part("share-more"), server.reported ? `${server.units} units, at ${Math.round(server.fps)} fps` : "not reported yet");
+  write(part("share-more"), server.reported ? `${counted(server.units, "unit")}, at ${Math.round(server.fps)} fps` : "not reported yet");
 }
 
 /** @param {Status} status */
 function showHCs({ hcs, settings, match, bridge }) {
   /** @param {(string | number)[]} values */
   const numbers = (values) => values.map((text) => ({ text, look: "n" }));
+  // By name, so that an HC keeps its place when it reconnects.
+  const sorted = [...hcs].sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
   /** @type {Row[]} */
-  const rows = hcs.map((hc) => ({
+  const rows = sorted.map((hc) => ({
     key: `${hc.owner} ${hc.name}`,
     cells: [
       { text: hc.name, look: "name", title: `${hc.name} (owner ${hc.owner})` },
       { text: hc.state, badge: true },
       { text: hc.reason, look: "prose muted" },
-      ...numbers([hc.units, hc.pending, hc.groups, hc.weight, Math.round(hc.load), hc.reported ? Math.round(hc.fps) : "–"]),
-      { text: hc.drained ? "Undrain" : "Drain", button: hc.name },
+      ...numbers([hc.units, hc.pending, hc.groups, hc.weight, Math.round(hc.load), hc.reported && hc.state !== "silent" ? Math.round(hc.fps) : "–"]),
+      { text: hc.drained ? "Undrain" : "Drain", look: "n", button: hc.name },
     ],
   }));
   for (const name of Object.keys(settings.drained ?? {}).filter((name) => !hcs.some((hc) => hc.name === name))) {
@@ -97,7 +102,7 @@ function showHCs({ hcs, settings, match, bridge }) {
         { text: "absent", badge: true },
         { text: "drained, and not connected", look: "prose muted" },
         ...numbers(Array(6).fill("")),
-        { text: "Undrain", button: name },
+        { text: "Undrain", look: "n", button: name },
       ],
     });
   }
