@@ -111,6 +111,12 @@ func (c Config) validateNode() error {
 	if c.Token != "" && (len(c.Token) < minKey || strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' })) {
 		faults = append(faults, fmt.Errorf("token must be %d or more ASCII letters, digits or signs, with no spaces", minKey))
 	}
+	for name, kind := range c.Delegation.Kinds {
+		// Delegation would take it for one that is not set.
+		if key := kindsKey + "." + name + ".size"; kind.Size == 0 && c.Source.origins[key] != "" {
+			faults = append(faults, fmt.Errorf("%s must be above zero", key))
+		}
+	}
 	if c.Limits.Connections < 1 {
 		faults = append(faults, errors.New("limits.connections must be above zero"))
 	}

@@ -79,8 +79,8 @@ func (f *file) fail(line int, format string, values ...any) {
 var (
 	badIndent = regexp.MustCompile(`^ *[\t\x{A0}]`)
 	noSpace   = regexp.MustCompile(`^\s*[A-Za-z_][\w.-]*(:[^\s\d\\/]|:[\d.:]+[a-z]*\s*$|\s*=)`)
-	// loneBackslash finds a double-quoted value with an escape other than \\ and \".
-	loneBackslash = regexp.MustCompile(`^[^#'"]*(?:"(?:[^"\\]|\\[\\"])*"[^#'"]*)*"(?:[^"\\]|\\[\\"])*\\(?:[^\\"]|"\s*(?:#.*)?$)`)
+	// loneBackslash finds a double-quoted value with an escape other than \\ and \", or with \" for its end.
+	loneBackslash = regexp.MustCompile(`^(?:[^#'"]|'[^']*'|"(?:[^"\\]|\\[\\"])*")*"(?:[^"\\]|\\[\\"])*\\(?:[^\\"]|"\s*(?:#.*)?$)`)
 	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 )
 
@@ -122,8 +122,10 @@ func (f *file) parse(text string) {
 	}
 }
 
+func isBlank(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
+
 func (f *file) section(section string, node *yaml.Node) {
-	if node.Kind != yaml.MappingNode && node.Tag != "!!null" {
+	if node.Kind != yaml.MappingNode && !isBlank(node) {
 		f.fail(node.Line, "expected `key: value` lines%s, with the keys %s", strings.TrimSuffix(" under "+section, " under "), strings.Join(f.schema.under(section), ", "))
 		return
 	}
@@ -146,7 +148,7 @@ func (f *file) entry(key string, name, value *yaml.Node) {
 	switch leaf, isLeaf := f.schema[key]; {
 	case !isLeaf:
 		f.section(key, value)
-	case value.Tag == "!!null":
+	case isBlank(value):
 	case f.lineOf[key] != 0:
 		f.fail(name.Line, "%s is already set on line %d", key, f.lineOf[key])
 	default:

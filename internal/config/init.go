@@ -107,7 +107,7 @@ func (s *Setup) complete(flags *pflag.FlagSet) error {
 func (s *Setup) takeFreePorts(flags *pflag.FlagSet) error {
 	given := map[uint16]bool{}
 	for _, pattern := range []string{"hcd", "hcd-*"} {
-		for _, places := range []Places{SystemPlaces(""), UserPlaces("")} {
+		for _, places := range []Places{SystemPlaces(""), userPlaces("")} {
 			files, _ := filepath.Glob(filepath.Join(places.Config, "..", "..", pattern, "hcd.yaml"))
 			for _, path := range files {
 				other, _ := layer(Source{File: path}, new(pflag.FlagSet))

@@ -118,7 +118,7 @@ func LoadClient(flags *pflag.FlagSet) (Config, error) {
 	if err != nil && addressed && given(flags, "config")+given(flags, "instance") == "" {
 		c, err = layer(Source{Places: OwnPlaces("")}, flags)
 	}
-	c.HTTP = Dialable(strings.TrimSuffix(strings.TrimPrefix(c.HTTP, "http://"), "/"))
+	c.HTTP = Dialable(tidyAddress(strings.TrimSuffix(strings.TrimPrefix(c.HTTP, "http://"), "/")))
 	return c, err
 }
 
@@ -223,7 +223,9 @@ func (c *Config) tidy() {
 	c.Alerts.Format = strings.ToLower(c.Alerts.Format)
 	other := c.Delegation.Kinds["other"]
 	for name, kind := range c.Delegation.Kinds {
-		kind.Size = cmp.Or(kind.Size, other.Size)
+		if c.Source.origins[kindsKey+"."+name+".size"] == "" {
+			kind.Size = cmp.Or(kind.Size, other.Size)
+		}
 		kind.Spread = strings.ToLower(cmp.Or(kind.Spread, other.Spread))
 		kind.Fallback = strings.ToLower(cmp.Or(kind.Fallback, other.Fallback))
 		c.Delegation.Kinds[name] = kind

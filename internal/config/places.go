@@ -26,8 +26,15 @@ func InstanceName(instance string) string {
 }
 
 // SystemPlaces are those of an administrator, and of the service.
-func SystemPlaces(instance string) Places {
-	name := InstanceName(instance)
+func SystemPlaces(instance string) Places { return host.system(InstanceName(instance)) }
+
+// host is what tests replace, to keep out of the system's folders.
+var host = struct {
+	privileged bool
+	system     func(name string) Places
+}{Privileged(), systemPlaces}
+
+func systemPlaces(name string) Places {
 	if runtime.GOOS == "windows" {
 		return within(filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), name))
 	}
@@ -36,14 +43,14 @@ func SystemPlaces(instance string) Places {
 
 // OwnPlaces are those that the present user can write to.
 func OwnPlaces(instance string) Places {
-	if Privileged() {
+	if host.privileged {
 		return SystemPlaces(instance)
 	}
-	return UserPlaces(instance)
+	return userPlaces(instance)
 }
 
-// UserPlaces are those of a user who is no administrator.
-func UserPlaces(instance string) Places {
+// userPlaces are those of a user who is no administrator.
+func userPlaces(instance string) Places {
 	name := InstanceName(instance)
 	home, err := os.UserHomeDir()
 	if runtime.GOOS == "windows" {
