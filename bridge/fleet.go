@@ -20,7 +20,7 @@ const (
 // disk or another host.
 type Fleet interface {
 	Roster(match string, members []delegation.Member) error
-	// Report takes a beat or a relay, and says whether it counted.
+	// Report takes a beat or a relay, and says whether it counted, or may yet.
 	Report(report delegation.Report, beat bool) (counted bool, err error)
 	Hangup(delegation.Hangup)
 	Pick(delegation.Request) (delegation.Decision, error)
@@ -73,7 +73,7 @@ func (c *client) roster(args *arguments) ([]any, error) {
 
 func (c *client) report(args *arguments) ([]any, error) {
 	report := delegation.Report{
-		Match: args.match(), Owner: int(args.whole(1, math.MaxInt32)),
+		Match: args.match(), Owner: args.owner(1),
 		Report: registry.Report{Sequence: args.whole(2, 1<<53), FPS: args.number(3)},
 	}
 	args.need(3, report.FPS >= 0, "zero or more")
@@ -148,28 +148,38 @@ func (a *arguments) match() string {
 	return match
 }
 
+// owner reads a report's owner. One that no HC can have is unknown like any other, and no error.
+func (a *arguments) owner(i int) int {
+	number, ok := finite(a.values[i])
+	a.need(i, ok && number == math.Trunc(number), "a whole number")
+	if number < 0 || number > math.MaxInt32 {
+		return 0
+	}
+	return int(number)
+}
+
 // id reads a string that must stay whole, since cutting it could make two into one.
 func id(value any) (string, bool) {
 	raw, ok := value.(string)
 	return literal.Text(raw), ok && len(raw) <= literal.MaxText
 }
 
-// beats holds the last beat that counted of each HC on a connection.
-type beats struct {
-	match string
-	last  map[int]delegation.Hangup
-}
+// beats holds each HC's highest beat on a connection, by owner.
+type beats map[int]delegation.Hangup
 
-func (b *beats) note(beat delegation.Hangup) {
-	if b.last == nil || b.match != beat.Match {
-		b.match, b.last = beat.Match, map[int]delegation.Hangup{}
+func (b beats) note(beat delegation.Hangup) {
+	const most = 1024 // far more than beat at once, so only owners long gone are forgotten
+	if len(b) >= most {
+		clear(b)
 	}
-	b.last[beat.Owner] = beat
+	if last := b[beat.Owner]; last.Match != beat.Match || last.Sequence < beat.Sequence {
+		b[beat.Owner] = beat
+	}
 }
 
 // hangUp tells the fleet that the connection has closed.
 func (c *client) hangUp() {
-	for _, beat := range c.beats.last {
+	for _, beat := range c.beats {
 		c.server.Fleet.Hangup(beat)
 	}
 }

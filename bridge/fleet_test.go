@@ -111,7 +111,8 @@ func TestPickReservesAndPeekDoesNot(t *testing.T) {
 		["pick","m1","town","Elektro",[2,14,0]] -> ["ok",[4,5,4]]
 		["pick","m1","town","Elektro",[]] -> ["ok",[]]
 		["beat","m0",4,9,46,[]] -> ["ok"]
-		["beat","m1",9,9,46,[]] -> ["ok"]`)
+		["beat","m1",9,9,46,[]] -> ["ok"]
+		["beat","m1",-1,9,46,[]] -> ["ok"]`)
 	expectHCs(t, fleet, "4 A live 3+10, 5 B live 0+14")
 }
 

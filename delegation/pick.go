@@ -42,12 +42,13 @@ func (t *Tracker) Pick(now time.Time, request Request) (Decision, []Placement, e
 	}
 	placements := make([]Placement, len(decision.Owners))
 	for i, owner := range decision.Owners {
+		h := t.find(owner)
 		t.reserved++
 		placements[i] = Placement{t.match.ID, owner, registry.Reservation{
-			Node: t.node, Number: t.reserved,
+			Node: t.node, Number: t.reserved, From: h.nextSequence(),
 			Kind: strings.ToLower(request.Kind), Label: request.Label, Size: decision.Sizes[i],
 		}}
-		t.reserve(t.find(owner), placements[i].Reservation)
+		t.reserve(h, placements[i].Reservation)
 	}
 	return decision, placements, nil
 }

@@ -41,6 +41,10 @@ func (t *Tracker) Record(now time.Time) registry.Match {
 	if t.writing {
 		t.match.Stamp.Sequence = t.rising(t.match.Stamp.Sequence)
 	}
+	return t.copyOfMatch()
+}
+
+func (t *Tracker) copyOfMatch() registry.Match {
 	record := t.match
 	record.Counted = maps.Clone(record.Counted)
 	for _, h := range t.hcs {
@@ -52,16 +56,17 @@ func (t *Tracker) Record(now time.Time) registry.Match {
 }
 
 // Adopt replaces the match with a record that has a higher stamp. Reports and
-// picks that this node has and the record lacks are put back on top of it.
+// picks that only one of the two has are kept, whichever wins.
 func (t *Tracker) Adopt(now time.Time, record registry.Match) {
+	t.Advance(now)
 	if !record.Stamp.After(t.match.Stamp) {
+		t.carryOver(record, maps.Clone(t.match.Counted))
 		return
 	}
 	if record.Stamp.Writer == t.node {
-		record = afterRestart(record)
+		record = afterRestart(record, func(h registry.HC) bool { return h.Silent && !h.Unconfirmed })
 	}
-	t.Advance(now)
-	mine, myHCs := t.match, t.hcs
+	mine := t.copyOfMatch()
 	t.match, t.hcs, t.covered, t.writing = record, nil, record.Counted, false
 	t.match.HCs, t.match.Counted = nil, maps.Clone(record.Counted)
 	for _, recorded := range record.HCs {
@@ -71,42 +76,55 @@ func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 			h.pending += r.Size
 		}
 		t.hcs = append(t.hcs, h)
-		if known := findHC(myHCs, h.Owner); known != nil && mine.ID == record.ID {
-			t.carryOver(h, known, record.Clock-mine.Clock)
-		}
 	}
-	if mine.ID == record.ID && mine.Server.Supersedes(record.Server) {
-		t.match.Server = mine.Server
-	}
-	t.Advance(now)
+	t.carryOver(mine, t.covered)
 }
 
-// carryOver adds to h what only known has. Known's times are behind h's by shift.
-func (t *Tracker) carryOver(h, known *hc, shift time.Duration) {
-	if known.Report.Supersedes(h.Report) {
-		t.hear(h, known.Report, known.BeatTo, known.HeardAt+shift)
+// carryOver takes from a record that lost what the winner has not seen. counted
+// is the winner's Counted.
+func (t *Tracker) carryOver(loser registry.Match, counted map[string]uint64) {
+	defer t.Advance(t.now)
+	if loser.ID != t.match.ID {
+		return
 	}
-	if !h.Report.Supersedes(known.Report) {
-		h.Silent = h.Silent || known.Silent
+	if loser.Server.Supersedes(t.match.Server) {
+		t.replaceReport(&t.match.Server, loser.Server)
 	}
-	h.CutBefore = max(h.CutBefore, known.CutBefore)
-	for _, r := range known.Reservations {
-		if r.Number > t.covered[r.Node] {
-			t.reserve(h, r)
-			h.Reservations[len(h.Reservations)-1].At = r.At + shift
+	shift := t.match.Clock - loser.Clock
+	for _, known := range loser.HCs {
+		h := t.find(known.Owner)
+		if h == nil || h.Enlisted != known.Enlisted {
+			continue
+		}
+		if known.Report.Supersedes(h.Report) {
+			t.hear(h, known.Report, known.BeatTo, known.HeardAt+shift)
+		}
+		// A writer that restarted has given the HCs that it could not hear their time afresh.
+		excused := known.Unconfirmed && (t.match.Stamp.Writer == t.node || loser.Stamp.Epoch != t.match.Stamp.Epoch)
+		if known.Silent && !excused && !h.Silent && !h.Report.Supersedes(known.Report) {
+			h.Silent, h.Unconfirmed = true, known.Unconfirmed
+		}
+		h.CutBefore = max(h.CutBefore, known.CutBefore)
+		for _, r := range known.Reservations {
+			if r.Number > counted[r.Node] {
+				t.reserve(h, r)
+				h.Reservations[len(h.Reservations)-1].At = r.At + shift
+			}
 		}
 	}
 }
 
 // Restore takes a record from before this node's restart.
-func (t *Tracker) Restore(now time.Time, record registry.Match) { t.Adopt(now, afterRestart(record)) }
+func (t *Tracker) Restore(now time.Time, record registry.Match) {
+	t.Adopt(now, afterRestart(record, func(h registry.HC) bool { return h.Silent }))
+}
 
 // afterRestart gives HCs their time afresh: while hcd was down, it could not hear them.
-func afterRestart(record registry.Match) registry.Match {
+func afterRestart(record registry.Match, staysSilent func(registry.HC) bool) registry.Match {
 	record.HCs = slices.Clone(record.HCs)
 	for i := range record.HCs {
-		if h := &record.HCs[i]; !h.Silent {
-			h.HeardAt, h.BeatTo, h.Turning = record.Clock, "", false
+		if h := &record.HCs[i]; !staysSilent(*h) {
+			h.HeardAt, h.BeatTo, h.Turning, h.Silent, h.Unconfirmed = record.Clock, "", false, false, false
 		}
 	}
 	return record

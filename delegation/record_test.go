@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"hcd/registry"
 )
 
 // follower returns another node's copy of the match, on a host whose clock is hours off.
@@ -48,6 +50,18 @@ func TestAnotherNodesPickCountsOnceInAnyOrder(t *testing.T) {
 	for _, node := range []*match{m, beta, gamma} {
 		node.wantLoad(4, 0, 7)
 	}
+}
+
+func TestReportThatAPickOvertookDoesNotSettleIt(t *testing.T) {
+	m := play(t, 4)
+	f := m.follower("beta")
+	f.groups[4]["early"] = 3
+	report := f.nextReport(4, "")
+	f.send(report)
+	_, placements, _ := f.Pick(f.now, Request{Match: m.id, Sizes: []int{7}})
+	m.Place(m.now, placements[0])
+	m.send(report)
+	m.wantLoad(4, 3, 7)
 }
 
 func TestOlderRecordOrReportNeverWins(t *testing.T) {
@@ -97,4 +111,62 @@ func TestRestartEndsNeitherSilentNorStalled(t *testing.T) {
 	if events := m.eventsOf(stateSilent); len(events) != 2 {
 		t.Errorf("got %+v", events)
 	}
+}
+
+// restart replaces the tracker with one that starts from a checkpoint and then greets its peers.
+func (m *match) restart(checkpoint registry.Match, peers ...*match) {
+	m.Tracker = newTracker(DefaultConfig(), "alpha")
+	m.Restore(m.now, checkpoint)
+	for _, peer := range peers {
+		m.Adopt(m.now, peer.Record(peer.now))
+	}
+	m.Resume()
+}
+
+func TestPicksMadeWhileTheWriterIsDownCountOnce(t *testing.T) {
+	m := play(t, 4)
+	f := m.follower("beta")
+	checkpoint := m.Record(m.now) // stamped higher than anything that beta has
+	_, placements, _ := f.Pick(f.now, Request{Match: m.id, Sizes: []int{30}})
+	m.restart(checkpoint, f, f)
+	m.Place(m.now, placements[0])
+	m.wantLoad(4, 0, 30)
+}
+
+func TestWritersDowntimeIsNotHeldAgainstHCs(t *testing.T) {
+	for _, checkpointIsNewer := range []bool{false, true} {
+		m := play(t, 4, 5, 6)
+		delete(m.groups, 6)
+		m.wait(15)
+		m.send(m.nextReport(5, "beta"))
+		checkpoint := m.Record(m.now)
+		f := m.follower("beta")
+		if checkpointIsNewer {
+			checkpoint = m.Record(m.now)
+		}
+		clear(f.groups)
+		f.wait(16)
+		f.wantState(4, stateSilent)
+
+		m.restart(checkpoint, f)
+		m.roster(listed(4, 5, 6)...)
+		f.Adopt(f.now, m.Record(m.now))
+		for _, node := range []*match{m, f} {
+			node.wantState(4, stateLive)   // its relays had nowhere to go
+			node.wantState(5, stateSilent) // beta would have heard its beats
+			node.wantState(6, stateSilent) // it fell silent before
+		}
+	}
+}
+
+func TestHCThatRejoinsInheritsNothingFromOldRecords(t *testing.T) {
+	m := play(t, 4)
+	m.create(4, 8)
+	old, f := m.Record(m.now), m.follower("beta")
+	m.roster()
+	m.roster(listed(4)...)
+	m.Adopt(m.now, old)
+	f.Adopt(f.now, m.Record(m.now))
+	m.wantLoad(4, 0, 0)
+	f.wantLoad(4, 0, 0)
 }

@@ -58,7 +58,7 @@ func (t *Tracker) replaceReport(kept *registry.Report, report registry.Report) {
 
 // hear takes an HC's highest report yet.
 func (t *Tracker) hear(h *hc, report registry.Report, beatTo string, at time.Duration) {
-	t.settle(h, report.Groups)
+	t.settle(h, report)
 	t.replaceReport(&h.Report, report)
 	h.units, h.HeardAt, h.BeatTo, h.Silent = report.Units(), at, beatTo, false
 

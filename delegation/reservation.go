@@ -14,12 +14,16 @@ type Placement struct {
 	registry.Reservation
 }
 
-// Place counts another node's pick, unless the writer's record came first.
+// Place counts another node's pick, unless a record brought it first.
 func (t *Tracker) Place(now time.Time, placement Placement) {
 	t.Advance(now)
 	h := t.find(placement.Owner)
-	if h != nil && placement.Match == t.match.ID && placement.Number > t.covered[placement.Node] &&
-		t.reservations() < t.config.MaxReservations {
+	if h == nil || placement.Match != t.match.ID || placement.Number <= t.covered[placement.Node] {
+		return
+	}
+	same := func(r registry.Reservation) bool { return r.Node == placement.Node && r.Number == placement.Number }
+	overtaken := placement.Number <= t.match.Counted[placement.Node] && slices.ContainsFunc(h.Reservations, same)
+	if !overtaken && t.reservations() < t.config.MaxReservations {
 		t.reserve(h, placement.Reservation)
 	}
 }
@@ -47,9 +51,9 @@ func (t *Tracker) reservations() (count int) {
 
 // settle releases the reservations that a report shows to have been created.
 // Sizes are not matched, since the game leaves units out by chance.
-func (t *Tracker) settle(h *hc, groups map[string]int) {
+func (t *Tracker) settle(h *hc, report registry.Report) {
 	var created, grown int
-	for group, units := range groups {
+	for group, units := range report.Groups {
 		if before, known := h.Report.Groups[group]; known {
 			grown += max(0, units-before)
 		} else {
@@ -60,7 +64,7 @@ func (t *Tracker) settle(h *hc, groups map[string]int) {
 	// reservation does not use up a new group of the same report.
 	if grown > 0 {
 		h.Reservations = slices.DeleteFunc(h.Reservations, func(r registry.Reservation) bool {
-			if grown == 0 || r.Kind != kindStatic {
+			if grown == 0 || r.Kind != kindStatic || report.Sequence < r.From {
 				return false
 			}
 			grown--
@@ -71,9 +75,17 @@ func (t *Tracker) settle(h *hc, groups map[string]int) {
 	if created > 0 {
 		h.GroupAt, h.Strikes = t.match.Clock, 0
 	}
-	for range min(created, len(h.Reservations)) {
+	for ; created > 0 && len(h.Reservations) > 0 && report.Sequence >= h.Reservations[0].From; created-- {
 		h.releaseOldest()
 	}
+}
+
+// nextSequence returns the lowest sequence with which a report would count.
+func (h *hc) nextSequence() int64 {
+	if h.Report.Groups == nil {
+		return 0
+	}
+	return h.Report.Sequence + 1
 }
 
 func (h *hc) releaseOldest() registry.Reservation {

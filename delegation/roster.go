@@ -75,7 +75,9 @@ func (t *Tracker) startMatch(id string) {
 func (t *Tracker) enlist(member Member) *hc {
 	h := t.find(member.Owner)
 	if h == nil {
-		h = &hc{HC: registry.HC{Owner: member.Owner, Name: member.Name, State: stateLive, HeardAt: t.match.Clock}}
+		h = &hc{HC: registry.HC{
+			Owner: member.Owner, Name: member.Name, Enlisted: t.match.Revision, State: stateLive, HeardAt: t.match.Clock,
+		}}
 		t.raise(h.event("joined", "joined"))
 	}
 	if h.Name != member.Name {

@@ -19,9 +19,11 @@ var preference = []string{stateLive, stateSlow, stateSuspect, stateStalled}
 
 // review brings an HC's state up to the present.
 func (t *Tracker) review(h *hc) {
-	if t.since(h.HeardAt) >= t.config.SilentAfter {
+	if !h.Silent && t.since(h.HeardAt) >= t.config.SilentAfter {
 		h.Silent, h.Turning = true, false
+		h.Unconfirmed = h.BeatTo == "" || h.BeatTo == t.match.Stamp.Writer
 	}
+	h.Unconfirmed = h.Unconfirmed && h.Silent && !t.writing
 	if h.Turning && t.since(h.TurningAt) >= t.config.SlowAfter {
 		h.Slow, h.Turning = !h.Slow, false
 		t.changed()

@@ -72,6 +72,8 @@ func (r Report) Units() (units int) {
 type HC struct {
 	Owner int    `json:"owner"`
 	Name  string `json:"name"`
+	// Enlisted is the Revision at which it joined. It tells an HC from an earlier one with its owner.
+	Enlisted uint64 `json:"enlisted"`
 	// State is the state last announced in an event.
 	State        string        `json:"state"`
 	Report       Report        `json:"report,omitzero"`
@@ -84,6 +86,9 @@ type HC struct {
 	// CutBefore says that beats of a lower sequence came by a route that has since closed.
 	CutBefore int64 `json:"cut_before,omitempty"`
 	Silent    bool  `json:"silent,omitempty"`
+	// Unconfirmed says that Silent is the verdict of a node which hears the HC only
+	// through the writer, and so may be the writer's silence.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
 	Slow bool `json:"slow,omitempty"`
 	// Turning says that since TurningAt the fps has argued for the opposite of Slow.
@@ -108,4 +113,7 @@ type Reservation struct {
 	Kind   string        `json:"kind"`
 	Label  string        `json:"label,omitempty"`
 	Size   int           `json:"size"`
+	// From is the lowest Report.Sequence that can settle it. Lower ones came before
+	// the pick, in whatever order another node hears of the two.
+	From int64 `json:"from,omitempty"`
 }

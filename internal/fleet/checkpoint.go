@@ -71,32 +71,34 @@ func (f *Fleet) loadCheckpoint() {
 }
 
 func (f *Fleet) saveLoop() {
-	var saved lasting
 	for f.save.next(f.ctx) {
-		f.mu.Lock()
-		current := f.noticed.lasting
-		f.mu.Unlock()
-		if current == saved {
-			continue
-		}
-		if f.saveCheckpoint() {
-			saved = current
-		} else {
+		if !f.saveCheckpoint() {
 			f.save.wake()
 		}
 	}
 }
 
-func (f *Fleet) saveCheckpoint() (saved bool) {
+// saveCheckpoint writes what has changed, and reports whether the checkpoint is now current.
+func (f *Fleet) saveCheckpoint() bool {
+	f.saving.Lock()
+	defer f.saving.Unlock()
 	var state checkpoint
+	var current lasting
 	f.change(func(now time.Time) {
-		state = checkpoint{f.tracker.Settings(), f.tracker.Record(now), slices.Clip(f.journal.unsent)}
+		if current = f.progress().lasting; current != f.saved {
+			state = checkpoint{f.tracker.Settings(), f.tracker.Record(now), slices.Clip(f.journal.unsent)}
+		}
 	})
+	if current == f.saved {
+		return true
+	}
 	err := state.write(f.node.CheckpointPath())
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.saveFault = nil; err != nil {
+	if err != nil {
 		f.saveFault = fmt.Errorf("cannot write the checkpoint to the disk: %w", err)
+		return false
 	}
-	return err == nil
+	f.saved, f.saveFault = current, nil
+	return true
 }

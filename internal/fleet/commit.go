@@ -27,6 +27,8 @@ func (f *Fleet) commitLoop() {
 		if entry.Match == nil && len(entry.Events) == 0 {
 			continue
 		}
+		// A restarted writer goes on from its checkpoint, which must not be behind the log.
+		f.saveCheckpoint()
 		if _, err := f.apply(f.ctx, entry); err == nil {
 			if entry.Match != nil {
 				committed = entry.Match.Revision

@@ -40,6 +40,10 @@ type Fleet struct {
 	// saveFault is why the checkpoint could not be written.
 	saveFault error
 
+	// saving is held while the checkpoint is written, and saved is what that holds.
+	saving sync.Mutex
+	saved  lasting
+
 	forward, publish, commit, save chore
 	ctx                            context.Context
 	stop                           context.CancelFunc
@@ -56,7 +60,7 @@ func Start(node cluster.Config, rules delegation.Config, now func() time.Time) (
 	f := &Fleet{
 		node: opened, name: node.Name, log: node.Log, now: now, journal: newJournal(),
 		tracker: delegation.NewTracker(rules, node.Name, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now()),
-		forward: newChore(10*time.Millisecond, 1),
+		forward: newChore(10*time.Millisecond, 16),
 		publish: newChore(500*time.Millisecond, 8),
 		commit:  newChore(500*time.Millisecond, 8),
 		save:    newChore(time.Second, 8),
@@ -104,6 +108,7 @@ func (f *Fleet) Node() *cluster.Node { return f.node }
 func (f *Fleet) Close() error {
 	f.stop()
 	f.loops.Wait()
+	f.saved = lasting{} // so that the match's clock is stored too
 	f.saveCheckpoint()
 	return f.node.Close()
 }

@@ -16,7 +16,7 @@ func (f *Fleet) Roster(match string, members []delegation.Member) (err error) {
 	return err
 }
 
-// Report takes a beat or a relay, and says whether it counted.
+// Report takes a beat or a relay, and says whether it counted, or may yet.
 func (f *Fleet) Report(report delegation.Report, beat bool) (counted bool, err error) {
 	if beat {
 		report.BeatTo = f.name
@@ -24,8 +24,8 @@ func (f *Fleet) Report(report delegation.Report, beat bool) (counted bool, err e
 	f.change(func(now time.Time) {
 		counted, err = f.tracker.Report(now, report)
 		// One that means nothing here may to the writer, whose newest roster is still on its way.
-		if err == nil && (counted || !f.tracker.Writing()) {
-			f.outbox.addReport(report)
+		if counted = err == nil && (counted || !f.tracker.Writing()); counted {
+			f.outbox.add(call{Report: &report})
 		}
 	})
 	return counted, err
@@ -35,7 +35,7 @@ func (f *Fleet) Report(report delegation.Report, beat bool) (counted bool, err e
 func (f *Fleet) Hangup(hangup delegation.Hangup) {
 	f.change(func(time.Time) {
 		f.tracker.Hangup(hangup)
-		f.outbox.Hangups = append(f.outbox.Hangups, hangup)
+		f.outbox.add(call{Hangup: &hangup})
 	})
 }
 
@@ -43,8 +43,9 @@ func (f *Fleet) Hangup(hangup delegation.Hangup) {
 func (f *Fleet) Pick(request delegation.Request) (decision delegation.Decision, err error) {
 	f.change(func(now time.Time) {
 		var placements []delegation.Placement
-		decision, placements, err = f.tracker.Pick(now, request)
-		f.outbox.Placements = append(f.outbox.Placements, placements...)
+		if decision, placements, err = f.tracker.Pick(now, request); len(placements) > 0 {
+			f.outbox.add(call{Placements: placements})
+		}
 	})
 	return decision, err
 }

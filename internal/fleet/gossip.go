@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"hcd/delegation"
@@ -12,26 +11,22 @@ import (
 // message is what nodes tell each other outside Raft. Each part is harmless
 // when it comes late, and the writer's next record makes up for one that is lost.
 type message struct {
-	Settings   registry.Settings      `json:"settings,omitzero"`
-	Match      *registry.Match        `json:"match,omitempty"`
+	Settings registry.Settings `json:"settings,omitzero"`
+	Match    *registry.Match   `json:"match,omitempty"`
+	// Calls keep their order, since a report settles only the picks before it.
+	Calls []call `json:"calls,omitempty"`
+}
+
+// call is one thing that a game told a node.
+type call struct {
 	Placements []delegation.Placement `json:"placements,omitempty"`
-	Reports    []delegation.Report    `json:"reports,omitempty"`
-	Hangups    []delegation.Hangup    `json:"hangups,omitempty"`
+	Report     *delegation.Report     `json:"report,omitempty"`
+	Hangup     *delegation.Hangup     `json:"hangup,omitempty"`
 }
 
-func (m *message) empty() bool {
-	return m.Settings.Version == 0 && len(m.Placements)+len(m.Reports)+len(m.Hangups) == 0
-}
+func (m *message) empty() bool { return m.Settings.Version == 0 && len(m.Calls) == 0 }
 
-// addReport keeps only the highest report of each HC.
-func (m *message) addReport(report delegation.Report) {
-	i := slices.IndexFunc(m.Reports, func(r delegation.Report) bool { return r.Match == report.Match && r.Owner == report.Owner })
-	if i < 0 {
-		m.Reports = append(m.Reports, report)
-	} else if report.Supersedes(m.Reports[i].Report) {
-		m.Reports[i] = report
-	}
-}
+func (m *message) add(c call) { m.Calls = append(m.Calls, c) }
 
 func (m *message) encode() []byte {
 	encoded, _ := json.Marshal(m) // cannot fail: every number in it is finite
@@ -88,14 +83,16 @@ func (f *Fleet) hear(m message) {
 		if m.Match != nil {
 			f.tracker.Adopt(now, *m.Match)
 		}
-		for _, placement := range m.Placements {
-			f.tracker.Place(now, placement)
-		}
-		for _, report := range m.Reports {
-			_, _ = f.tracker.Report(now, report) // the sender has checked it against its own limit
-		}
-		for _, hangup := range m.Hangups {
-			f.tracker.Hangup(hangup)
+		for _, c := range m.Calls {
+			for _, placement := range c.Placements {
+				f.tracker.Place(now, placement)
+			}
+			if c.Report != nil {
+				_, _ = f.tracker.Report(now, *c.Report) // the sender has checked it against its own limit
+			}
+			if c.Hangup != nil {
+				f.tracker.Hangup(*c.Hangup)
+			}
 		}
 	})
 }
