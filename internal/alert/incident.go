@@ -66,7 +66,7 @@ func (j *Judge) Incidents(status fleet.Status) []Incident {
 
 // hcIncidents passes over a drained HC: whoever drained it may well restart it.
 func (j *Judge) hcIncidents(status fleet.Status) (incidents []Incident) {
-	for _, event := range j.roll.gone {
+	for _, event := range j.gone {
 		if event.Match == status.Match && !status.Settings.Drained[event.Name] {
 			incidents = append(incidents, Incident{Gone, event.Name, event.Owner, event.Text})
 		}

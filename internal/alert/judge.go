@@ -38,10 +38,19 @@ func (a Alert) Event() registry.Event {
 // Every node runs one. It is not safe for concurrent use.
 type Judge struct {
 	config Config
-	roll   roll
-	open   map[subject]*episode
+	// It has heard the events up to heardID, and these that have no id yet.
+	heardID     uint64
+	uncommitted map[origin]bool
+	gone        []registry.Event
+	open        map[subject]*episode
 	// told holds the alerts that still count against a limit.
 	told []Alert
+}
+
+// origin tells an event from all others, before and after it is committed.
+type origin struct {
+	source string
+	number uint64
 }
 
 // subject is what an incident is about. An HC that stalls, falls silent and goes is one incident.
@@ -66,15 +75,34 @@ type episode struct {
 // NewJudge returns a judge that has heard nothing. The config must be valid.
 func NewJudge(config Config) *Judge { return &Judge{config: config, open: map[subject]*episode{}} }
 
-// Hear takes each of the fleet's events once, in order.
-func (j *Judge) Hear(now time.Time, event registry.Event) {
-	j.roll.hear(event)
-	if kind, isAlert := strings.CutPrefix(event.Kind, eventPrefix); isAlert {
-		alert := Alert{Incident: Incident{Kind: kind, Name: event.Name, Owner: event.Owner}, Match: event.Match, Time: event.Time}
-		if alert.Time.After(now) {
-			alert.Time = now // another host's clock is ahead
+// Hear takes the fleet's whole history, of which the last events may be uncommitted.
+// It is cheap when there is nothing new.
+func (j *Judge) Hear(now time.Time, history []registry.Event) {
+	first := len(history)
+	for first > 0 && (history[first-1].ID == 0 || history[first-1].ID > j.heardID) {
+		first--
+	}
+	news, uncommitted := false, map[origin]bool{}
+	for _, event := range history[first:] {
+		from := origin{event.Source, event.Number}
+		if j.heardID = max(j.heardID, event.ID); event.ID == 0 {
+			uncommitted[from] = true
 		}
-		j.record(now, alert)
+		if j.uncommitted[from] {
+			continue
+		}
+		news = true
+		if kind, isAlert := strings.CutPrefix(event.Kind, eventPrefix); isAlert {
+			alert := Alert{Incident: Incident{Kind: kind, Name: event.Name, Owner: event.Owner}, Match: event.Match, Time: event.Time}
+			if alert.Time.After(now) {
+				alert.Time = now // another host's clock is ahead
+			}
+			j.record(now, alert)
+		}
+	}
+	// From the start, since a node that had no quorum learns of old events late.
+	if j.uncommitted = uncommitted; news {
+		j.gone = stillGone(history)
 	}
 }
 

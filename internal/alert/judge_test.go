@@ -73,9 +73,7 @@ func (w *world) kill(node int) { w.nodes[node].State, w.nodes[node].Alerts = "fa
 // restart gives a node a new judge, which knows only the events.
 func (w *world) restart(name string) {
 	w.judges[name] = NewJudge(w.config)
-	for _, event := range w.events {
-		w.judges[name].Hear(w.now, event)
-	}
+	w.judges[name].Hear(w.now, w.events)
 }
 
 func (w *world) status(node string) fleet.Status {
@@ -83,9 +81,10 @@ func (w *world) status(node string) fleet.Status {
 }
 
 func (w *world) raise(event registry.Event) {
+	event.ID = uint64(len(w.events) + 1)
 	w.events = append(w.events, event)
 	for _, judge := range w.judges {
-		judge.Hear(w.now, event)
+		judge.Hear(w.now, w.events)
 	}
 }
 
@@ -334,6 +333,21 @@ func TestRestartOfHCDRepeatsNothing(t *testing.T) {
 	w.restart("bravo")
 	w.noQuorum = true
 	w.after(time.Hour, "11s bravo: no-quorum")
+}
+
+func TestOldEventsThatComeLateChangeNothing(t *testing.T) {
+	w := newWorld(t)
+	w.drop(4)
+	w.play(time.Hour)
+	w.join(6, "A")
+	w.play(time.Second)
+	// It restarts without quorum, and has only the event that it could not commit.
+	back := &w.events[len(w.events)-1]
+	back.ID, back.Source, back.Number = 0, "bravo", 9
+	w.judges["alpha"] = NewJudge(w.config)
+	w.judges["alpha"].Hear(w.now, []registry.Event{*back})
+	w.judges["alpha"].Hear(w.now, w.events)
+	w.needsAttention()
 }
 
 func TestRestartScriptCannotLoop(t *testing.T) {

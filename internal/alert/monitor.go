@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"hcd/internal/fleet"
-	"hcd/registry"
 )
 
 // backlog is how many alerts may wait for a route that is slow.
@@ -22,11 +21,8 @@ type Monitor struct {
 	routes []Route
 	queues []chan Alert
 
-	mu    sync.Mutex
-	judge *Judge
-	// The judge has heard the committed events up to heardID, and those of each source up to a number.
-	heardID    uint64
-	heard      map[string]uint64
+	mu         sync.Mutex
+	judge      *Judge
 	deliveries []Delivery
 }
 
@@ -41,7 +37,7 @@ type Delivery struct {
 
 // NewMonitor returns a monitor that sends nothing before Run. The config must be valid.
 func NewMonitor(config Config, f *fleet.Fleet, now func() time.Time, log *slog.Logger) *Monitor {
-	m := &Monitor{fleet: f, now: now, log: log, routes: config.Routes(), judge: NewJudge(config), heard: map[string]uint64{}}
+	m := &Monitor{fleet: f, now: now, log: log, routes: config.Routes(), judge: NewJudge(config)}
 	for _, route := range m.routes {
 		m.queues = append(m.queues, make(chan Alert, backlog))
 		m.deliveries = append(m.deliveries, Delivery{Route: route.Name})
@@ -101,32 +97,13 @@ func (m *Monitor) Deliveries() []Delivery {
 // look brings the judge up to date, and returns the status that goes with that.
 func (m *Monitor) look() fleet.Status {
 	status := m.fleet.Status()
-	for _, event := range m.news(m.fleet.Events()) {
-		m.judge.Hear(m.now(), event)
-	}
+	m.judge.Hear(m.now(), m.fleet.Events())
 	for _, delivery := range m.deliveries {
 		if delivery.fault != nil && m.now().Sub(delivery.at) < time.Hour {
 			status.Problems = append(status.Problems, "the latest alert was lost: "+delivery.fault.Error())
 		}
 	}
 	return status
-}
-
-// news returns the events not yet heard. One of this node's shows before it is
-// committed and again after, and only its source and number tell that.
-func (m *Monitor) news(events []registry.Event) (news []registry.Event) {
-	first := len(events)
-	for first > 0 && (events[first-1].ID == 0 || events[first-1].ID > m.heardID) {
-		first--
-	}
-	for _, event := range events[first:] {
-		m.heardID = max(m.heardID, event.ID)
-		if event.Number > m.heard[event.Source] {
-			m.heard[event.Source] = event.Number
-			news = append(news, event)
-		}
-	}
-	return news
 }
 
 func (m *Monitor) deliver(ctx context.Context, route int) {
