@@ -167,13 +167,13 @@ func id(value any) (string, bool) {
 // beats holds each HC's highest beat on a connection, by owner.
 type beats map[int]delegation.Hangup
 
-func (b beats) note(beat delegation.Hangup) {
+func (b *beats) note(beat delegation.Hangup) {
 	const most = 1024 // far more than beat at once, so only owners long gone are forgotten
-	if len(b) >= most {
-		clear(b)
+	if *b == nil || len(*b) >= most {
+		*b = beats{}
 	}
-	if last := b[beat.Owner]; last.Match != beat.Match || last.Sequence < beat.Sequence {
-		b[beat.Owner] = beat
+	if last := (*b)[beat.Owner]; last.Match != beat.Match || last.Sequence < beat.Sequence {
+		(*b)[beat.Owner] = beat
 	}
 }
 

@@ -71,7 +71,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 
 // converse answers one connection's calls in order.
 func (s *Server) converse(conn net.Conn) {
-	client := client{server: s, beats: beats{}}
+	client := client{server: s}
 	defer client.hangUp()
 	lines := bufio.NewScanner(conn)
 	lines.Buffer(nil, maxRequest+len("\r\n"))
