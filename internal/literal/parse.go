@@ -97,16 +97,18 @@ func (p *parser) value(depth int) (any, error) {
 }
 
 func (p *parser) quoted(quote byte) (string, error) {
-	start := p.at + 1
+	start, doubled := p.at+1, false
 	for end := start; end < len(p.text); end++ {
 		if p.text[end] != quote {
 			continue
 		}
 		if end+1 < len(p.text) && p.text[end+1] == quote {
-			end++
+			end, doubled = end+1, true
 			continue
 		}
-		p.at = end + 1
+		if p.at = end + 1; !doubled {
+			return p.text[start:end], nil
+		}
 		return strings.ReplaceAll(p.text[start:end], string([]byte{quote, quote}), string(quote)), nil
 	}
 	return "", fmt.Errorf("the string at column %d has no closing quote", start)

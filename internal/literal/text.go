@@ -13,6 +13,9 @@ const MaxText = 128
 // control characters. Stray bytes are read as Latin-1, so that two names which
 // differ only in those stay apart.
 func Text(raw string) string {
+	if isPlain(raw) {
+		return strings.Clone(raw) // or it would keep its whole line in memory
+	}
 	var text strings.Builder
 	text.Grow(len(raw))
 	for len(raw) > 0 {
@@ -29,6 +32,16 @@ func Text(raw string) string {
 		raw = raw[size:]
 	}
 	return text.String()
+}
+
+// isPlain reports whether text is all printable ASCII, as nearly all is.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Name is Text without surrounding quotes and spaces, cut to MaxText.
