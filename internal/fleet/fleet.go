@@ -20,6 +20,11 @@ import (
 // tickEvery is how late a state that only time brings about may be announced.
 const tickEvery = 250 * time.Millisecond
 
+// gatherFor is how long after a change the loops are woken. A game makes a
+// town's calls in one frame, and they must not share the processor with the
+// encoding and writing that the first of them brings about.
+const gatherFor = 10 * time.Millisecond
+
 // Fleet is safe for concurrent use.
 type Fleet struct {
 	node     *cluster.Node
@@ -37,6 +42,8 @@ type Fleet struct {
 	journal journal
 	// noticed is the progress that the loops were last woken for.
 	noticed progress
+	// gathering says that the loops are about to be woken.
+	gathering bool
 	// saveFault is why the checkpoint could not be written.
 	saveFault error
 
@@ -113,7 +120,7 @@ func (f *Fleet) Close() error {
 	return f.node.Close()
 }
 
-// change runs a step on the tracker, and wakes the loops if it gave them work.
+// change runs a step on the tracker, and has the loops woken if it gave them work.
 func (f *Fleet) change(step func(now time.Time)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -121,6 +128,16 @@ func (f *Fleet) change(step func(now time.Time)) {
 	for _, event := range f.tracker.TakeEvents() {
 		f.raise(event)
 	}
+	if !f.gathering && (!f.outbox.empty() || f.progress() != f.noticed) {
+		f.gathering = true
+		time.AfterFunc(gatherFor, f.wakeLoops)
+	}
+}
+
+func (f *Fleet) wakeLoops() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.gathering = false
 	if !f.outbox.empty() {
 		f.forward.wake()
 	}
