@@ -15,7 +15,7 @@ import (
 const (
 	burst = 20
 	// rest keeps what a system does after its burst out of the next one's times.
-	rest = 30 * time.Millisecond
+	rest = 50 * time.Millisecond
 )
 
 // contender is a call to time.
@@ -24,6 +24,14 @@ type contender struct {
 	// after, if set, runs after each burst, untimed.
 	after func() error
 	times samples
+}
+
+// cold returns the time of the first call of each burst, which finds its server asleep.
+func (c *contender) cold() (times samples) {
+	for calls := range slices.Chunk(c.times, burst) {
+		times = append(times, calls[0])
+	}
+	return times
 }
 
 // race gives the contenders a burst each, round after round in a new order, so
@@ -131,6 +139,7 @@ func (b *bench) pick() error {
 			return err
 		}
 		compare(b, "a pick, median", pick.times.median(), "a bare line echo", echo.times.median(), 1.5)
+		compare(b, "the first pick after a pause, median", pick.cold().median(), "a bare line echo", echo.cold().median(), noTarget)
 		p99 := pick.times.quantile(0.99)
 		b.rows = append(b.rows, row{
 			what: "a pick, 99th percentile", hcd: p99.String(), beside: "a bare line echo: " + echo.times.quantile(0.99).String(),
