@@ -168,7 +168,7 @@ func TestWrites(t *testing.T) {
 	n.play("HC-1", "HC-2")
 	n.expect([]exchange{
 		{"POST /v1/drain", `{"name":`, 400, "cannot read the request's JSON"},
-		{"POST /v1/drain", `{"nmae":"HC-1"}`, 400, "nmae"},
+		{"POST /v1/drain", `{"who":"HC-1"}`, 400, "who"},
 		{"POST /v1/drain", `{"name":"HC-1"}{"name":"HC-2"}`, 400, "more after"},
 		{"POST /v1/drain", `{"name":"HC-1"}` + strings.Repeat(" ", 64<<10), 413, "over 65536 bytes"},
 		{"POST /v1/drain", "", 400, "name is empty"},

@@ -35,7 +35,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		switch {
 		// The Host check stops a site that points its own name at 127.0.0.1. With
 		// a token any name will do, since such a site does not have the token.
-		case s.Token == "" && !(isLoopback(r.RemoteAddr) && isLoopback(r.Host)):
+		case s.Token == "" && (!isLoopback(r.RemoteAddr) || !isLoopback(r.Host)):
 			fail(w, failf(http.StatusForbidden, "without a token, this agent answers only on its own host, as localhost or 127.0.0.1"))
 		case fromAnotherSite(r):
 			fail(w, failf(http.StatusForbidden, "a page on another site may not call this agent"))
