@@ -92,7 +92,7 @@ func installService(cmd *cobra.Command, s service.Service) error {
 	if err := startService(cmd, s, false); err != nil {
 		return err
 	}
-	if setup.NewFleet {
+	if setup.NewFleet || cmd.Flags().Changed("advertise") {
 		printJoin(cmd.OutOrStdout(), setup)
 	}
 	return nil

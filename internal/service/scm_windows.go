@@ -60,7 +60,7 @@ func (h *handler) Execute(_ []string, requests <-chan svc.ChangeRequest, states 
 	for {
 		select {
 		case h.err = <-ended:
-			if h.err != nil {
+			if h.err != nil && ctx.Err() == nil {
 				return true, 1
 			}
 			return false, 0
@@ -113,9 +113,15 @@ func (s Service) register(program string, settings config.Config) error {
 			windows.StringToUTF16Ptr(`"`+program+`" agent --service`+s.flag()), nil, nil, nil, nil, nil, nil)
 		// Windows repeats the last action for ever.
 		restart := mgr.RecoveryAction{Type: mgr.ServiceRestart, Delay: 2 * time.Second}
-		return errors.Join(err,
-			service.SetRecoveryActions([]mgr.RecoveryAction{restart, restart, restart}, uint32(time.Hour.Seconds())),
-			service.SetRecoveryActionsOnNonCrashFailures(true))
+		onErrors := service.SetRecoveryActionsOnNonCrashFailures(true)
+		if errors.Is(onErrors, windows.ERROR_INVALID_LEVEL) {
+			onErrors = nil // Wine has no such option
+		}
+		onCrashes := service.SetRecoveryActions([]mgr.RecoveryAction{restart, restart, restart}, uint32(time.Hour.Seconds()))
+		if err := errors.Join(err, onErrors, onCrashes); err != nil {
+			return fmt.Errorf("cannot configure the service: %w", err)
+		}
+		return nil
 	})
 }
 

@@ -1,0 +1,110 @@
+package install
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"hcd/internal/service"
+	"hcd/internal/testkit"
+)
+
+// startWine returns a shell on a new Windows machine, with the release unpacked
+// in the working folder, and the path of its drive C.
+func startWine(t *testing.T) (windowsShell shell, driveC string) {
+	t.Helper()
+	const compiler = "x86_64-w64-mingw32-gcc"
+	for _, tool := range []string{"wine", "wineserver", compiler} {
+		testkit.Need(t, tool)
+	}
+	archive, prefix := filepath.Join(release(t), windows+".zip"), t.TempDir()
+	sh := shell{t: t, env: []string{
+		"WINEPREFIX=" + prefix, "WINEARCH=win64", "WINEDEBUG=-all", "DISPLAY=", "LC_ALL=C.UTF-8",
+		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=",
+	}}
+	sh.run("wineserver", "--persistent=300")
+	t.Cleanup(func() { _, _ = sh.command("wineserver", "--kill").Run(), sh.command("wineserver", "--wait").Run() })
+	sh.run("wine", "cmd", "/c", "exit") // wineboot would start a second service manager
+	driveC = filepath.Join(prefix, "drive_c")
+	if library := driveC + "/windows/system32/bcryptprimitives.dll"; !exists(library) {
+		sh.run(compiler, "-shared", "-o", library, "testdata/bcryptprimitives.c", "-ladvapi32")
+	}
+	sh.run("unzip", "-q", archive, "-d", driveC+"/Downloads")
+	dir := filepath.Join(driveC, "Downloads", windows)
+	skipNetReset(t, filepath.Join(dir, "hcd.exe"))
+	return shell{t: t, dir: dir, env: sh.env, prefix: []string{"wine"}}, driveC
+}
+
+// skipNetReset makes Go ask for SIO_UDP_CONNRESET twice, where it would ask for
+// SIO_UDP_NETRESET, which Wine 8 refuses. That spares building the program again.
+func skipNetReset(t *testing.T, path string) {
+	t.Helper()
+	program, err := os.ReadFile(path)
+	netReset, connReset := []byte{0xBB, 0x0F, 0, 0, 0x98}, []byte{0xBB, 0x0C, 0, 0, 0x98} // MOVL $code, BX
+	if found := bytes.Count(program, netReset); err != nil || found != 1 {
+		t.Fatalf("found the instruction %d times: %v", found, err)
+	}
+	if err := os.WriteFile(path, bytes.Replace(program, netReset, connReset, 1), 0o755); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// addresses are flags for free ports, since Wine shares this machine's.
+func addresses(t *testing.T) (flags []string) {
+	for _, flag := range []string{"--bridge", "--http", "--gossip", "--raft"} {
+		flags = append(flags, flag, testkit.FreeAddress(t))
+	}
+	return flags
+}
+
+// Wine takes the order to restart a service that dies, but does not carry it out.
+func TestWindowsService(t *testing.T) {
+	t.Parallel()
+	sh, driveC := startWine(t)
+	const hcd = "hcd.exe"
+	sh.refuses("not installed", hcd, "service", "status")
+	first := addresses(t)
+	sh.says(`C:\Program Files\hcd\hcd.exe`, append([]string{hcd, "service", "install"}, first...)...)
+	sh.says("LocalService", "reg", "query", `HKLM\System\CurrentControlSet\Services\hcd`)
+	sh.answersPick(hcd)
+	sh.run(hcd, "weight", "HC-1", "3")
+	if output := sh.run(hcd, "config", "check"); strings.Contains(output, "Warning") || !strings.Contains(output, `C:\ProgramData\hcd\data`) {
+		t.Errorf("want the usual places, and a private key:\n%s", output)
+	}
+	if info, err := os.Stat(driveC + "/ProgramData/hcd/fleet.key"); err != nil || info.Mode()&0o007 != 0 {
+		t.Errorf("the key is not private: %v, %v", info, err)
+	}
+
+	sh.run("taskkill", "/f", "/pid", strconv.Itoa(sh.status(hcd).PID))
+	testkit.Eventually(t, "the service is seen to be dead", func() bool { return sh.status(hcd).State != service.Running })
+	sh.run(hcd, "service", "start")
+	sh.says("weight 3", hcd, "events")
+
+	sh.refuses("port in use", append([]string{hcd, "service", "install", "--instance", "player", "--role", "client"}, first...)...)
+	sh.run(append([]string{hcd, "service", "install", "--instance", "player"}, addresses(t)...)...)
+	sh.refuses(`"role"`, hcd, "call", `['roster','m1',[]]`, "--instance", "player")
+	sh.run(hcd, "service", "uninstall", "--instance", "player")
+
+	// An upgrade replaces the program while it runs.
+	host := shell{t: t, dir: sh.dir}
+	host.sh("echo newer >>hcd.exe")
+	sh.run(hcd, "service", "install")
+	host.run("cmp", "hcd.exe", driveC+"/Program Files/hcd/hcd.exe")
+	host.run("cmp", "hcd.dll", driveC+"/Program Files/hcd/hcd.dll")
+	host.says("hcd is ready", "cat", driveC+"/ProgramData/hcd/logs/hcd.log")
+
+	sh.run(hcd, "leave", "--force")
+	testkit.Eventually(t, "the service ends without a failure", func() bool { return sh.status(hcd).State == service.Stopped })
+	sh.run(hcd, "service", "start")
+	sh.run(hcd, "service", "uninstall")
+	sh.refuses("not installed", hcd, "service", "status")
+	sh.refuses("no agent answers", hcd, "status")
+}
