@@ -22,3 +22,7 @@ func CheckPrivate(path string) error {
 	}
 	return nil
 }
+
+func systemPlaces(name string) Places {
+	return Places{"/etc/" + name + "/hcd.yaml", "/var/lib/" + name, "/var/log/" + name + "/hcd.log"}
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"unsafe"
 
@@ -13,11 +14,13 @@ import (
 // Privileged reports whether this process may write to the system's places.
 func Privileged() bool { return windows.GetCurrentProcessToken().IsElevated() }
 
-// createPrivate makes a new file for the system and the administrators, and for
-// the present user if they are neither. It inherits nothing from its folder.
+// createPrivate makes a new file for the system, the administrators, and either the
+// service's account or the present user. It inherits nothing from its folder.
 func createPrivate(path string) (*os.File, error) {
 	rules := "D:P(A;;FA;;;SY)(A;;FA;;;BA)"
-	if !Privileged() {
+	if Privileged() {
+		rules += "(A;;FR;;;LS)"
+	} else {
 		me, err := windows.GetCurrentProcessToken().GetTokenUser()
 		if err != nil {
 			return nil, err
@@ -51,4 +54,13 @@ func CheckPrivate(path string) error {
 		return fmt.Errorf("every user of this host can read %s: in its Properties, under Security, disable inheritance and remove Users", path)
 	}
 	return nil
+}
+
+// systemPlaces does not go by %ProgramData%, which a prompt and a service may see differently.
+func systemPlaces(name string) Places {
+	dir, err := windows.KnownFolderPath(windows.FOLDERID_ProgramData, 0)
+	if err != nil {
+		dir = `C:\ProgramData`
+	}
+	return within(filepath.Join(dir, name))
 }

@@ -34,13 +34,6 @@ var host = struct {
 	system     func(name string) Places
 }{Privileged(), systemPlaces}
 
-func systemPlaces(name string) Places {
-	if runtime.GOOS == "windows" {
-		return within(filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), name))
-	}
-	return Places{"/etc/" + name + "/hcd.yaml", "/var/lib/" + name, "/var/log/" + name + "/hcd.log"}
-}
-
 // OwnPlaces are those that the present user can write to.
 func OwnPlaces(instance string) Places {
 	if host.privileged {

@@ -112,6 +112,15 @@ func writeKey(path string, key []byte) error {
 	return os.WriteFile(path, line, 0o600)
 }
 
+// MakePrivate writes a file again as `hcd init` would have, for one that was copied from elsewhere.
+func MakePrivate(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return writePrivate(path, data)
+}
+
 func writePrivate(path string, data []byte) error {
 	_ = os.Remove(path + ".new")
 	file, err := createPrivate(path + ".new")

@@ -25,14 +25,14 @@ func (s Service) grantAccess(settings config.Config) error {
 		faults = append(faults, os.MkdirAll(dir, 0o700), grant(dir, modify))
 	}
 	if settings.Key != nil {
-		faults = append(faults, grant(settings.KeyFile, windows.FILE_GENERIC_READ))
+		faults = append(faults, config.MakePrivate(settings.KeyFile))
 	}
 	return errors.Join(faults...)
 }
 
 // closeToUsers takes away the right that every user has to add files under
-// ProgramData, since the settings can name a command to run.
-func closeToUsers(dir string) error {
+// ProgramData, since the settings can name a command to run. They may still read.
+func closeToUsers(path string) error {
 	descriptor, err := windows.SecurityDescriptorFromString("O:BAD:P(A;OICI;FA;;;SY)(A;OICI;FA;;;BA)(A;OICI;FRFX;;;LS)(A;OICI;FRFX;;;BU)")
 	if err != nil {
 		return err
@@ -40,8 +40,8 @@ func closeToUsers(dir string) error {
 	owner, _, _ := descriptor.Owner()
 	rules, _, _ := descriptor.DACL()
 	const parts = windows.OWNER_SECURITY_INFORMATION | windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
-	if err := windows.SetNamedSecurityInfo(dir, windows.SE_FILE_OBJECT, parts, owner, nil, rules, nil); err != nil {
-		return fmt.Errorf("cannot protect %s: %w", dir, err)
+	if err := windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, owner, nil, rules, nil); err != nil {
+		return fmt.Errorf("cannot protect %s: %w", path, err)
 	}
 	return nil
 }

@@ -144,10 +144,17 @@ func (s Service) create(program string) error {
 func (s Service) unregister() error { return s.with(windows.DELETE, (*mgr.Service).Delete) }
 
 func (s Service) start() error {
-	if _, err := s.settle(); err != nil {
+	if state, err := s.settle(); err != nil || state == Running {
 		return err
 	}
-	err := s.with(windows.SERVICE_START, func(service *mgr.Service) error { return service.Start() })
+	var err error
+	// A service that has just stopped is refused until its process has ended too.
+	if _, late := s.await(func(state string) bool {
+		err = s.with(windows.SERVICE_START, func(service *mgr.Service) error { return service.Start() })
+		return state == Running || !errors.Is(err, windows.ERROR_SERVICE_ALREADY_RUNNING)
+	}); late != nil {
+		return late
+	}
 	if err != nil && !errors.Is(err, windows.ERROR_SERVICE_ALREADY_RUNNING) {
 		return err
 	}
@@ -205,5 +212,19 @@ func (s Service) Status() (Status, error) {
 	} else if code := windows.Errno(found.Win32ExitCode); code != 0 && code != windows.ERROR_SERVICE_NEVER_STARTED {
 		status.State = Failed
 	}
+	if status.State == Running && hasEnded(found.ProcessId) {
+		status.State, status.PID = Failed, 0
+	}
 	return status, err
+}
+
+// hasEnded sees a crash before the service manager has, which under Wine is never.
+func hasEnded(pid uint32) bool {
+	process, err := windows.OpenProcess(windows.SYNCHRONIZE, false, pid)
+	if err != nil {
+		return errors.Is(err, windows.ERROR_INVALID_PARAMETER)
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	event, _ := windows.WaitForSingleObject(process, 0)
+	return event == windows.WAIT_OBJECT_0
 }

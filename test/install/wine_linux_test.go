@@ -76,7 +76,7 @@ func TestWindowsService(t *testing.T) {
 	sh.says("LocalService", "reg", "query", `HKLM\System\CurrentControlSet\Services\hcd`)
 	sh.answersPick(hcd)
 	sh.run(hcd, "weight", "HC-1", "3")
-	if output := sh.run(hcd, "config", "check"); strings.Contains(output, "Warning") || !strings.Contains(output, `C:\ProgramData\hcd\data`) {
+	if output := sh.run(hcd, "config", "check", "--changed"); strings.Contains(output, "Warning") || !strings.Contains(output, `C:\ProgramData\hcd\fleet.key`) {
 		t.Errorf("want the usual places, and a private key:\n%s", output)
 	}
 	if info, err := os.Stat(driveC + "/ProgramData/hcd/fleet.key"); err != nil || info.Mode()&0o007 != 0 {
