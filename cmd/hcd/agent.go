@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -84,6 +87,8 @@ func openServiceLog(settings config.Config, instance string, valid bool, console
 
 // serve runs an agent until ctx ends or the agent must stop.
 func serve(ctx context.Context, settings config.Config, log *logging.Log, ready func(probe func() error)) error {
+	// Otherwise a log line to a closed pipe would end the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	for _, warning := range settings.Source.Warnings {
 		log.Warn(warning)
 	}

@@ -56,7 +56,9 @@ type file struct {
 
 func readFile(path string, known schema) (*file, error) {
 	text, err := readText(path)
-	if err != nil {
+	if errors.Is(err, os.ErrPermission) {
+		return nil, fmt.Errorf("the configuration is private: run this as an administrator (%w)", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	return parseFile(path, text, known)

@@ -65,9 +65,10 @@ func (h *handler) Execute(_ []string, requests <-chan svc.ChangeRequest, states 
 			}
 			return false, 0
 		case request := <-requests:
-			if request.Cmd == svc.Interrogate {
+			switch request.Cmd {
+			case svc.Interrogate:
 				states <- request.CurrentStatus
-			} else if request.Cmd == svc.Stop || request.Cmd == svc.Shutdown {
+			case svc.Stop, svc.Shutdown:
 				states <- svc.Status{State: svc.StopPending, WaitHint: hint}
 				stop()
 			}

@@ -132,6 +132,14 @@ func servesNewcomer(t *testing.T, hcd string) {
 	sh.run(hcd, "init", "--config", "hcd.yaml", "--data-dir", "data", "--bridge", bridge,
 		"--http", testkit.FreeAddress(t), "--gossip", testkit.FreeAddress(t), "--raft", testkit.FreeAddress(t))
 	agent := sh.command(hcd, "agent", "--config", "hcd.yaml")
+	// Its console is gone from the start, which must not end it.
+	screen, console, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	screen.Close()
+	defer console.Close()
+	agent.Stderr = console
 	if err := agent.Start(); err != nil {
 		t.Fatal(err)
 	}

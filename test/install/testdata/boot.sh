@@ -28,12 +28,12 @@ ln -s pts/ptmx dev/ptmx
 for target in sysinit basic multi-user network-online shutdown; do
   printf '[Unit]\nDefaultDependencies=no\n' >"lib/systemd/system/$target.target"
 done
-rm -rf {etc,var/lib,var/log,usr/lib,usr/local/bin}/hcd{,-*}
 ip link set lo up
 
 mkdir old
 pivot_root . old
 umount -l /old
 mount --make-rshared /
+rm -rf /{etc,var/lib,var/log,usr/lib,usr/local/bin}/hcd{,-*} # from the copy
 exec env -i container=test setpriv --bounding-set=-sys_time,-sys_module,-sys_boot,-sys_rawio,-syslog \
   /lib/systemd/systemd --unit=multi-user.target --log-target=console
