@@ -60,7 +60,11 @@ func (s session) watchStatus() error {
 			_ = json.NewEncoder(out).Encode(status)
 		default:
 			var text strings.Builder
-			fmt.Fprintf(&text, "%s, %s. Ctrl+C stops.\n\n", s.Address, time.Now().Format(time.TimeOnly))
+			fmt.Fprintf(&text, "%s, %s. Ctrl+C stops.", s.Address, time.Now().Format(time.TimeOnly))
+			if count := len(status.Incidents); count > 0 {
+				fmt.Fprintf(&text, " Problems: %d.", count) // a small window may have no room for the list
+			}
+			text.WriteString("\n\n")
 			if err != nil {
 				fmt.Fprintln(&text, err)
 			} else {

@@ -45,10 +45,14 @@ func (j *Judge) Incidents(status fleet.Status) []Incident {
 	if !status.Quorum {
 		incidents = append(incidents, noQuorum(status))
 	}
-	if rosterAge(status) < j.config.QuietAfter {
-		incidents = append(incidents, j.hcIncidents(status)...)
-	} else {
+	switch hcs, age := j.hcIncidents(status), rosterAge(status); {
+	case age >= j.config.QuietAfter:
 		incidents = append(incidents, serverQuiet(status))
+	case age >= rosterOverdue && slices.ContainsFunc(hcs, func(i Incident) bool { return i.Kind == Silent }):
+		// Too soon to be sure, but nobody should go looking at the HCs alone.
+		incidents = append(append(incidents, serverQuiet(status)), hcs...)
+	default:
+		incidents = append(incidents, hcs...)
 	}
 	for _, node := range status.Nodes {
 		switch {

@@ -144,12 +144,7 @@ func (j *Judge) Review(now time.Time, status fleet.Status) (alerts []Alert) {
 		about := subjectOf(incident, status.Match)
 		e := j.episode(now, about)
 		present[about], e.seen = true, now
-		// While the game server is quiet, its HCs seem to fail too.
-		if overdue && (incident.Kind == Silent || incident.Kind == Stalled || incident.Kind == TooFew) {
-			e.since = now
-		}
-		// A node that is cut off cannot tell whether the server is quiet. It says that quorum is lost.
-		if incident.Kind == ServerQuiet && !status.Quorum && !alive(status, status.Writer) {
+		if j.doubts(incident, status) {
 			e.since = now
 		}
 		if !e.told && Sender(status) == status.Node && now.Sub(e.since) >= j.grace(incident, status) && j.allows(now, incident) {
@@ -165,6 +160,20 @@ func (j *Judge) Review(now time.Time, status fleet.Status) (alerts []Alert) {
 		return !present[about] && (!e.told || now.Sub(e.seen) >= j.config.Grace)
 	})
 	return alerts
+}
+
+// doubts reports whether an incident may be a side effect of another, and so must wait.
+func (j *Judge) doubts(incident Incident, status fleet.Status) bool {
+	switch incident.Kind {
+	case Silent, Stalled, TooFew:
+		// While the game server is quiet, its HCs seem to fail too.
+		return rosterAge(status) >= rosterOverdue
+	case ServerQuiet:
+		// A node that is cut off cannot tell. It says that quorum is lost.
+		return rosterAge(status) < j.config.QuietAfter || !status.Quorum && !alive(status, status.Writer)
+	default:
+		return false
+	}
 }
 
 func (j *Judge) grace(incident Incident, status fleet.Status) time.Duration {

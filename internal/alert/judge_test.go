@@ -250,12 +250,13 @@ func TestQuietServerIsOneAlert(t *testing.T) {
 		w := newWorld(t, expecting(2))
 		w.play(time.Duration(offset) * time.Second)
 		w.quiet = true
-		w.after(time.Hour, "55s bravo: server-quiet")
+		w.after(time.Hour, "54s bravo: server-quiet")
 		w.needsAttention("server-quiet")
 		w.quiet = false
 		w.after(time.Minute)
 		w.quiet = true
 		w.after(40 * time.Second)
+		w.needsAttention("server-quiet", "silent A", "silent B")
 		w.quiet = false
 		w.after(time.Minute)
 		w.needsAttention()
@@ -267,7 +268,7 @@ func TestSilentHCIsNotToldAgainAfterAQuietServer(t *testing.T) {
 	w.mute[4] = true
 	w.play(time.Minute)
 	w.quiet = true
-	w.after(time.Hour, "55s bravo: server-quiet")
+	w.after(time.Hour, "54s bravo: server-quiet")
 	w.quiet = false
 	w.after(time.Hour)
 }
@@ -293,7 +294,7 @@ func TestAlertsGoOnWithoutQuorum(t *testing.T) {
 	w.drop(5)
 	w.after(time.Minute, "1s bravo: gone B")
 	w.quiet = true
-	w.after(time.Hour, "55s bravo: server-quiet")
+	w.after(time.Hour, "54s bravo: server-quiet")
 }
 
 func TestSenderIsANodeWithSomeoneToTell(t *testing.T) {

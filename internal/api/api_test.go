@@ -158,7 +158,7 @@ func TestReads(t *testing.T) {
 	}
 	n.clock.Advance(20 * time.Second)
 	n.expect([]exchange{
-		{"GET /v1/status", "", 200, `"incidents":[{"kind":"silent","name":"HC-1","owner":4`},
+		{"GET /v1/status", "", 200, `{"kind":"silent","name":"HC-1","owner":4`},
 		{"GET /healthz", "", 200, "ok"},
 	})
 }

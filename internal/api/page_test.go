@@ -111,12 +111,12 @@ func testStates(t *testing.T, browser context.Context) {
 	page.shows("All is well", "HC-2 live reports through the game server 20 0 1 1 20 46 Drain", "25% 10 units, at 30 fps", "HC-1 (owner 4) joined")
 
 	n.clock.Advance(20 * time.Second)
-	page.shows("2 problems", "HC-1 silent no report for 20s")
+	page.shows("3 problems", "has sent no roster for 20s", "HC-1 silent no report for 20s")
 
 	n.stop()
 	page.shows("No contact", "The agent does not answer", "What you see is from")
 	n.run()
-	page.shows("2 problems")
+	page.shows("3 problems")
 	if text := page.eval("document.body.innerText"); strings.Contains(text, "does not answer") {
 		t.Error("the page still says that the agent is lost")
 	}

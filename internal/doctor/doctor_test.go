@@ -79,8 +79,21 @@ func TestWhoReachesTheirNode(t *testing.T) {
 	expect(t, examine(t, settings), "ok server: it reaches node alpha", `ok hcs: A \(owner 4\) reaches node alpha`,
 		"warning hcs: B .* does not reach a node.*hcd.dll", "problem hcs: C .* silent.*restart it", "problem hcs: D .* gone.*hcd drain")
 
-	clock.Advance(time.Minute)
-	expect(t, examine(t, settings), "problem server: .*no roster for 1m0s.*hcd mission check")
+	clock.Advance(20 * time.Second)
+	expect(t, examine(t, settings), "problem server: .*no roster for 20s.*hcd mission check", "problem hcs: D")
+}
+
+func TestRelayThatOvertookABeatIsNoFault(t *testing.T) {
+	settings := agenttest.Config(t, "alpha")
+	running, _ := start(t, settings)
+	game := testkit.Dial(t, running.Bridge)
+	game.Call(`["roster","m1",[[4,"A",true]]]`)
+	game.Call(`["relay","m1",4,1,46,[]]`)
+	e := &exam{ctx: t.Context(), client: api.Client{Address: running.HTTP}}
+	afterRelay := api.Status{Status: running.Fleet.Status()}
+	game.Call(`["beat","m1",4,2,46,[]]`)
+	e.games(afterRelay)
+	expect(t, e.Report, "ok hcs: A .* reaches node alpha")
 }
 
 func TestAgentIsDown(t *testing.T) {

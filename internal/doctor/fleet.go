@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"hcd/internal/version"
 )
 
-// patience is how long a port may take to answer.
+// patience is how long a port may take to answer, or an HC to beat.
 const patience = 3 * time.Second
 
 // answering calls the addresses all at once, and says which took a TCP connection.
@@ -107,7 +108,7 @@ func (e *exam) games(status api.Status) {
 		e.warn("server", "no game server has called yet", missionFix(status.Bridge))
 		return
 	}
-	if slices.ContainsFunc(status.Incidents, func(i alert.Incident) bool { return i.Kind == alert.ServerQuiet }) {
+	if serverQuiet(status) {
 		return // nothing can be said of the HCs
 	}
 	e.ok("server", fmt.Sprintf("it reaches node %s: the last roster came %.0f s ago", status.Writer, status.RosterAge))
@@ -117,7 +118,9 @@ func (e *exam) games(status api.Status) {
 	if len(status.HCs) == 0 {
 		e.warn("hcs", "no HC is connected to the game server", "start one, and see in the server's .rpt log that it is let in")
 	}
+	beatsTo := e.awaitBeats(status)
 	for _, hc := range status.HCs {
+		hc.Node = beatsTo[hc.Owner]
 		who := fmt.Sprintf("%s (owner %d)", hc.Name, hc.Owner)
 		switch {
 		case hc.Drained:
@@ -138,13 +141,37 @@ func (e *exam) games(status api.Status) {
 	}
 }
 
+func serverQuiet(status api.Status) bool {
+	return slices.ContainsFunc(status.Incidents, func(i alert.Incident) bool { return i.Kind == alert.ServerQuiet })
+}
+
+// awaitBeats returns the node that each owner beats to. One look is not enough:
+// for a moment after each relay, that may be an HC's latest report.
+func (e *exam) awaitBeats(status api.Status) map[int]string {
+	beatsTo := map[int]string{}
+	for deadline := time.Now().Add(patience); ; {
+		waiting := false
+		for _, hc := range status.HCs {
+			beatsTo[hc.Owner] = cmp.Or(hc.Node, beatsTo[hc.Owner])
+			waiting = waiting || hc.Reported && hc.TakesWork() && beatsTo[hc.Owner] == ""
+		}
+		if !waiting || time.Now().After(deadline) {
+			return beatsTo
+		}
+		time.Sleep(200 * time.Millisecond)
+		status, _ = e.client.Status(e.ctx) // a failure lists no HC, and so ends the wait
+	}
+}
+
 func (e *exam) incidents(status api.Status) {
 	for _, incident := range status.Incidents {
 		switch text := incident.Text; incident.Kind {
 		case alert.Gone:
 			e.problem("hcs", text, "start it again; if it is meant to stay away, `hcd drain` its name")
 		case alert.Silent:
-			e.problem("hcs", text, "restart it; if it never reports, look for script errors in its .rpt log")
+			if !serverQuiet(status) {
+				e.problem("hcs", text, "restart it; if it never reports, look for script errors in its .rpt log")
+			}
 		case alert.Stalled:
 			e.problem("hcs", text, "look for script errors in its .rpt log, and restart it")
 		case alert.TooFew:

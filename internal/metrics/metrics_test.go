@@ -66,7 +66,7 @@ func TestMatch(t *testing.T) {
 		`hcd_hcs{state="live"} 1`, `hcd_incidents{kind="silent"} 1`, `hcd_roster_age_seconds 20`,
 		`hcd_server_share_ratio 0.25`, `hcd_server_fps 25`, `hcd_quorum 1`, `hcd_nodes{state="alive"} 1`,
 		`hcd_picks_total{kind="town",outcome="refused"} 1`, `hcd_picks_total{kind="town",outcome="fallback"} 1`,
-		`hcd_picks_total{kind="town",outcome="placed"} 1`, `hcd_pick_duration_seconds_count 3`,
+		`hcd_picks_total{kind="town",outcome="placed"} 1`,
 	)
 }
 
@@ -127,6 +127,18 @@ func TestHistoryKeepsOneHour(t *testing.T) {
 	history.Record(clock.Now().Add(-30*time.Minute), view)
 	if samples = history.After(0); len(samples) != 360 || samples[359].Server != nil {
 		t.Errorf("with the clock set back and the server quiet: %d samples, up to %+v", len(samples), samples[len(samples)-1])
+	}
+}
+
+// BenchmarkUpkeep measures what a node does unasked: a review each second, and a sample every five.
+func BenchmarkUpkeep(b *testing.B) {
+	running, game, clock := start(b, config.RoleServer)
+	game.Call(`["roster","m1",[[4,"A",true],[5,"B",true],[6,"C",true],[7,"D",true]]]`)
+	now := clock.Now()
+	for b.Loop() {
+		now = now.Add(metrics.Step)
+		running.Monitor.Review()
+		running.History.Record(now, running.Fleet.Status().View)
 	}
 }
 

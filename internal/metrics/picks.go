@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"strings"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -10,11 +9,10 @@ import (
 	"hcd/internal/fleet"
 )
 
-// CountedFleet is a fleet whose picks are counted and timed.
+// CountedFleet is a fleet whose picks are counted. They are not timed: that would double what one takes.
 type CountedFleet struct {
 	*fleet.Fleet
 	kinds map[string]outcomes
-	took  prometheus.Histogram
 }
 
 // outcomes holds a kind's counters, so that a pick need not look them up.
@@ -26,24 +24,19 @@ func (m *Metrics) CountPicks(f *fleet.Fleet, kinds map[string]delegation.Kind) C
 	picks := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "hcd_picks_total", Help: "Picks that this node answered.",
 	}, []string{"kind", "outcome"})
-	counted := CountedFleet{f, map[string]outcomes{}, prometheus.NewHistogram(prometheus.HistogramOpts{
-		Name: "hcd_pick_duration_seconds", Help: "Time taken to decide a pick.",
-		Buckets: []float64{1e-5, 1e-4, 1e-3, 1e-2},
-	})}
+	counted := CountedFleet{f, map[string]outcomes{}}
 	for kind := range kinds {
 		counted.kinds[kind] = outcomes{
 			picks.WithLabelValues(kind, "placed"), picks.WithLabelValues(kind, "fallback"), picks.WithLabelValues(kind, "refused"),
 		}
 	}
-	m.registry.MustRegister(picks, counted.took)
+	m.registry.MustRegister(picks)
 	return counted
 }
 
 // Pick is the fleet's.
 func (c CountedFleet) Pick(request delegation.Request) (delegation.Decision, error) {
-	began := time.Now()
 	decision, err := c.Fleet.Pick(request)
-	c.took.Observe(time.Since(began).Seconds())
 	counters, known := c.kinds[strings.ToLower(request.Kind)]
 	if !known {
 		counters = c.kinds["other"]
