@@ -103,7 +103,7 @@ func (b *bench) with(size int, systems []system, measure func([]*cluster) error)
 
 func (b *bench) start(c *cluster, size int) (err error) {
 	for i := range size {
-		n, err := b.newNode(fmt.Sprint(c, i+1))
+		n, err := b.newNode(fmt.Sprintf("%s%d", c, i+1))
 		if err != nil {
 			return err
 		}

@@ -18,8 +18,8 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 )
 
-// key is what the peers store a weight under.
-const key = "HC-1"
+// key is what a weight is stored under. No HC bears the name, so no match is skewed.
+const key = "spare"
 
 // weight differs each time, so that no write can be skipped.
 func weight() string { return fmt.Sprintf("%.4f", 1+rand.Float64()) }
