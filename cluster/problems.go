@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -11,6 +12,7 @@ import (
 const (
 	problemStore    = "store"
 	problemIdentity = "identity"
+	problemJoin     = "join " // and the address
 
 	// mentionKept outlasts a round of rejoining, which mentions a lasting problem again.
 	mentionKept = 6 * time.Second
@@ -44,10 +46,11 @@ func (ps *problems) put(key string, p problem) {
 	ps.current[key] = p
 }
 
-func (ps *problems) clear(key string) {
+// clear ends every problem whose key begins with prefix.
+func (ps *problems) clear(prefix string) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	delete(ps.current, key)
+	maps.DeleteFunc(ps.current, func(key string, _ problem) bool { return strings.HasPrefix(key, prefix) })
 }
 
 func (ps *problems) get(key string) string {

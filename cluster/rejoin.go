@@ -62,6 +62,7 @@ func (n *Node) missing(answered map[string]bool) (addresses []string) {
 func (n *Node) join(address string) bool {
 	_, err := n.gossip.Join([]string{address})
 	if err == nil {
+		n.problems.clear("key " + address)
 		return true
 	}
 	// memberlist flattens its errors, so only their words are left to go by.
@@ -71,7 +72,7 @@ func (n *Node) join(address string) bool {
 		n.problems.mention("key "+address, "the node at "+address+" has a different fleet key: give every node the same key")
 	case !n.home.identity().Member && n.Alone():
 		_, cause, _ = strings.Cut(cause, "* ")
-		n.problems.mention("join "+address, "cannot reach "+address+" yet; still trying ("+cause+")")
+		n.problems.mention(problemJoin+address, "cannot reach "+address+" yet; still trying ("+cause+")")
 	}
 	return false
 }

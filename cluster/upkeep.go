@@ -27,6 +27,9 @@ func (n *Node) upkeepLoop() {
 		} else if running.store.proven.Load() {
 			n.problems.clear(problemStore)
 		}
+		if !n.Alone() {
+			n.problems.clear(problemJoin)
+		}
 		view := n.outlook()
 		if running != nil && len(view.Servers) > 0 {
 			n.hearsay.Store(&outlook{Servers: view.Servers})

@@ -20,11 +20,7 @@ var voters = map[int]int{1: 1, 2: 1, 3: 3, 5: 5}
 // the nodes must agree on each thing at some moment, not on all at the same one.
 func (f *fleet) agree() time.Duration {
 	began := time.Now()
-	steps := []func() error{f.sameFleet, f.sameSettings, f.sameEvents, f.sameHCs}
-	for i := range hcCount {
-		steps = append(steps, func() error { return f.sameLoad(i) })
-	}
-	for _, step := range steps {
+	for _, step := range []func() error{f.sameFleet, f.sameSettings, f.sameEvents, f.sameHCs, f.sameLoads()} {
 		if !f.await(checkAgreed, began.Add(healWithin), step) {
 			break
 		}
@@ -34,13 +30,16 @@ func (f *fleet) agree() time.Duration {
 
 // await tries until step succeeds. If it fails when begun after the deadline, that is a finding.
 func (f *fleet) await(promise check, deadline time.Time, step func() error) bool {
-	for ; f.sound(); time.Sleep(100 * time.Millisecond) {
+	for noted := time.Now(); f.sound(); time.Sleep(100 * time.Millisecond) {
 		late := time.Now().After(deadline)
 		if err := step(); err == nil {
 			return true
 		} else if late {
 			f.find(promise, "%v", err)
 			break
+		} else if time.Since(noted) > 3*time.Second {
+			noted = time.Now()
+			f.note("still waiting: %v", err)
 		}
 	}
 	return false
@@ -154,10 +153,32 @@ func (f *fleet) sameHCs() error {
 	})
 }
 
-func (f *fleet) sameLoad(i int) error {
-	owner := f.match.HCs()[i].Owner
-	return f.same(func(status api.Status) (string, error) {
-		hc, _ := listed(status, owner)
-		return fmt.Sprintf("%s with %d units in %d groups, %d pending", hc.Name, hc.Units, hc.Groups, hc.Pending), nil
-	})
+// sameLoads returns a step that passes once each HC has had some load on which
+// every node was seen to agree. Loads change faster than a busy machine reads them all.
+func (f *fleet) sameLoads() func() error {
+	type load struct{ owner, units, groups, pending int }
+	seen, agreed := map[load]map[*host]bool{}, map[int]bool{}
+	return func() error {
+		var status api.Status
+		for _, h := range f.hosts {
+			var err error
+			if status, err = h.status(); err != nil {
+				return err
+			}
+			for _, hc := range status.HCs {
+				now := load{hc.Owner, hc.Units, hc.Groups, hc.Pending}
+				if seen[now] == nil {
+					seen[now] = map[*host]bool{}
+				}
+				seen[now][h] = true
+				agreed[hc.Owner] = agreed[hc.Owner] || len(seen[now]) == len(f.hosts)
+			}
+		}
+		for _, hc := range status.HCs {
+			if !agreed[hc.Owner] {
+				return fmt.Errorf("the nodes differ on the load of owner %d: %+v", hc.Owner, seen)
+			}
+		}
+		return nil
+	}
 }

@@ -17,6 +17,7 @@ var (
 	seed    = flag.Uint64("seed", 1, "decides the faults, their victims and the match")
 	rounds  = flag.Int("rounds", 0, "the rounds for each fleet; 0 is each fault once")
 	longest = flag.Duration("hold", 3*time.Second, "the longest that a fault is held, from 1s up")
+	logs    = flag.String("logs", "", "keep the agents' logs in this `folder`")
 	only    = flag.String("fault", "", "play only the faults whose name contains this")
 )
 

@@ -4,6 +4,7 @@ package faults
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,7 +42,8 @@ type host struct {
 var defaults = config.Default()
 
 func (f *fleet) newHost(name string) *host {
-	h := &host{namespace: f.lan.plug(name), fleet: f, name: name, disk: f.t.TempDir(), log: filepath.Join(f.t.TempDir(), "log")}
+	h := &host{namespace: f.lan.plug(name), fleet: f, name: name, disk: f.t.TempDir()}
+	h.log = filepath.Join(cmp.Or(*logs, f.t.TempDir()), strings.ReplaceAll(f.t.Name(), "/", "-")+"-"+name+".log")
 	h.address = f.lan.lease(h.namespace)
 	h.web = &http.Client{Transport: &http.Transport{DialContext: h.dial}, Timeout: 10 * time.Second}
 	must(f.t, syscall.Mount("tmpfs", h.disk, "tmpfs", 0, "size=96m"))

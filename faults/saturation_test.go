@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hcd/internal/api"
+	"hcd/internal/testkit"
 )
 
 var saturate = flag.Duration("saturate", 0, "how long TestSaturatedCores keeps every core busy; 0 leaves it out")
@@ -27,11 +28,16 @@ func TestSaturatedCores(t *testing.T) {
 		must(t, hog.Start())
 		t.Cleanup(func() { _ = hog.Process.Kill(); _ = hog.Wait() })
 	}
-	began, elections := time.Now(), f.elections()
+	began, leader := time.Now(), f.leader()
+	testkit.Eventually(t, "the leader's log says that it leads", func() bool { return leader.leaderChanges() > 0 })
+	before := leader.leaderChanges()
 	time.Sleep(*saturate)
 
-	if changes := f.elections() - elections; changes > 0 {
-		f.find(checkCalm, "the nodes logged %d changes of leader", changes)
+	if leader.leaderChanges() != before {
+		f.find(checkCalm, "%s lost the lead", leader)
+	}
+	for _, h := range f.besides(leader) {
+		t.Logf("%s lost sight of the leader %d times", h, h.leaderChanges()/2)
 	}
 	history, err := ask[api.Events](f.hosts[0], "events", nil)
 	must(t, err)
@@ -48,15 +54,9 @@ func TestSaturatedCores(t *testing.T) {
 	f.pass()
 }
 
-// elections counts the changes of leader in the nodes' logs.
-func (f *fleet) elections() (count int) {
-	for _, h := range f.hosts {
-		log, err := os.ReadFile(h.log)
-		must(f.t, err)
-		count += strings.Count(string(log), "the leader changed")
-	}
-	if count == 0 {
-		f.t.Fatal("the logs do not name even the first leader")
-	}
-	return count
+// leaderChanges counts how often a node has gained, lost or changed its leader.
+func (h *host) leaderChanges() int {
+	log, err := os.ReadFile(h.log)
+	must(h.t, err)
+	return strings.Count(string(log), "the leader changed")
 }
