@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"hcd/internal/testkit"
@@ -44,4 +45,14 @@ func TestRestartedWriterKeepsWhatWasCommitted(t *testing.T) {
 	f.start()
 	f.settle(t)
 	f.expect(t, "m1: B live 30+0", hcs)
+}
+
+func TestSurvivorTellsOfEachNodeThatDied(t *testing.T) {
+	t.Parallel()
+	f := startFleet(t, 3, "")
+	f[:2].kill()
+	testkit.Eventually(t, "both deaths are among the events", func() bool {
+		events := f[2].Must("events", "--kind", "node-down")
+		return strings.Contains(events, "alpha") && strings.Contains(events, "bravo")
+	})
 }

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"hcd/registry"
@@ -39,18 +40,25 @@ func (a application) Hear(data []byte) {
 	a.hear(m)
 }
 
+// NodeChanged raises its event only on the eldest node, so that the fleet has it once.
 func (a application) NodeChanged(name string, alive bool) {
-	event := registry.Event{Kind: "node-up", Name: name, Text: "node " + name + " is up"}
-	if !alive {
-		event.Kind, event.Text = "node-down", "node "+name+" is down"
-	}
-	herald := a.node.Eldest()
+	// Of nodes that die together, the eldest may be missed last, and has then told of none.
+	const together = 5 * time.Second
+	eldest := a.node.Eldest()
 	a.change(func(now time.Time) {
+		a.untold = slices.DeleteFunc(a.untold, func(e registry.Event) bool {
+			return alive || now.Sub(e.Time) > together || e.Kind == "node-up"
+		})
+		event := registry.Event{Time: now, Kind: "node-up", Name: name, Text: "node " + name + " is up"}
 		if !alive {
+			event.Kind, event.Text = "node-down", "node "+name+" is down"
 			a.tracker.NodeLost(name)
 		}
-		if event.Time = now; herald {
-			a.raise(event)
+		if a.untold = append(a.untold, event); eldest {
+			for _, event := range a.untold {
+				a.raise(event)
+			}
+			a.untold = nil
 		}
 	})
 }

@@ -40,6 +40,8 @@ type Fleet struct {
 	// rosters counts those taken. The record goes out after each, and repairs any loss.
 	rosters uint64
 	journal journal
+	// untold holds the latest events about nodes that were left to an elder one to raise.
+	untold []registry.Event
 	// noticed is the progress that the loops were last woken for.
 	noticed progress
 	// gathering says that the loops are about to be woken.
