@@ -39,7 +39,7 @@ func demoCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().DurationVar(&config.Duration, "duration", 25*time.Second, "the real `time` in which to play the hour's match")
-	cmd.Flags().Uint64Var(&config.Seed, "seed", 1, "the `number` that decides the match's orders")
+	cmd.Flags().Uint64Var(&config.Seed, "seed", 5, "the `number` that decides the match's orders")
 	cmd.AddCommand(demoAgentCommand())
 	return cmd
 }

@@ -95,7 +95,7 @@ func (d *demo) compare() error {
 		return err
 	}
 	d.say("in all: %s", tally(d.picks))
-	d.title("The heaviest HC's units less the lightest's, averaged from 15:00 on, given the same orders:\n")
+	d.title("The heaviest HC's units less the lightest's, averaged from 15:00 on, given the same orders and crash:\n")
 	balance := d.match.Balance()
 	table := show.NewTable(d.Out, "PICKER", "MEAN GAP")
 	row := func(picker string, gap float64) {
