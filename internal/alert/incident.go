@@ -25,6 +25,9 @@ const (
 	NodeProblem = "node-problem"
 )
 
+// Test is the kind of an alert that a person asked for, and waits for.
+const Test = "test"
+
 // Kinds lists every kind of incident.
 var Kinds = []string{Gone, Silent, Stalled, TooFew, ServerQuiet, NoQuorum, NodeDown, NodeProblem}
 

@@ -57,7 +57,7 @@ func (w webhook) send(ctx context.Context, alert Alert) error {
 		if err == nil {
 			return nil
 		}
-		if again && attempt < attempts {
+		if again && attempt < attempts && alert.Kind != Test {
 			select {
 			case <-time.After(max(wait, w.pause<<(attempt-1))):
 				continue

@@ -4,6 +4,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"hcd/internal/api"
@@ -74,8 +75,16 @@ func Examine(ctx context.Context, patient Patient) Report {
 	if patient.TestAlert {
 		e.testAlert()
 	}
+	if instance := settings.Source.Instance; instance != "" {
+		for i, finding := range e.Findings {
+			e.Findings[i].Fix = fleetCommand.ReplaceAllString(finding.Fix, "$1 --instance "+instance+"`")
+		}
+	}
 	return e.Report
 }
+
+// fleetCommand finds a command in a fix that, as it stands, would act on the host's first fleet.
+var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|mode|recover|remove|service|undrain|weight)[^`]*)`")
 
 func (e *exam) running(status api.Status) {
 	e.ok("agent", fmt.Sprintf("node %s (role %s) answers at %s", status.Node, status.Role, e.client.Address))

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -130,6 +131,13 @@ func TestWhatWouldStopAStart(t *testing.T) {
 		"problem agent", "problem ports: http .* is taken", "problem disk: cannot write", "problem alerts: the command cannot be run")
 }
 
+func TestFixesSuitTheSettings(t *testing.T) {
+	settings := agenttest.Config(t, "alpha")
+	settings.Source = config.Source{Instance: "second", File: "hcd.yaml", Warnings: []string{"every user can read hcd.yaml: close it"}}
+	expect(t, examine(t, settings), "problem agent: .*`hcd service start --instance second` or `hcd agent --instance second`",
+		"warning settings: every user can read hcd.yaml -> close it")
+}
+
 func TestWrongKey(t *testing.T) {
 	first, second := agenttest.Config(t, "alpha"), agenttest.Config(t, "bravo")
 	first.Key, second.Key, second.Join = []byte("the-key-of-the-fleet"), []byte("some-other-s3cret-key"), []string{first.Gossip}
@@ -157,7 +165,7 @@ func TestWrongToken(t *testing.T) {
 func TestPeersAndVersions(t *testing.T) {
 	open, shut := listen(t, testkit.FreeAddress(t)), testkit.FreeAddress(t)
 	status := api.Status{Version: "1.0.0"}
-	status.Node, status.Nodes = "alpha", []cluster.Member{
+	status.Node, status.Quorum, status.Nodes = "alpha", true, []cluster.Member{
 		{Name: "well", State: "alive", Address: open, Raft: open, Version: "1.0.0"},
 		{Name: "walled", State: "alive", Address: open, Raft: shut, Version: "0.9.0"},
 		{Name: "dead", State: "failed", Address: shut},
@@ -169,6 +177,10 @@ func TestPeersAndVersions(t *testing.T) {
 	e.versions(status)
 	expect(t, e.Report, "ok peers: node well", "problem peers: node walled .* raft port "+shut, "problem peers: node dead .*hcd remove dead",
 		"problem peers: node deaf .*UDP", "warning versions: the agent is hcd 1.0.0", "warning versions: node walled is hcd 0.9.0")
+
+	status.Quorum, status.Nodes, e.Report = false, status.Nodes[2:3], Report{}
+	e.peers(status)
+	expect(t, e.Report, "problem peers: node dead .*UDP$")
 }
 
 func TestFreeSpace(t *testing.T) {
@@ -189,14 +201,18 @@ func TestClientNode(t *testing.T) {
 }
 
 func TestTestAlert(t *testing.T) {
+	var tried atomic.Bool
 	webhook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/right" {
+		if r.URL.Path == "/busy" && !tried.Swap(true) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if r.URL.Path != "/right" {
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	}))
 	defer webhook.Close()
 	for url, want := range map[string]string{
 		"": "problem alerts: there is nowhere", webhook.URL + "/right": "ok alerts: the webhook took", webhook.URL + "/wrong": "problem alerts: .*401",
+		webhook.URL + "/busy": "problem alerts: .*503", // tried again, it would get a 401
 	} {
 		settings := agenttest.Config(t, "alpha")
 		settings.Alerts.Webhook = url

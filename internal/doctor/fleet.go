@@ -69,6 +69,8 @@ func (e *exam) peers(status api.Status) {
 		case node.Name == status.Node || node.State == "left" && !node.Voter:
 		case node.State != "alive" && answered[node.Address]:
 			e.problem("peers", who+" is down, yet its port answers", "give both nodes the same key, and open that port for UDP too, both ways")
+		case node.State != "alive" && !status.Quorum: // and so it cannot be removed
+			e.problem("peers", who+" is down", "start hcd there and open that port for TCP and UDP")
 		case node.State != "alive":
 			e.problem("peers", who+" is down", "start hcd there and open that port for TCP and UDP; if it is gone for good, `hcd remove "+node.Name+"`")
 		case local && !answered[node.Address]:

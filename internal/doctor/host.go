@@ -47,13 +47,10 @@ func (e *exam) settings() {
 	for _, warning := range source.Warnings {
 		if text, fix, found := strings.Cut(warning, e.Settings.KeyFile+": "); found && e.Settings.KeyFile != "" {
 			e.warn("key", text+e.Settings.KeyFile, fix)
+		} else if text, fix, found := strings.Cut(warning, source.File+": "); found && source.File != "" {
+			e.warn("settings", text+source.File, fix)
 		} else {
 			e.warn("settings", warning, "`hcd config check`, run as an administrator, shows what the agent will use")
-		}
-	}
-	if source.File != "" && (e.Settings.Token != "" || e.Settings.Alerts.Webhook != "") {
-		if err := config.CheckPrivate(source.File); err != nil {
-			e.warn("settings", "the configuration file is not private, and a token or webhook in it is a secret", err.Error())
 		}
 	}
 	if command := e.Settings.Alerts.Command; len(command) > 0 {
@@ -211,7 +208,7 @@ func (e *exam) testAlert() {
 	if len(routes) == 0 {
 		e.problem("alerts", "there is nowhere to send a test alert", "set alerts.webhook or alerts.command")
 	}
-	test := alert.Alert{Incident: alert.Incident{Kind: "test", Text: "this is a test from hcd doctor"}, Time: time.Now(), Node: e.Settings.Name}
+	test := alert.Alert{Incident: alert.Incident{Kind: alert.Test, Text: "this is a test from hcd doctor"}, Time: time.Now(), Node: e.Settings.Name}
 	for _, route := range routes {
 		if err := route.Send(e.ctx, test); err != nil {
 			e.problem("alerts", err.Error(), "correct alerts."+route.Name+", then restart the agent")
