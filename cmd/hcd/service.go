@@ -101,7 +101,7 @@ func installService(cmd *cobra.Command, s service.Service) error {
 func startService(cmd *cobra.Command, s service.Service, restart bool) error {
 	config.ForgetVariables()
 	// First, so that a slip in the file does not cost a running service.
-	settings, err := config.LoadService(s.Instance)
+	settings, err := serviceSettings(cmd, s)
 	if err == nil && restart {
 		err = s.Stop()
 	}
@@ -113,6 +113,19 @@ func startService(cmd *cobra.Command, s service.Service, restart bool) error {
 	}
 	return told(cmd, s.Start(settings.Log.File), "Service %s is running. Its page is http://%s, and its log is %s",
 		s.Name(), config.Dialable(settings.HTTP), settings.Log.File)
+}
+
+// serviceSettings loads the service's settings, and closes their file if a secret has been added to it.
+func serviceSettings(cmd *cobra.Command, s service.Service) (config.Config, error) {
+	settings, err := config.LoadService(s.Instance)
+	if err != nil {
+		return settings, err
+	}
+	if closed, err := s.HideSecrets(settings); err != nil || !closed {
+		return settings, err
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), settings.Source.File, "holds a secret, so from now on only administrators and the service can read it.")
+	return config.LoadService(s.Instance)
 }
 
 func serviceStatus(cmd *cobra.Command, s service.Service) error {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -110,6 +111,9 @@ func (c Config) validateNode() error {
 	}
 	if c.Token != "" && (len(c.Token) < minKey || strings.ContainsFunc(c.Token, func(r rune) bool { return r <= ' ' || r > '~' })) {
 		faults = append(faults, fmt.Errorf("token must be %d or more ASCII letters, digits or signs, with no spaces", minKey))
+	}
+	if madeKey.MatchString(filepath.Base(c.KeyFile)) {
+		faults = append(faults, errors.New("key_file names a file, but this is the key itself: leave it out, and give the key to `hcd init --key`"))
 	}
 	for name, kind := range c.Delegation.Kinds {
 		// Delegation would take it for one that is not set.

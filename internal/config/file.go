@@ -15,7 +15,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxFile = 1 << 20
+const (
+	maxFile      = 1 << 20
+	keyThenValue = "write a setting as `key: value`, with a colon and then a space"
+)
 
 // readText returns a file in any of Notepad's and PowerShell's encodings as
 // UTF-8 with \n. Bytes of an unknown code page become U+FFFD.
@@ -84,6 +87,8 @@ var (
 	// loneBackslash finds a double-quoted value with an escape other than \\ and \", or with \" for its end.
 	loneBackslash = regexp.MustCompile(`^(?:[^#'"]|'[^']*'|"(?:[^"\\]|\\[\\"])*")*"(?:[^"\\]|\\[\\"])*\\(?:[^\\"]|"\s*(?:#.*)?$)`)
 	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	// signedToken finds a password that YAML would drop as a tag, an anchor or a comment, or quote in an error as an alias.
+	signedToken = regexp.MustCompile(`(?i)^token *: +([!&*]|#\S{15})`)
 )
 
 // checkLines names the slips that YAML would misread, or describe badly.
@@ -98,7 +103,9 @@ func (f *file) checkLines() {
 		case badIndent.MatchString(line):
 			f.fail(i+1, "this line is indented with a tab or a no-break space: use plain spaces")
 		case noSpace.MatchString(line):
-			f.fail(i+1, "write a setting as `key: value`, with a colon and then a space")
+			f.fail(i+1, keyThenValue)
+		case signedToken.MatchString(content):
+			f.fail(i+1, "token starts with a sign that means something in YAML: put it in single quotes")
 		case loneBackslash.MatchString(line):
 			f.fail(i+1, `in double quotes a backslash starts an escape, such as \n: put the path in single quotes, or in none`)
 		}
@@ -137,6 +144,11 @@ func (f *file) section(section string, node *yaml.Node) {
 }
 
 func (f *file) entry(key string, name, value *yaml.Node) {
+	// Between braces, a key with no space after its colon takes in its value, which may be a secret.
+	if strings.Contains(name.Value, ":") {
+		f.fail(name.Line, keyThenValue)
+		return
+	}
 	for part := range strings.SplitSeq(name.Value, ".") {
 		var err error
 		if key, err = f.schema.resolve(key, part); err != nil {
@@ -179,6 +191,8 @@ func (f *file) scalar(leaf setting, node *yaml.Node) string {
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		f.fail(node.Line, "%s takes one plain value; if it has brackets or a colon, put it in single quotes", leaf.key)
+	case node.Style&yaml.TaggedStyle != 0 && text == "":
+		f.fail(node.Line, "%s starts with !, which means something in YAML: put it in single quotes", leaf.key)
 	case strings.Contains(text, "\uFFFD"):
 		f.fail(node.Line, "%s has a letter in an unknown encoding: save the file as UTF-8", leaf.key)
 	case strings.IndexAny(text, "“”„‘’") == 0:

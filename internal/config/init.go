@@ -65,7 +65,8 @@ func Init(flags *pflag.FlagSet) (Setup, error) {
 		err = s.prepareFleet(before, flags)
 	}
 	if err == nil && (s.Created || s.Changed) {
-		err = writeText(source.Places.Config, text)
+		// Every user's commands find the service through its file, which is closed only once it holds a secret.
+		err = writeText(source.Places.Config, text, source.Places.Config != SystemPlaces(source.Instance).Config)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		err = fmt.Errorf("%w; run this as an administrator", err)

@@ -113,6 +113,13 @@ func TestInitEditsAHandWrittenFile(t *testing.T) {
 	}
 }
 
+func TestAUsersOwnFileIsPrivate(t *testing.T) {
+	movePlaces(t, false)
+	if err := checkPrivate(mustInit(t).Source.Places.Config); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestInstancesShareNothing(t *testing.T) {
 	movePlaces(t, true)
 	var all []string

@@ -4,10 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 )
 
 const minKey = 16
+
+// madeKey matches a key as Init makes it.
+var madeKey = regexp.MustCompile(`^[A-Z2-7]{52}$`)
 
 var errPrivateKey = errors.New("this user may not read it; an administrator may")
 
@@ -21,7 +25,7 @@ func (c *Config) loadKey() (err error) {
 		}
 		return nil
 	}
-	if err := CheckPrivate(c.KeyFile); err != nil {
+	if err := checkPrivate(c.KeyFile); err != nil {
 		c.Source.Warnings = append(c.Source.Warnings, err.Error())
 	}
 	c.Key, err = readKey(c.KeyFile)
@@ -51,14 +55,15 @@ func checkKey(key string) error {
 	return nil
 }
 
-// warnOfSecrets speaks up if a secret stands in a file that every user can read.
-func (c *Config) warnOfSecrets() {
+// CheckSecrets says what to do if a secret stands in a configuration file that every user can read.
+func (c Config) CheckSecrets() error {
 	for _, leaf := range c.settings() {
 		if !leaf.secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
 			continue
 		}
-		if err := CheckPrivate(c.Source.File); err != nil {
-			c.Source.Warnings = append(c.Source.Warnings, fmt.Sprintf("%s is a secret, and %v", leaf.key, err))
+		if err := checkPrivate(c.Source.File); err != nil {
+			return fmt.Errorf("%s is a secret, and %w", leaf.key, err)
 		}
 	}
+	return nil
 }

@@ -90,7 +90,9 @@ func load(source Source, flags *pflag.FlagSet) (Config, error) {
 	}
 	if err == nil {
 		c.findAdvertise()
-		c.warnOfSecrets()
+		if open := c.CheckSecrets(); open != nil {
+			c.Source.Warnings = append(c.Source.Warnings, open.Error())
+		}
 		err = c.loadKey()
 	}
 	return c, err
@@ -106,8 +108,8 @@ func Check(flags *pflag.FlagSet) (Config, error) {
 }
 
 // LoadClient returns the settings for a command that only talks to an agent,
-// with addresses that can be dialled. Given an address, it does without a
-// configuration file that is broken or private, unless it was asked to use one.
+// with addresses that can be dialled. Unless it was asked to use a configuration
+// file, it does without one that is private and, given an address, one that is broken.
 func LoadClient(flags *pflag.FlagSet) (Config, error) {
 	source, err := find(flags)
 	c := Config{}
@@ -115,7 +117,7 @@ func LoadClient(flags *pflag.FlagSet) (Config, error) {
 		c, err = layer(source, flags)
 	}
 	addressed := given(flags, "http") != "" || flags.Changed("bridge")
-	if err != nil && addressed && given(flags, "config")+given(flags, "instance") == "" {
+	if (err != nil && addressed || errors.Is(err, fs.ErrPermission)) && given(flags, "config")+given(flags, "instance") == "" {
 		c, err = layer(Source{Places: OwnPlaces("")}, flags)
 	}
 	c.HTTP = Dialable(tidyAddress(strings.TrimSuffix(strings.TrimPrefix(c.HTTP, "http://"), "/")))

@@ -157,6 +157,7 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 		"delegation.slow_until_fps: inf":             "not a number",
 		"delegation.max_hcs: 1.5":                    "not a whole number",
 		"name: a\nName: b":                           ":2: name is already set on line 1",
+		"name: !a":                                   ":1: name starts with !",
 		"name: [a]":                                  ":1: name takes one plain value",
 		"join: {a: b}":                               ":1: join takes a list",
 		"join: a:1, b:2":                             ":1: join holds",
@@ -211,7 +212,7 @@ func TestSecretsAreHidden(t *testing.T) {
 	}
 	if runtime.GOOS != "windows" {
 		_, _ = os.Chmod(path, 0o644), os.Chmod(key, 0o644)
-		if open := mustLoad(t, path).Source.Warnings; len(c.Source.Warnings) != 0 || len(open) != 3 {
+		if open := mustLoad(t, path).Source.Warnings; len(c.Source.Warnings) != 0 || len(open) != 2 {
 			t.Errorf("warnings when private: %q; when open: %q", c.Source.Warnings, open)
 		}
 	}
@@ -220,6 +221,26 @@ func TestSecretsAreHidden(t *testing.T) {
 	wantError(t, err, "holds no key")
 	if c := mustLoad(t, path, "--role", "client"); c.Key != nil {
 		t.Error("a client node holds the key")
+	}
+}
+
+func TestSlipsNeitherShowNorDropASecret(t *testing.T) {
+	key := string(mustInit(t, "--config", filepath.Join(t.TempDir(), "hcd.yaml")).Key)
+	for text, want := range map[string]string{
+		"token: *KEY":                    "single quotes",
+		"token: !KEY":                    "single quotes",
+		"Token: &KEY":                    "single quotes",
+		"token: #KEY":                    "single quotes",
+		"alerts: {webhook:http://a/KEY}": "a colon and then a space",
+		"key_file: KEY":                  "the key itself",
+	} {
+		_, err := Load(flagsOf(t, "--config", fileOf(t, "\n"+strings.Replace(text, "KEY", key, 1))))
+		if err == nil || !strings.Contains(err.Error(), ":2: ") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	if c := mustLoad(t, fileOf(t, "token: # none yet\n---\ntoken: '#"+key+"'")); c.Token != "#"+key {
+		t.Errorf("the token is %q", c.Token)
 	}
 }
 

@@ -15,8 +15,8 @@ func createPrivate(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
-// CheckPrivate says what to do if every user of this host can read the file.
-func CheckPrivate(path string) error {
+// checkPrivate says what to do if every user of this host can read the file.
+func checkPrivate(path string) error {
 	if info, err := os.Stat(path); err == nil && info.Mode()&0o006 != 0 {
 		return fmt.Errorf("every user of this host can read %s: run `chmod o= %[1]s`", path)
 	}

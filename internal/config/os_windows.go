@@ -47,8 +47,8 @@ func createPrivate(path string) (*os.File, error) {
 // allowsAll matches a rule for Everyone, Users, Authenticated Users or Interactive.
 var allowsAll = regexp.MustCompile(`\(A;[^)]*;(WD|BU|AU|IU)\)`)
 
-// CheckPrivate says what to do if every user of this host can read the file.
-func CheckPrivate(path string) error {
+// checkPrivate says what to do if every user of this host can read the file.
+func checkPrivate(path string) error {
 	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
 	if err == nil && allowsAll.MatchString(descriptor.String()) {
 		return fmt.Errorf("every user of this host can read %s: in its Properties, under Security, disable inheritance and remove Users", path)

@@ -81,7 +81,7 @@ func yamlValue(value any) string {
 }
 
 // writeText writes a configuration file. One that exists keeps who may read it.
-func writeText(path, text string) error {
+func writeText(path, text string, private bool) error {
 	if runtime.GOOS == "windows" {
 		text = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") // for older Notepads
 	}
@@ -92,6 +92,8 @@ func writeText(path, text string) error {
 		if err := writePrivate(path+".old", old); err != nil {
 			return err
 		}
+	} else if private {
+		return writePrivate(path, []byte(text))
 	}
 	return os.WriteFile(path, []byte(text), 0o644)
 }
@@ -112,7 +114,7 @@ func writeKey(path string, key []byte) error {
 	return os.WriteFile(path, line, 0o600)
 }
 
-// MakePrivate writes a file again as `hcd init` would have, for one that was copied from elsewhere.
+// MakePrivate writes a file again, with the rights that `hcd init` gives a key.
 func MakePrivate(path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -22,13 +22,19 @@ func (s Service) grantAccess(settings config.Config) error {
 		dirs = append(dirs, settings.DataDir)
 	}
 	for _, dir := range dirs {
+		// The right passes to all that the folder holds.
+		if filepath.Dir(dir) == dir {
+			return fmt.Errorf("the service would get to change all of %s: give data_dir and log.file a folder of their own, such as %s", dir, filepath.Join(dir, "hcd"))
+		}
 		faults = append(faults, os.MkdirAll(dir, 0o700), grant(dir, modify))
 	}
 	if settings.Key != nil {
-		faults = append(faults, config.MakePrivate(settings.KeyFile))
+		faults = append(faults, makePrivate(settings.KeyFile))
 	}
 	return errors.Join(faults...)
 }
+
+func makePrivate(path string) error { return config.MakePrivate(path) }
 
 // closeToUsers takes away the right that every user has to add files under
 // ProgramData, since the settings can name a command to run. They may still read.

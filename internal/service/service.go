@@ -60,6 +60,17 @@ func (s Service) Install(settings config.Config) (program string, err error) {
 	return program, err
 }
 
+// HideSecrets closes the configuration file to other users if they could read a secret in it, and says whether it did.
+func (s Service) HideSecrets(settings config.Config) (bool, error) {
+	if settings.CheckSecrets() == nil {
+		return false, nil
+	}
+	if err := s.mustExist(); err != nil {
+		return false, err
+	}
+	return true, makePrivate(settings.Source.File)
+}
+
 // Uninstall stops and removes the service. Settings, key, data and logs stay.
 func (s Service) Uninstall() error {
 	if err := s.Stop(); err != nil {

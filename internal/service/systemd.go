@@ -81,6 +81,10 @@ func (s Service) unitName() string { return s.Name() + ".service" }
 func (s Service) unitPath() string { return "/etc/systemd/system/" + s.unitName() }
 
 func (s Service) register(program string, settings config.Config) error {
+	if settings.Key != nil && hidden.MatchString(settings.KeyFile) {
+		return fmt.Errorf("the service cannot see %s, since home and temporary folders are hidden from it: move it to %s, and name it with --key-file",
+			settings.KeyFile, filepath.Dir(settings.Source.File))
+	}
 	uid, gid, err := findAccount()
 	if err != nil {
 		return err
@@ -110,6 +114,18 @@ func (s Service) register(program string, settings config.Config) error {
 		return err
 	}
 	return errors.Join(systemctl("daemon-reload"), systemctl("reenable", s.unitName()))
+}
+
+// makePrivate leaves a file to root, and to the service to read.
+func makePrivate(path string) error {
+	_, gid, err := findAccount()
+	if err == nil {
+		err = os.Chown(path, -1, gid)
+	}
+	if err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o640)
 }
 
 func findAccount() (uid, gid int, err error) {

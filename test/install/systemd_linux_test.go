@@ -135,6 +135,12 @@ func TestSystemdService(t *testing.T) {
 	sh.says("HC-1", append(anyone, "status")...)
 	sh.says("the key was not checked", append(anyone, "config", "check")...)
 
+	// A secret closes the file, even one that has lost its group, and costs nobody the status.
+	sh.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>/etc/hcd/hcd.yaml; chgrp root /etc/hcd/hcd.yaml")
+	sh.says("holds a secret", "hcd", "service", "restart")
+	sh.says("root hcd 640", "stat", "-c", "%U %G %a", "/etc/hcd/hcd.yaml")
+	sh.says("HC-1", append(anyone, "events")...)
+
 	sh.comesBack("KILL")
 	sh.says("weight 3", "hcd", "events")
 
@@ -184,6 +190,7 @@ func TestSystemdInstances(t *testing.T) {
 	sh.sh(`test ! -e /etc/hcd-player/fleet.key; test -f "/srv/second's 100%/node.json"; test -s /var/log/hcd-second/hcd.log`)
 
 	sh.refuses("port in use", "hcd", "service", "install", "--instance", "clash", "--bridge", "127.0.0.1:7470")
+	sh.refuses("cannot see /tmp/fleet.key", "hcd", "service", "install", "--instance", "copied", "--key-file", "/tmp/fleet.key")
 	sh.refuses("chown", "hcd", "service", "install", "--instance", "clash", "--data-dir", "/srv")
 	sh.run("hcd", "service", "uninstall", "--instance", "second")
 	sh.says("running", "hcd", "service", "status")

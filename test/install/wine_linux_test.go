@@ -85,16 +85,20 @@ func TestWindowsService(t *testing.T) {
 
 	sh.run("taskkill", "/f", "/pid", strconv.Itoa(sh.status(hcd).PID))
 	testkit.Eventually(t, "the service is seen to be dead", func() bool { return sh.status(hcd).State != service.Running })
-	sh.run(hcd, "service", "start")
+	host := shell{t: t, dir: sh.dir}
+	host.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>'" + driveC + "/ProgramData/hcd/hcd.yaml'")
+	if output := sh.run(hcd, "service", "start"); !strings.Contains(output, "holds a secret") || strings.Contains(output, "Warning") {
+		t.Errorf("want a file with a secret to be closed:\n%s", output)
+	}
 	sh.says("weight 3", hcd, "events")
 
+	sh.refuses("a folder of their own", append([]string{hcd, "service", "install", "--instance", "wide", "--data-dir", `C:\`}, first...)...)
 	sh.refuses("port in use", append([]string{hcd, "service", "install", "--instance", "player", "--role", "client"}, first...)...)
 	sh.run(append([]string{hcd, "service", "install", "--instance", "player"}, addresses(t)...)...)
 	sh.refuses(`"role"`, hcd, "call", `['roster','m1',[]]`, "--instance", "player")
 	sh.run(hcd, "service", "uninstall", "--instance", "player")
 
 	// An upgrade replaces the program while it runs.
-	host := shell{t: t, dir: sh.dir}
 	host.sh("echo newer >>hcd.exe")
 	sh.run(hcd, "service", "install")
 	host.run("cmp", "hcd.exe", driveC+"/Program Files/hcd/hcd.exe")
