@@ -50,6 +50,15 @@ func TestTheManualsAdapterWorksWithTheCoreAlone(t *testing.T) {
 	}
 }
 
+func TestACallbackMayLoop(t *testing.T) {
+	t.Parallel()
+	m := newMatch(t, nil, mission(t), 1, 0)
+	m.Run(0.2)
+	m.server.Call(`hcd_on_serverReady = {{true} forEach [1, 2]}`)
+	m.Run(5)
+	wantLogged(t, m.server, 1, "server started")
+}
+
 func TestTheManualNamesEveryPublicFunctionAndNoOther(t *testing.T) {
 	t.Parallel()
 	var core string

@@ -215,6 +215,19 @@ func TestThePickerTakesAnyCallersArguments(t *testing.T) {
 	}
 }
 
+func TestACallersLoopKeepsItsElement(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 2)
+	for _, call := range []string{
+		`call WFBE_CO_FNC_PickLeastLoadedHC`,
+		`[standin_place, east, [["Soldier"]], [[0, 0, 0]], [grpNull]] call WFBE_CO_FNC_DelegateAITownHeadless`,
+		`[east, ["Soldier"], [[0, 0, 0]], grpNull, objNull, true] call WFBE_CO_FNC_DelegateAIStaticDefenceHeadless`,
+		`[objNull, "HandleSpecial", ["delegate-aicom-team", 1, ["Soldier"]]] call WFBE_CO_FNC_SendToClient`,
+	} {
+		wantValue(t, m.server, "{"+call+"; _x} forEach [7]", "7")
+	}
+}
+
 func TestBatchesOfAnySizeAndLabelArePlaced(t *testing.T) {
 	t.Parallel()
 	m := startMatch(t, startDaemon(t), 2)

@@ -81,12 +81,24 @@ func (t *thread) private(name string) any {
 	return nil
 }
 
+// rebound is the value of a local that a loop has used for its own.
+type rebound struct{}
+
+// rebind spoils the nearest local of this name, which may be a caller's.
+func (t *thread) rebind(name string) {
+	if l := t.findLocal(name); l != nil {
+		l.value = rebound{}
+	}
+}
+
 func defineLoops() {
 	binary("forEach", func(t *thread, body *code, a *Array) (result any) {
 		exited := false
 		for i := 0; i < len(a.Items) && !exited; i++ {
 			result, exited = t.run(body, local{"_x", a.Items[i]}, local{"_foreachindex", float32(i)})
 		}
+		t.rebind("_x")
+		t.rebind("_foreachindex")
 		return result
 	})
 	binary("count", func(t *thread, test *code, a *Array) any {
@@ -96,6 +108,7 @@ func defineLoops() {
 				n++
 			}
 		}
+		t.rebind("_x")
 		return n
 	})
 

@@ -2,8 +2,8 @@
 // part of Arma 2 OA's SQF that hcd uses, over a mock of the game's machines.
 //
 // It refuses what the game refuses, and some things that the game lets pass in
-// silence: an undefined variable, nil as an operand, and, in hcd's own files, a
-// local that is not private.
+// silence: an undefined variable, nil as an operand, a loop's variable after an
+// inner loop, and, in hcd's own files, a local that is not private.
 package sqftest
 
 import (

@@ -160,9 +160,13 @@ func (t *thread) eval(n *node) any {
 		return n.value
 	case variable:
 		v := t.lookup(n.name)
-		if v == nil {
+		switch v.(type) {
+		case nil:
 			t.at = n
 			t.fail("undefined variable %s", n.name)
+		case rebound:
+			t.at = n
+			t.fail("an inner loop has rebound %s", n.name)
 		}
 		return v
 	case arrayLiteral:

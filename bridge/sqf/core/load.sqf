@@ -1,5 +1,8 @@
 // Defines the core for this machine. A mission then sets the hcd_on_* callbacks
 // that it needs, and calls hcd_fnc_start. Only hcd_fnc_* and hcd_on_* are public.
+//
+// A loop may leave its _x and _forEachIndex in those of an outer loop, even a caller's. So neither
+// is read after an inner loop, and a function that is called from a loop makes its own _x private.
 
 hcd_version = 1;
 hcd_isHC = !isServer && !isDedicated && !hasInterface;

@@ -60,6 +60,7 @@ hcd_hold = {
 };
 
 hcd_isPosition = {
+	private "_x";
 	typeName _this == "ARRAY" && {count _this in [2, 3]}
 		&& {{typeName _x == "SCALAR" && {finite _x} && {abs _x <= 50000}} count _this == count _this}
 		&& {_this select 0 >= 0 && _this select 1 >= 0 && (_this select 0) + (_this select 1) > 0}

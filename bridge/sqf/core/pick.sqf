@@ -42,7 +42,7 @@ hcd_fallBack = {
 
 // [call, kind, label, sizes] call hcd_place
 hcd_place = {
-	private ["_sizes", "_label", "_reply", "_verdict", "_owners", "_places", "_unit", "_rest"];
+	private ["_sizes", "_label", "_reply", "_verdict", "_owners", "_places", "_unit", "_rest", "_x"];
 	_sizes = _this select 3;
 	if (count _sizes == 0) exitWith {[]};
 	if (count _sizes > hcd_batchLimit) exitWith {
@@ -62,7 +62,7 @@ hcd_place = {
 	if (_verdict in ["hc", "mission"] && typeName _owners == "ARRAY" && {count _owners == count _sizes}) exitWith {
 		{
 			_unit = _x call hcd_unitOf;
-			_places set [_forEachIndex, if (isNull _unit) then {["mission", objNull]} else {[_verdict, _unit]}];
+			_places set [count _places, if (isNull _unit) then {["mission", objNull]} else {[_verdict, _unit]}];
 		} forEach _owners;
 		_places
 	};
@@ -86,6 +86,7 @@ hcd_fnc_hcs = {+hcd_hcs};
 // classes call hcd_fnc_size: one for a man and three for a vehicle. Anything but
 // a list gives 0, which means the kind's usual size.
 hcd_fnc_size = {
+	private "_x";
 	if (typeName _this != "ARRAY") exitWith {0};
 	3 * count _this - 2 * ({typeName _x == "STRING" && {_x isKindOf "Man"}} count _this)
 };

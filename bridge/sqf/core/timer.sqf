@@ -38,11 +38,12 @@ hcd_tick = {
 
 // Starts the roles that the mission is ready for. It is a job until none is left.
 hcd_boot = {
-	private ["_role", "_details"];
+	private ["_role", "_index", "_details"];
 	{
 		_role = _x;
+		_index = _forEachIndex;
 		if (call (_role select 1)) then {
-			hcd_roles set [_forEachIndex, ""];
+			hcd_roles set [_index, ""];
 			_details = call (_role select 2);
 			hcd_roleJobs = hcd_roleJobs + [_role select 3];
 			hcd_stops = hcd_stops + [_role select 4];

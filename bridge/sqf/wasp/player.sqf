@@ -53,7 +53,7 @@ hcd_on_pass = {
 // Swaps the mission's actions on a unit for hcd's. Their ids go where the mission
 // keeps its own, so that it removes them at a death and before it adds any again.
 hcd_wasp_swapActions = {
-	private ["_unit", "_id"];
+	private ["_unit", "_id", "_x"];
 	_unit = _this;
 	if (!alive _unit) exitWith {};
 	{

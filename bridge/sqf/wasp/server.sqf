@@ -82,7 +82,7 @@ hcd_wasp_batch = {
 
 // [town, side, groups, positions, teams]
 hcd_wasp_wrappedTown = {
-	private ["_hcd_town", "_sizes"];
+	private ["_hcd_town", "_sizes", "_x"];
 	if (isNil {_this select 0} || {isNull (_this select 0)}) exitWith {call hcd_wasp_town};
 	_hcd_town = _this;
 	_sizes = [];

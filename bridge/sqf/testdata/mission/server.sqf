@@ -18,7 +18,7 @@ standin_leaders = {
 
 // The HC that owns the fewest of the units that exist, by one pass over them all.
 WFBE_CO_FNC_PickLeastLoadedHC = {
-	private ["_choices", "_keys", "_tally", "_at", "_best"];
+	private ["_choices", "_keys", "_tally", "_at", "_best", "_x"];
 	standin_scans = standin_scans + 1;
 	_choices = call standin_leaders;
 	if (count _choices < 2) exitWith {(_choices + [objNull]) select 0};
@@ -36,7 +36,7 @@ WFBE_CO_FNC_PickLeastLoadedHC = {
 
 // [town, side, lists of classes, positions, teams]: from the lightest HC, each in turn. With none, nothing.
 WFBE_CO_FNC_DelegateAITownHeadless = {
-	private ["_ring", "_first"];
+	private ["_ring", "_first", "_x"];
 	_ring = call standin_leaders;
 	_first = (_ring find (call WFBE_CO_FNC_PickLeastLoadedHC)) max 0;
 	if (count _ring == 0) exitWith {};
@@ -52,7 +52,7 @@ WFBE_CO_FNC_DelegateAITownHeadless = {
 
 // [side, classes, positions, team, gun, move in]: returns how many gunners were sent.
 WFBE_CO_FNC_DelegateAIStaticDefenceHeadless = {
-	private "_target";
+	private ["_target", "_x"];
 	{
 		_target = call WFBE_CO_FNC_PickLeastLoadedHC;
 		!isNull _target && {
