@@ -114,6 +114,19 @@ func TestOnlyDeadHCsAreLeftInTheMissionsList(t *testing.T) {
 	}
 }
 
+func TestAGarrisonMadeOnTheServerEntersTheTownsLedger(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 1)
+	drain(m.daemon, "HC-1")
+	for _, ground := range []bool{true, false} {
+		m.server.Call(`standin_place setVariable ["wfbe_ctl_ground_wave", _this select 0]`, ground)
+		m.delegate("town", 8, 4)
+		m.Run(4)
+		wantValue(t, m.server, `standin_place getVariable "wfbe_ctl_lastspawn"`, "12")
+	}
+	m.wantLoad(map[int]int{2: 24})
+}
+
 func TestWorkThatTheServerCannotDoGoesWhereItWasAddressed(t *testing.T) {
 	t.Parallel()
 	m := startMatch(t, startDaemon(t), 1)

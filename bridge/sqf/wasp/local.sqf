@@ -14,7 +14,7 @@ _job = switch (_this select 0) do {
 		} forEach ((_this call WFBE_CO_FNC_CreateUnitForStaticDefence) select 0);
 	}]};
 	case "delegate-townai": {["WFBE_CO_FNC_CreateTownUnits", {
-		private ["_hcd_made", "_town"];
+		private ["_hcd_made", "_town", "_side", "_men"];
 		// The caller may be about to overwrite the town's list of groups.
 		sleep 1;
 		// A sixth argument means one thing to an HC and another to this function.
@@ -22,10 +22,17 @@ _job = switch (_this select 0) do {
 		_hcd_made = _this call WFBE_CO_FNC_CreateTownUnits;
 		// The town's clean-up goes by these lists, and its other groups are being added too.
 		_town = _this select 0;
+		_side = _this select 1;
+		_men = 0;
+		{_men = _men + count units _x} forEach (_hcd_made select 0);
 		{
 			{
 				_town setVariable [_x, (_town getVariable [_x, []]) + (_hcd_made select _forEachIndex)];
 			} forEach ["wfbe_town_teams", "wfbe_active_vehicles"];
+			// The commanders' ledger reckons a garrison's losses against this count.
+			if (_side in [west, east] && _town getVariable ["wfbe_ctl_ground_wave", false]) then {
+				_town setVariable ["wfbe_ctl_lastspawn", (_town getVariable ["wfbe_ctl_lastspawn", 0]) + _men];
+			};
 		} call hcd_unpaused;
 	}]};
 };
