@@ -219,8 +219,8 @@ func TestOnlyTheSevenCommandsRun(t *testing.T) {
 	s := newSquad(t, startDaemon(t, asClient))
 	s.Run(5)
 	s.player.Extension = func(string) string {
-		return `["ok",60,[["setDamage",1,["1"]],["deleteVehicle","",["1"]],["doMove","here",["1"]],["doMove",[0,0,1e9],["1"]],` +
-			`["enableAI",7,["1"]],["doStop","",["nobody"]],["setUnitPos","AUTO",["1"]]],[["a later notice",1]]]`
+		return `["ok",60,[["setDamage",1,["Rifleman#1"]],["deleteVehicle","",["Rifleman#1"]],["doMove","here",["Rifleman#1"]],["doMove",[0,0,1e9],["Rifleman#1"]],` +
+			`["enableAI",7,["Rifleman#1"]],["doStop","",["nobody"]],["setUnitPos","AUTO",["Rifleman#1"]]],[["a later notice",1]]]`
 	}
 	s.player.Choose("Recover")
 	s.Run(1)
@@ -260,6 +260,20 @@ func TestActionsAreReplacedOnceAndAgainOnRespawn(t *testing.T) {
 		}
 		s.runUntilOrder("doMove", 1)
 	}
+}
+
+func TestAUnitsIdHasItsName(t *testing.T) {
+	t.Parallel()
+	s := newSquad(t, startDaemon(t, asClient))
+	s.drive()
+	for _, name := range []string{"Rifleman", `Jiří "Ace" Novák`, strings.Repeat("Я", 100)} {
+		s.group.Add(&sqftest.Object{Name: name, Owner: 9, Command: "MOVE", Destination: s.unit.Destination})
+	}
+	s.Run(2)
+	s.player.Choose("Recover")
+	s.runUntilOrder("doMove", 4)
+	wantValue(t, s.player, "hcd_ids", `["Rifleman#1","Rifleman#3","Jiří Ace Novák#4","`+strings.Repeat("Я", 20)+`#5"]`)
+	wantLogged(t, s.player, 0, "the mission's watchdog runs")
 }
 
 func TestDiagnosisNamesEveryUnitOfALargeGroup(t *testing.T) {

@@ -10,13 +10,16 @@ hcd_ids = [];
 // "hcd_hold": [destination before that order, deadline, what was done to its move].
 hcd_held = [];
 
-// Returns an id for a unit or a vehicle. The engine's own names change with the seat in the group.
+// Returns an id for a unit or a vehicle, since what str prints changes with the seat in the
+// group. A unit's starts with its name, so that a player can find it in a diagnosis.
 hcd_idOf = {
-	private "_id";
+	private ["_id", "_name"];
 	_id = _this getVariable ["hcd_id", ""];
 	if (_id == "") then {
 		hcd_serial = hcd_serial + 1;
-		_id = str hcd_serial;
+		_name = if (_this in hcd_units && alive _this) then {toArray name _this - hcd_unsafe} else {[]};
+		_name resize (count _name min 20);
+		_id = format ["%1#%2", toString _name, hcd_serial];
 		_this setVariable ["hcd_id", _id];
 	};
 	_id
