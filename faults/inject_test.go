@@ -51,6 +51,7 @@ func (f *fleet) suffer(rounds int, kinds []fault) {
 		took := f.agree()
 		f.note("waited %v for agreement", took.Round(time.Millisecond))
 		f.count(func(t *tally) { t.heals = append(t.heals, took) })
+		time.Sleep(3 * probeEvery) // or a node that is struck again at once would hardly be probed
 	}
 }
 

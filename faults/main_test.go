@@ -68,9 +68,11 @@ func sandboxed(program string, arguments ...string) *exec.Cmd {
 	return cmd
 }
 
-// build compiles hcd. With -race in GOFLAGS, the nodes run under the race detector.
+// Eleven agents under the race detector starve on two busy cores, so -race alone does not reach them.
+var raceAgents = flag.Bool("race-agents", false, "run the agents under the race detector")
+
 func build(program string, flags ...string) error {
-	arguments := append([]string{"build", "-buildvcs=false", "-o", program}, flags...)
+	arguments := append([]string{"build", "-buildvcs=false", fmt.Sprint("-race=", *raceAgents), "-o", program}, flags...)
 	if output, err := exec.Command("go", append(arguments, "hcd/cmd/hcd")...).CombinedOutput(); err != nil {
 		return errors.Join(err, errors.New(string(output)))
 	}

@@ -13,6 +13,8 @@ import (
 	"hcd/internal/sim"
 )
 
+const probeEvery = 250 * time.Millisecond
+
 // judgeServerPick checks a pick of the match itself. The game server notices
 // that its node has restarted only with its next roster.
 func (f *fleet) judgeServerPick(pick sim.Pick) {
@@ -27,7 +29,7 @@ func (f *fleet) judgeServerPick(pick sim.Pick) {
 
 // probe asks one node for picks, for as long as ctx lasts.
 func (f *fleet) probe(ctx context.Context, h *host) {
-	for turn := 0; pause(ctx, 250*time.Millisecond); turn++ {
+	for turn := 0; pause(ctx, probeEvery); turn++ {
 		began := time.Now()
 		before, err := h.status()
 		if err != nil {

@@ -25,7 +25,7 @@ var bugs = []struct {
 	{
 		"drains are ignored", "delegation/state.go",
 		"case t.settings.Drained[h.Name]:", "case false:",
-		1, "SIGSTOP", checkPickable,
+		2, "partition", checkPickable,
 	},
 	{
 		"reads skip the log", "internal/fleet/commit.go",
