@@ -31,7 +31,8 @@ func (b *bench) balance() error {
 		hcs   int
 		limit float64
 	}{
-		{"mean gap with 2 HCs", plans, 2, 0.7},
+		// With two HCs, the luck of the ties moves the figure most.
+		{"mean gap with 2 HCs, each match thrice", slices.Repeat(plans, 3), 2, 0.7},
 		{"mean gap with 4 HCs", plans, 4, 0.7},
 		{"mean gap with 2 HCs, no creation delay", instant, 2, noTarget},
 		{"mean gap with 4 HCs, no creation delay", instant, 4, noTarget},
