@@ -120,6 +120,8 @@ func (b *bench) start(c *cluster, size int) (err error) {
 	return nil
 }
 
+func (c *cluster) last() *node { return c.nodes[len(c.nodes)-1] }
+
 func (c *cluster) stop() {
 	for _, n := range c.nodes {
 		n.kill()

@@ -11,30 +11,40 @@ import (
 type usage struct{ mebibytes, percent float64 }
 
 func (b *bench) footprint() error {
-	const length = 45 * time.Second
-	return b.with(3, []system{hcd{}, etcd{}, consul{}}, func(clusters []*cluster) error {
-		match := newMatch(clusters[0], sim.NewPlan(1, time.Hour), 4)
+	return b.with(1, []system{hcd{}}, func(lone []*cluster) error {
+		return b.with(3, []system{hcd{}, etcd{}, consul{}}, func(clusters []*cluster) error {
+			return b.footprintOf(lone[0], clusters[0], clusters[1:])
+		})
+	})
+}
+
+func (b *bench) footprintOf(lone, fleet *cluster, peers []*cluster) error {
+	for _, c := range []*cluster{lone, fleet} {
+		match := newMatch(c, sim.NewPlan(1, time.Hour), 4)
 		match.Step(20 * time.Minute) // at once, to a full map
 		defer b.play(match)()
-		if err := b.sleep(3 * time.Second); err != nil {
-			return err
-		}
-		used, err := b.watchUsage(clusters, length)
-		if err != nil {
-			return err
-		}
-		ours, etcd, consul := used[0], used[1], used[2]
-		b.rows = append(b.rows, row{
-			what: "resident memory of the largest node in a match", hcd: fmt.Sprintf("%.1f MiB", ours.mebibytes),
-			beside: fmt.Sprintf("idle etcd: %.0f MiB, Consul: %.0f MiB", etcd.mebibytes, consul.mebibytes),
-			target: "< 30 MiB", met: verdict(ours.mebibytes < 30),
-		}, row{
-			what: "share of a core of the busiest node in a match", hcd: fmt.Sprintf("%.2f%%", ours.percent),
-			beside: fmt.Sprintf("idle etcd: %.2f%%, Consul: %.2f%%", etcd.percent, consul.percent),
-			target: "< 1%", met: verdict(ours.percent < 1),
-		})
-		return nil
+	}
+	if err := b.sleep(3 * time.Second); err != nil {
+		return err
+	}
+	used, err := b.watchUsage(append([]*cluster{lone, fleet}, peers...), 45*time.Second)
+	if err != nil {
+		return err
+	}
+	alone, ours, etcd, consul := used[0], used[1], used[2], used[3]
+	b.rows = append(b.rows, row{
+		what: "memory in a match, the largest of three nodes", hcd: fmt.Sprintf("%.1f MiB", ours.mebibytes),
+		beside: fmt.Sprintf("idle etcd: %.0f MiB, Consul: %.0f MiB", etcd.mebibytes, consul.mebibytes),
+		target: "< 30 MiB", met: verdict(ours.mebibytes < 30),
+	}, row{
+		what: "share of a core in a match, a node alone", hcd: fmt.Sprintf("%.2f%%", alone.percent),
+		target: "< 1%", met: verdict(alone.percent < 1),
+	}, row{
+		what: "share of a core in a match, the busiest of three nodes", hcd: fmt.Sprintf("%.2f%%", ours.percent),
+		beside: fmt.Sprintf("idle etcd: %.2f%%, Consul: %.2f%%", etcd.percent, consul.percent),
+		target: "< 1%", met: verdict(ours.percent < 1),
 	})
+	return nil
 }
 
 // watchUsage samples memory each second, and takes CPU time over the whole length.

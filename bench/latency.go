@@ -60,11 +60,11 @@ func (b *bench) race(length time.Duration, contenders ...*contender) error {
 	return nil
 }
 
-// newMatch has the game server call the last node, and the HCs beat to the others.
+// newMatch has the game server call the last node, and the HCs beat to the others, if there are any.
 func newMatch(c *cluster, plan sim.Plan, hcs int) *sim.Match {
-	config := sim.Config{Plan: plan, Server: c.nodes[2].bridge}
+	config := sim.Config{Plan: plan, Server: c.last().bridge}
 	for i := range hcs {
-		config.HCs = append(config.HCs, c.nodes[i%2].bridge)
+		config.HCs = append(config.HCs, c.nodes[i%max(1, len(c.nodes)-1)].bridge)
 	}
 	return sim.New(config)
 }
@@ -90,7 +90,7 @@ func (b *bench) startPicker(c *cluster, hcs, units int) (*picker, error) {
 	for range units / size {
 		plan = append(plan, sim.Order{At: time.Second, Kind: "town", Groups: []sim.Group{{Size: size, Life: time.Hour}}})
 	}
-	conn, err := line.Dial(c.nodes[2].bridge)
+	conn, err := line.Dial(c.last().bridge)
 	if err != nil {
 		return nil, err
 	}
@@ -133,8 +133,8 @@ func (b *bench) pick() error {
 		}
 		defer stopEcho()
 		echo := &contender{call: func() error { _, err := conn.Call(pick.request); return err }}
-		etcdRead := &contender{call: func() error { return etcd{}.read(b.ctx, clusters[1].nodes[2]) }}
-		consulRead := &contender{call: func() error { return consul{}.read(b.ctx, clusters[2].nodes[2]) }}
+		etcdRead := &contender{call: func() error { return etcd{}.read(b.ctx, clusters[1].last()) }}
+		consulRead := &contender{call: func() error { return consul{}.read(b.ctx, clusters[2].last()) }}
 		if err := b.race(25*time.Second, &pick.contender, echo, etcdRead, consulRead); err != nil {
 			return err
 		}
@@ -183,13 +183,13 @@ func (b *bench) leaderless() error {
 		c.nodes[0].kill()
 		c.nodes[1].kill()
 		if err := b.until("the last node has no leader", func() bool {
-			status, err := hcd{}.status(b.ctx, c.nodes[2])
+			status, err := hcd{}.status(b.ctx, c.last())
 			return err == nil && status.Leader == ""
 		}); err != nil {
 			return nil, err
 		}
 		// The HCs beat to the one node that is left.
-		return b.startPicker(&cluster{nodes: slices.Repeat(c.nodes[2:], 3)}, 2, 600)
+		return b.startPicker(&cluster{nodes: c.nodes[2:]}, 2, 600)
 	})
 }
 
