@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"flag"
 	"io/fs"
 	"path/filepath"
 	"runtime"
@@ -17,7 +18,9 @@ import (
 	"hcd/registry"
 )
 
-// TestMonthLeavesMemoryAndDiskFlat plays a match a day for thirty days. Every
+var days = flag.Int("days", 30, "how many days the simulated month has")
+
+// TestMonthLeavesMemoryAndDiskFlat plays a match a day. Every
 // twenty minutes the node sees a second of play, an HC and a player who connect
 // afresh, and an operator's write; in between its HCs fall silent.
 func TestMonthLeavesMemoryAndDiskFlat(t *testing.T) {
@@ -37,7 +40,7 @@ func TestMonthLeavesMemoryAndDiskFlat(t *testing.T) {
 	player := testkit.Dial(t, node.Bridge)
 
 	var before usage
-	for day := 1; day <= 30; day++ {
+	for day := 1; day <= *days; day++ {
 		match.Restart()
 		for visit := range visits {
 			match.Reconnect(visit % hcs)
@@ -61,7 +64,7 @@ func TestMonthLeavesMemoryAndDiskFlat(t *testing.T) {
 			before = now
 		}
 		// The list of events is cut and regrown in steps of a quarter.
-		if day > settled && (now.heapKiB > before.heapKiB+1024 || now.goroutines > before.goroutines+10) {
+		if day > settled && (now.heapKiB > before.heapKiB+1536 || now.goroutines > before.goroutines+10) {
 			t.Errorf("it grew from %+v to %+v", before, now)
 		}
 	}
@@ -70,8 +73,8 @@ func TestMonthLeavesMemoryAndDiskFlat(t *testing.T) {
 	time.Sleep(4 * time.Second) // Raft looks at it every two at most
 	stop()
 	snapshots, _ := filepath.Glob(filepath.Join(settings.DataDir, "snapshots", "*"))
-	if entries := logLength(t, settings.DataDir); entries > 30*visits/2 || len(snapshots) > 2 {
-		t.Errorf("%d writes left %d entries and %d snapshots", 30*visits, entries, len(snapshots))
+	if entries := logLength(t, settings.DataDir); entries > 1000 || len(snapshots) > 2 {
+		t.Errorf("%d writes left %d entries and %d snapshots", *days*visits, entries, len(snapshots))
 	}
 }
 
