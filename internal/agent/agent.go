@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"hcd/bridge"
 	"hcd/internal/alert"
 	"hcd/internal/api"
@@ -21,6 +23,9 @@ import (
 	"hcd/internal/version"
 	"hcd/watchdog"
 )
+
+// maxWebConnections keeps the API's callers from using up the sockets and memory that games need.
+const maxWebConnections = 256
 
 // Options holds what a configuration file cannot. Its zero value is usable.
 type Options struct {
@@ -123,7 +128,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelDebug),
 	}
-	a.loops.Go(func() { _ = a.web.Serve(web) })
+	a.loops.Go(func() { _ = a.web.Serve(netutil.LimitListener(web, maxWebConnections)) })
 }
 
 // Done is closed when the agent must stop: it has left its fleet, or its name is taken.
