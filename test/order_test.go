@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"hcd/internal/api"
 	"hcd/internal/testkit"
 )
 
@@ -55,4 +56,14 @@ func TestSurvivorTellsOfEachNodeThatDied(t *testing.T) {
 		events := f[2].Must("events", "--kind", "node-down")
 		return strings.Contains(events, "alpha") && strings.Contains(events, "bravo")
 	})
+}
+
+func TestChangeIsListedAfterWhatCameBeforeIt(t *testing.T) {
+	t.Parallel()
+	f := startFleet(t, 1, timeless)
+	twoHCs(t, f[0])
+	if err := (api.Client{Address: f[0].HTTP}).Post(t.Context(), "/v1/weight", api.Write{Name: "A", Weight: 2}, nil); err != nil {
+		t.Fatal(err)
+	}
+	f.expect(t, "match joined joined weight", history(t))
 }

@@ -88,7 +88,11 @@ func (f *Fleet) Change(ctx context.Context, change registry.Change, force bool) 
 	if change.Action == "drain" && !force {
 		change.Keep = f.workers()
 	}
-	return f.apply(ctx, registry.Entry{Change: &change})
+	// What happened before the change must stand before it among the events.
+	f.mu.Lock()
+	earlier := f.journal.oldest()
+	f.mu.Unlock()
+	return f.apply(ctx, registry.Entry{Events: earlier, Change: &change})
 }
 
 // workers names the HCs that take work, or would if they were not drained.
