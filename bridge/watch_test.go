@@ -63,7 +63,7 @@ func playGroup(t *testing.T, game testkit.Game, c watchcase.Case, units []string
 }
 
 func TestWatchServesAFullGroupWithinTheReplyLimit(t *testing.T) {
-	for name, pad := range map[string]string{"short ids": "", "longest ids": strings.Repeat(`"`, watchdog.MaxName-3)} {
+	for name, pad := range map[string]string{"short ids": "", "longest ids": strings.Repeat(`"`, literal.MaxText-3)} {
 		t.Run(name, func(t *testing.T) {
 			var units []string
 			for i := range 140 {

@@ -88,8 +88,8 @@ func (s *session) observe(view View) {
 	for i := range s.units {
 		u := &s.units[i]
 		switch _, taken := s.index[u.ID]; {
-		case len(u.ID) > MaxName:
-			*u = Unit{Fault: fmt.Sprintf("its id is over %d bytes", MaxName)}
+		case len(u.ID) > maxName:
+			*u = Unit{Fault: fmt.Sprintf("its id is over %d bytes", maxName)}
 		case u.ID != "" && !taken:
 			s.index[u.ID] = i
 		case u.Fault == "":

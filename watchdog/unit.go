@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// MaxName is the longest session name or unit id, in bytes.
-const MaxName = 128
+// maxName is the longest session name or unit id, in bytes.
+const maxName = 128
 
 // Position is a point on the map: x, y and height, in metres.
 type Position [3]float64

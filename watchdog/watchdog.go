@@ -76,8 +76,8 @@ func (w *Watchdog) Counters() Counters {
 }
 
 func (w *Watchdog) checkLimits(view View) error {
-	if len(view.Session) > MaxName {
-		return fmt.Errorf("the session's name has %d bytes; the limit is %d", len(view.Session), MaxName)
+	if len(view.Session) > maxName {
+		return fmt.Errorf("the session's name has %d bytes; the limit is %d", len(view.Session), maxName)
 	}
 	if len(view.Units) > w.config.MaxUnits {
 		return fmt.Errorf("the group has %d units; the limit is %d (watchdog.max_units)", len(view.Units), w.config.MaxUnits)
