@@ -28,6 +28,11 @@ var bugs = []struct {
 		2, "partition", checkPickable,
 	},
 	{
+		"silent HCs count as live", "delegation/state.go",
+		"return stateSilent", "return stateLive",
+		2, "partition", checkPickable,
+	},
+	{
 		"reads skip the log", "internal/fleet/commit.go",
 		"return f.apply(ctx, registry.Entry{})", "return f.Status().Settings, nil",
 		3, "partition", checkLinearizable,
