@@ -288,9 +288,9 @@ func TestLinkedInitFileStaysALinkWithItsPermissions(t *testing.T) {
 		t.Skip("making a link takes a privilege")
 	}
 	f := newFixture(t)
-	must(t, os.Rename(f.path(initName), f.path("../shared.sqf")))
-	must(t, os.Chmod(f.path("../shared.sqf"), 0o640))
-	must(t, os.Symlink("../shared.sqf", f.path(initName)))
+	must(t, os.Rename(f.path(initName), f.path("../linked.sqf")))
+	must(t, os.Chmod(f.path("../linked.sqf"), 0o640))
+	must(t, os.Symlink("../linked.sqf", f.path(initName)))
 	original := f.snapshot()
 	f.succeeds(Job.Install)
 	f.succeeds(Job.Uninstall)
