@@ -92,8 +92,8 @@ func isPeer(address string) bool {
 	return err == nil && number > 0 && number < 1<<16 && !strings.ContainsAny(host, " ,;/")
 }
 
-// isLoopback takes an IP address, with or without a port.
-func isLoopback(address string) bool {
+// IsLoopback takes an IP address, with or without a port.
+func IsLoopback(address string) bool {
 	if host, _, err := net.SplitHostPort(address); err == nil {
 		address = host
 	}
@@ -102,7 +102,7 @@ func isLoopback(address string) bool {
 }
 
 // OnLoopback reports whether the node is closed to other hosts.
-func (c Config) OnLoopback() bool { return isLoopback(c.Gossip) && isLoopback(c.Raft) }
+func (c Config) OnLoopback() bool { return IsLoopback(c.Gossip) && IsLoopback(c.Raft) }
 
 // HostIP returns where other hosts are likely to reach this one, or "" if it has no network.
 func (c Config) HostIP() string {

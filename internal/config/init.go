@@ -89,14 +89,14 @@ func (s *Setup) complete(flags *pflag.FlagSet) error {
 		s.KeyFile, _ = filepath.Abs(s.KeyFile)
 		s.DataDir, _ = filepath.Abs(s.DataDir)
 	}
-	remote := s.Advertise != "" && !isLoopback(s.Advertise)
+	remote := s.Advertise != "" && !IsLoopback(s.Advertise)
 	for _, peer := range s.Join {
-		remote = remote || !isLoopback(peer)
+		remote = remote || !IsLoopback(peer)
 	}
-	if _, port, _ := net.SplitHostPort(s.Gossip); remote && isLoopback(s.Gossip) && !flags.Changed("gossip") {
+	if _, port, _ := net.SplitHostPort(s.Gossip); remote && IsLoopback(s.Gossip) && !flags.Changed("gossip") {
 		s.Gossip = "0.0.0.0:" + port
 	}
-	if host, _, err := net.SplitHostPort(s.Gossip); err == nil && !isLoopback(s.Gossip) && isLoopback(s.Raft) && !flags.Changed("raft") {
+	if host, _, err := net.SplitHostPort(s.Gossip); err == nil && !IsLoopback(s.Gossip) && IsLoopback(s.Raft) && !flags.Changed("raft") {
 		_, port, _ := net.SplitHostPort(s.Raft)
 		s.Raft = net.JoinHostPort(host, port)
 	}

@@ -17,6 +17,7 @@ import (
 	"hcd/cluster"
 	"hcd/internal/alert"
 	"hcd/internal/config"
+	"hcd/internal/freeport"
 	"hcd/internal/line"
 )
 
@@ -62,7 +63,7 @@ func (e *exam) settings() {
 
 // key never shows the key, nor anything made from it.
 func (e *exam) key(nodes []cluster.Member) {
-	beyond := func(node cluster.Member) bool { return node.Address != "" && !isLoopback(node.Address) }
+	beyond := func(node cluster.Member) bool { return node.Address != "" && !config.IsLoopback(node.Address) }
 	switch {
 	case len(e.Settings.Key) > 0:
 		e.ok("key", e.Settings.KeyFile+" holds a key")
@@ -111,7 +112,7 @@ func (e *exam) ports() {
 		if _, err := netip.ParseAddrPort(p.address); err != nil {
 			continue // settings has said so
 		}
-		switch err := tryListening(p.address, p.key == "gossip"); {
+		switch err := freeport.Try(p.address, p.key == "gossip"); {
 		case err == nil:
 			e.ok("ports", fmt.Sprintf("%s %s is free", p.key, p.address))
 		case !onThisHost(p.address):
@@ -122,27 +123,6 @@ func (e *exam) ports() {
 				"stop the program that has it ("+whoListens+" names it; it may be an hcd that hangs), or give "+p.key+" another port")
 		}
 	}
-}
-
-func tryListening(address string, udpToo bool) error {
-	tcp, err := net.Listen("tcp", address)
-	if err != nil {
-		return err
-	}
-	defer tcp.Close()
-	if !udpToo {
-		return nil
-	}
-	udp, err := net.ListenPacket("udp", address)
-	if err != nil {
-		return err
-	}
-	return udp.Close()
-}
-
-func isLoopback(address string) bool {
-	parsed, err := netip.ParseAddrPort(address)
-	return err == nil && parsed.Addr().IsLoopback()
 }
 
 func onThisHost(address string) bool {

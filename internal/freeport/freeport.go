@@ -21,7 +21,7 @@ var (
 func Addresses(count int) (addresses []string, err error) {
 	for range span {
 		address := fmt.Sprint("127.0.0.1:", lowest+(offset+tried.Add(1))%span)
-		if err = try(address); err == nil {
+		if err = Try(address, true); err == nil {
 			if addresses = append(addresses, address); len(addresses) == count {
 				return addresses, nil
 			}
@@ -30,12 +30,16 @@ func Addresses(count int) (addresses []string, err error) {
 	return nil, fmt.Errorf("no free port on loopback: %w", err)
 }
 
-func try(address string) error {
+// Try listens on an address for a moment, and returns why that failed.
+func Try(address string, udpToo bool) error {
 	tcp, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
 	}
 	defer tcp.Close()
+	if !udpToo {
+		return nil
+	}
 	udp, err := net.ListenPacket("udp", address)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/internal/freeport"
 	"hcd/internal/line"
 )
 
@@ -70,22 +71,12 @@ func FreeAddress(t testing.TB) string {
 			continue
 		}
 		t.Cleanup(func() { claim.Close() })
-		if address := fmt.Sprint("127.0.0.1:", port); isFree(address) {
+		if address := fmt.Sprint("127.0.0.1:", port); freeport.Try(address, true) == nil {
 			return address
 		}
 	}
 	t.Fatal("no free port")
 	return ""
-}
-
-func isFree(address string) bool {
-	tcp, err := net.Listen("tcp", address)
-	if err != nil {
-		return false
-	}
-	defer tcp.Close()
-	udp, err := net.ListenPacket("udp", address)
-	return err == nil && udp.Close() == nil
 }
 
 // Game is a connection to a bridge that fails the test when it breaks.
