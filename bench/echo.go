@@ -5,7 +5,7 @@ import (
 	"net"
 	"os"
 
-	"hcd/internal/line"
+	"hcd/internal/protocol/client"
 )
 
 // serveEcho is the least that a Go server can do with a line.
@@ -30,7 +30,7 @@ func serveEcho(address string) error {
 }
 
 // startEcho serves the echo from a process of its own, as the others are served.
-func (b *bench) startEcho() (conn *line.Conn, stop func(), err error) {
+func (b *bench) startEcho() (conn *client.Conn, stop func(), err error) {
 	n, err := b.newNode("echo")
 	if err != nil {
 		return nil, nil, err
@@ -43,7 +43,7 @@ func (b *bench) startEcho() (conn *line.Conn, stop func(), err error) {
 	if err := n.start(); err != nil {
 		return nil, nil, err
 	}
-	if err := b.until("the echo answers", func() bool { conn, err = line.Dial(n.bridge); return err == nil }); err != nil {
+	if err := b.until("the echo answers", func() bool { conn, err = client.Dial(n.bridge); return err == nil }); err != nil {
 		n.kill()
 		return nil, nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"hcd/internal/line"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/client"
+	"hcd/internal/protocol/literal"
 	"hcd/internal/sim"
 )
 
@@ -90,7 +90,7 @@ func (b *bench) startPicker(c *cluster, hcs, units int) (*picker, error) {
 	for range units / size {
 		plan = append(plan, sim.Order{At: time.Second, Kind: "town", Groups: []sim.Group{{Size: size, Life: time.Hour}}})
 	}
-	conn, err := line.Dial(c.last().bridge)
+	conn, err := client.Dial(c.last().bridge)
 	if err != nil {
 		return nil, err
 	}

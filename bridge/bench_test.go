@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"hcd/delegation"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 )
 
 // BenchmarkAnswer times calls without the network, for profiling. bench/run has the whole path.

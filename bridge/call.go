@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 )
 
 const protocolVersion = 1

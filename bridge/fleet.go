@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"hcd/delegation"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"hcd/delegation"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/watchdog"
 )
 

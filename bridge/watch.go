@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/watchdog"
 )
 

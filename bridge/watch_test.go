@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/internal/testkit"
-	"hcd/internal/watchcase"
+	"hcd/internal/testkit/watchcase"
 	"hcd/watchdog"
 )
 

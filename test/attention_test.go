@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"hcd/internal/agenttest"
+	"hcd/internal/testkit/agenttest"
 )
 
 func TestCheckAndDoctorExitByWhatNeedsAPerson(t *testing.T) {

@@ -3,8 +3,8 @@ package test
 import (
 	"testing"
 
-	"hcd/internal/agenttest"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 func TestClassicAnswersAsTheMissionsCallersAct(t *testing.T) {

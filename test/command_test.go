@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/agenttest"
 	"hcd/internal/api"
+	"hcd/internal/testkit/agenttest"
 )
 
 func prints(t *testing.T, n node, command string, patterns ...string) {

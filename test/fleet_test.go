@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/agenttest"
 	"hcd/internal/api"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 	"hcd/registry"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"hcd/internal/line"
+	"hcd/internal/protocol/client"
 	"hcd/internal/testkit"
 )
 
@@ -19,7 +19,7 @@ const hcVariable = "TEST_HC_BRIDGE"
 
 // playHC beats every second until its input ends, and then hangs as a frozen game does.
 func playHC(bridge string) {
-	conn, err := line.Dial(bridge)
+	conn, err := client.Dial(bridge)
 	if err != nil {
 		log.Fatal(err)
 	}

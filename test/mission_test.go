@@ -11,7 +11,7 @@ import (
 	"testing/fstest"
 
 	"hcd/bridge/sqf"
-	"hcd/internal/agenttest"
+	"hcd/internal/testkit/agenttest"
 )
 
 const missionDir = "My Missions/[8-2hc]Stand In.utes"

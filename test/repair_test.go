@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"hcd/internal/agenttest"
+	"hcd/internal/testkit/agenttest"
 )
 
 func wipe(t *testing.T, n node) {

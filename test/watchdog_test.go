@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"hcd/internal/api"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/internal/testkit"
-	"hcd/internal/watchcase"
+	"hcd/internal/testkit/watchcase"
 )
 
 func startClient(t *testing.T, settings string) node {

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"hcd/internal/agenttest"
+	"hcd/internal/testkit/agenttest"
 )
 
 // An agent is the real daemon, in a process that a test can freeze and kill.

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"hcd/internal/agenttest"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 const (

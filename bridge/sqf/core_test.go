@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"hcd/internal/sqftest"
+	"hcd/bridge/sqf/internal/sqftest"
 )
 
 func manual(t *testing.T) string {

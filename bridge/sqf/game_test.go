@@ -10,12 +10,12 @@ import (
 	"testing/fstest"
 
 	"hcd/bridge/sqf"
+	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/internal/agent"
-	"hcd/internal/agenttest"
 	"hcd/internal/config"
-	"hcd/internal/line"
-	"hcd/internal/sqftest"
+	"hcd/internal/protocol/client"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 	"hcd/registry"
 )
 
@@ -58,7 +58,7 @@ func (d *daemon) change(change registry.Change) {
 
 // extension stands in for one game's library: a connection of its own, and "" while the daemon is down.
 func (d *daemon) extension() func(string) string {
-	var conn *line.Conn
+	var conn *client.Conn
 	var connectedTo *agent.Agent
 	return func(request string) string {
 		if request == "status" {

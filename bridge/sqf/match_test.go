@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/sqftest"
+	"hcd/bridge/sqf/internal/sqftest"
 )
 
 // match is a game with a dedicated server. HC-1 has owner 4, HC-2 owner 5, and so on.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/sqftest"
+	"hcd/bridge/sqf/internal/sqftest"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/sqftest"
+	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/registry"
 )
 

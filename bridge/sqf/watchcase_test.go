@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"hcd/internal/sqftest"
-	"hcd/internal/watchcase"
+	"hcd/bridge/sqf/internal/sqftest"
+	"hcd/internal/testkit/watchcase"
 )
 
 func TestWatchdogCasesThroughThePlayersScripts(t *testing.T) {

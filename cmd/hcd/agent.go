@@ -14,8 +14,8 @@ import (
 
 	"hcd/internal/agent"
 	"hcd/internal/config"
-	"hcd/internal/line"
-	"hcd/internal/logging"
+	"hcd/internal/monitor/logging"
+	"hcd/internal/protocol/client"
 	"hcd/internal/service"
 )
 
@@ -109,7 +109,7 @@ func probe(running *agent.Agent) error {
 	if running.Fleet != nil {
 		running.Fleet.Status()
 	}
-	conn, err := line.Dial(running.Bridge)
+	conn, err := client.Dial(running.Bridge)
 	if err != nil {
 		return err
 	}

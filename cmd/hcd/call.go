@@ -10,8 +10,8 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/internal/line"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/client"
+	"hcd/internal/protocol/literal"
 )
 
 func callCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func callCommand() *cobra.Command {
 			}
 			address = status.Bridge
 		}
-		conn, err := line.Dial(address)
+		conn, err := client.Dial(address)
 		if err != nil {
 			return api.Unreachable(address, "bridge", err)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/internal/demo"
+	"hcd/cmd/hcd/internal/demo"
 )
 
 func demoCommand() *cobra.Command {

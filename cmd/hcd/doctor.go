@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hcd/cmd/hcd/internal/doctor"
+	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/config"
-	"hcd/internal/doctor"
-	"hcd/internal/show"
 )
 
 func doctorCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func doctorCommand() *cobra.Command {
 				patient.Settings, patient.Fault = client, nil
 			}
 			report := doctor.Examine(cmd.Context(), patient)
-			if err := output(cmd, report, show.Doctor); err != nil || report.Healthy() {
+			if err := output(cmd, report, render.Doctor); err != nil || report.Healthy() {
 				return err
 			}
 			return errors.New("something needs attention")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/internal/show"
+	"hcd/cmd/hcd/internal/render"
 )
 
 func eventsCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func eventsCommand() *cobra.Command {
 		Args:  takes(cobra.NoArgs),
 	}, func(s session, _ []string) error {
 		query := url.Values{"limit": {strconv.Itoa(limit)}, "name": {name}, "kind": {kind}}
-		return fetch(s, "/v1/events?"+query.Encode(), show.Events)
+		return fetch(s, "/v1/events?"+query.Encode(), render.Events)
 	})
 	cmd.Flags().IntVarP(&limit, "limit", "n", 100, "show only this many of the latest; 0 for all")
 	cmd.Flags().StringVar(&name, "about", "", "show only those of the HC or node with this `name`")

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hcd/bridge/sqf"
-	"hcd/internal/mission"
+	"hcd/cmd/hcd/internal/mission"
 )
 
 func missionCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/internal/show"
+	"hcd/cmd/hcd/internal/render"
 )
 
 func pickCommand() *cobra.Command {
@@ -18,6 +18,6 @@ func pickCommand() *cobra.Command {
 		if len(args) > 0 {
 			query["kind"], query["size"] = args[:1], args[1:]
 		}
-		return fetch(s, "/v1/pick?"+query.Encode(), show.Pick)
+		return fetch(s, "/v1/pick?"+query.Encode(), render.Pick)
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/internal/show"
+	"hcd/cmd/hcd/internal/render"
 )
 
 func statusCommand() *cobra.Command {
@@ -25,7 +25,7 @@ func statusCommand() *cobra.Command {
 		case check:
 			return s.checkStatus()
 		default:
-			return fetch(s, "/v1/status", show.Status)
+			return fetch(s, "/v1/status", render.Status)
 		}
 	})
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "show it afresh every second until Ctrl+C; with --json, a line each time")
@@ -37,7 +37,7 @@ func statusCommand() *cobra.Command {
 func (s session) checkStatus() error {
 	status, err := s.Status(s.cmd.Context())
 	if err == nil {
-		err = output(s.cmd, status, show.Check)
+		err = output(s.cmd, status, render.Check)
 	}
 	if err == nil && len(status.Incidents) > 0 {
 		return errors.New("something needs attention; `hcd doctor` says what to do")
@@ -49,7 +49,7 @@ func (s session) checkStatus() error {
 func (s session) watchStatus() error {
 	ctx, out := s.cmd.Context(), s.cmd.OutOrStdout()
 	asJSON, _ := s.cmd.Flags().GetBool("json")
-	screen := show.NewScreen(out)
+	screen := render.NewScreen(out)
 	for ticks := time.Tick(time.Second); ; {
 		switch status, err := s.Status(ctx); {
 		case ctx.Err() != nil:
@@ -68,7 +68,7 @@ func (s session) watchStatus() error {
 			if err != nil {
 				fmt.Fprintln(&text, err)
 			} else {
-				show.Status(&text, status)
+				render.Status(&text, status)
 			}
 			screen.Show(text.String())
 		}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
-	"hcd/internal/literal"
-	"hcd/internal/show"
+	"hcd/internal/protocol/literal"
 	"hcd/registry"
 )
 
@@ -75,7 +75,7 @@ func (s session) steer(write api.Write, outcome string) error {
 			return
 		}
 		fmt.Fprintf(w, "%s %s.\n", name, outcome)
-		if status, err := s.Status(s.cmd.Context()); err == nil && !show.Connected(status, name) {
+		if status, err := s.Status(s.cmd.Context()); err == nil && !render.Connected(status, name) {
 			fmt.Fprintln(w, "No HC of that name is connected now; the setting waits for one.")
 		}
 	})

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"hcd/internal/show"
+	"hcd/cmd/hcd/internal/render"
 )
 
 func unitsCommand() *cobra.Command {
@@ -12,6 +12,6 @@ func unitsCommand() *cobra.Command {
 		Short: "List who owns each group, and the groups on their way",
 		Args:  takes(cobra.NoArgs),
 	}, func(s session, _ []string) error {
-		return fetch(s, "/v1/units", show.Units)
+		return fetch(s, "/v1/units", render.Units)
 	})
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"hcd/internal/show"
+	"hcd/cmd/hcd/internal/render"
 )
 
 func watchdogCommand() *cobra.Command {
@@ -12,6 +12,6 @@ func watchdogCommand() *cobra.Command {
 		Short: "Say why each of a player's AI units is left alone or when it will be freed, and list recoveries",
 		Args:  takes(cobra.NoArgs),
 	}, func(s session, _ []string) error {
-		return fetch(s, "/v1/watchdog", show.Watchdog)
+		return fetch(s, "/v1/watchdog", render.Watchdog)
 	})
 }

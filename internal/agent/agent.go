@@ -15,11 +15,11 @@ import (
 	"golang.org/x/net/netutil"
 
 	"hcd/bridge"
-	"hcd/internal/alert"
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/internal/fleet"
-	"hcd/internal/metrics"
+	"hcd/internal/monitor/alert"
+	"hcd/internal/monitor/metrics"
+	"hcd/internal/replica"
 	"hcd/internal/version"
 	"hcd/watchdog"
 )
@@ -40,7 +40,7 @@ type Agent struct {
 	// Bridge and HTTP are the addresses that it listens on.
 	Bridge, HTTP string
 	// These are nil on a client node.
-	Fleet   *fleet.Fleet
+	Fleet   *replica.Replica
 	Monitor *alert.Monitor
 	History *metrics.History
 
@@ -92,13 +92,13 @@ func listen(settings config.Config) (games, web net.Listener, err error) {
 	return games, web, nil
 }
 
-func startFleet(settings config.Config, options Options) (*fleet.Fleet, error) {
+func startFleet(settings config.Config, options Options) (*replica.Replica, error) {
 	node, err := settings.Node()
 	if err != nil {
 		return nil, err
 	}
 	node.Version, node.Log = version.String(), options.Log
-	return fleet.Start(node, settings.Delegation, options.Now)
+	return replica.Start(node, settings.Delegation, options.Now)
 }
 
 func (a *Agent) serve(games, web net.Listener, settings config.Config, options Options) {

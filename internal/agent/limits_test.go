@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"hcd/internal/agent"
-	"hcd/internal/agenttest"
 	"hcd/internal/config"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 var shipped = config.Default()

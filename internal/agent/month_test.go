@@ -11,10 +11,10 @@ import (
 	"go.etcd.io/bbolt"
 
 	"hcd/internal/agent"
-	"hcd/internal/agenttest"
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 	"hcd/registry"
 )
 

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"hcd/internal/agent"
-	"hcd/internal/agenttest"
 	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 const token = "a-token-for-the-tests"

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"hcd/internal/metrics"
+	"hcd/internal/monitor/metrics"
 )
 
 // History is the answer to GET /v1/history.

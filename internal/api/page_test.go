@@ -16,11 +16,11 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"hcd/internal/agent"
-	"hcd/internal/agenttest"
-	"hcd/internal/literal"
-	"hcd/internal/metrics"
+	"hcd/internal/monitor/metrics"
+	"hcd/internal/protocol/literal"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 var picture = flag.String("picture", "", "write a picture of the page in a simulated match to this file")

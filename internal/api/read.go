@@ -9,16 +9,16 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
-	"hcd/internal/alert"
-	"hcd/internal/fleet"
-	"hcd/internal/literal"
+	"hcd/internal/monitor/alert"
+	"hcd/internal/protocol/literal"
+	"hcd/internal/replica"
 	"hcd/internal/version"
 	"hcd/registry"
 )
 
 // Status is the answer to GET /v1/status.
 type Status struct {
-	fleet.Status
+	replica.Status
 	Role    string `json:"role"`
 	Version string `json:"version"`
 	Bridge  string `json:"bridge"`

@@ -9,9 +9,9 @@ import (
 	"io"
 	"net/http"
 
-	"hcd/internal/alert"
-	"hcd/internal/fleet"
-	"hcd/internal/metrics"
+	"hcd/internal/monitor/alert"
+	"hcd/internal/monitor/metrics"
+	"hcd/internal/replica"
 	"hcd/watchdog"
 )
 
@@ -25,7 +25,7 @@ type Server struct {
 	Watchdog *watchdog.Watchdog
 	Metrics  http.Handler
 	// The rest is nil on a client node.
-	Fleet   *fleet.Fleet
+	Fleet   *replica.Replica
 	Monitor *alert.Monitor
 	History *metrics.History
 }
@@ -99,7 +99,7 @@ func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func fail(w http.ResponseWriter, err error) {
 	failed := failure{err.Error(), http.StatusServiceUnavailable}
-	if _, refused := errors.AsType[fleet.Refusal](err); refused {
+	if _, refused := errors.AsType[replica.Refusal](err); refused {
 		failed.status = http.StatusBadRequest
 	}
 	errors.As(err, &failed)

@@ -3,7 +3,7 @@ package api
 import (
 	"net/http"
 
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 	"hcd/registry"
 )
 

@@ -19,8 +19,8 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
-	"hcd/internal/alert"
-	"hcd/internal/logging"
+	"hcd/internal/monitor/alert"
+	"hcd/internal/monitor/logging"
 	"hcd/watchdog"
 )
 

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"hcd/delegation"
-	"hcd/internal/agenttest"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 func TestMain(m *testing.M) { agenttest.Main(m) }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 )
 
 const (

@@ -5,14 +5,14 @@ import (
 	"net"
 	"time"
 
-	"hcd/internal/line"
+	"hcd/internal/protocol/client"
 )
 
 // link is one game's way to its node.
 type link struct {
 	dial     func() (net.Conn, error)
 	patience time.Duration
-	conn     *line.Conn
+	conn     *client.Conn
 }
 
 func (c Config) link(address string) link {
@@ -31,7 +31,7 @@ func (l *link) call(request string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		l.conn = line.New(conn, l.patience)
+		l.conn = client.New(conn, l.patience)
 	}
 	reply, err := l.conn.Call(request)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"hcd/internal/literal"
+	"hcd/internal/protocol/literal"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"hcd/internal/agent"
-	"hcd/internal/agenttest"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 func TestPlanIsSeededAndAtScale(t *testing.T) {

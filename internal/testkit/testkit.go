@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"hcd/internal/freeport"
-	"hcd/internal/line"
+	"hcd/internal/protocol/client"
 )
 
 // patience is generous, since only a failing test ever uses it up.
@@ -81,14 +81,14 @@ func FreeAddress(t testing.TB) string {
 
 // Game is a connection to a bridge that fails the test when it breaks.
 type Game struct {
-	*line.Conn
+	*client.Conn
 	t testing.TB
 }
 
 // Dial connects to a bridge until the test ends.
 func Dial(t testing.TB, address string) Game {
 	t.Helper()
-	conn, err := line.Dial(address)
+	conn, err := client.Dial(address)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,23 @@
+package render
+
+import (
+	"fmt"
+	"io"
+
+	"hcd/cmd/hcd/internal/doctor"
+	"hcd/internal/protocol/literal"
+)
+
+// Doctor writes each finding, with its fix below it.
+func Doctor(w io.Writer, report doctor.Report) {
+	for _, finding := range report.Findings {
+		level := finding.Level
+		if level == doctor.Problem {
+			level = "PROBLEM"
+		}
+		fmt.Fprintf(w, "%-8s %-9s %s\n", level, finding.Check, literal.Text(finding.Text))
+		if finding.Fix != "" {
+			fmt.Fprintf(w, "%18s Fix: %s\n", "", literal.Text(finding.Fix))
+		}
+	}
+}

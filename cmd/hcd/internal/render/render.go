@@ -1,0 +1,43 @@
+// Package render writes the API's answers for a terminal.
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"hcd/internal/protocol/literal"
+)
+
+// Table writes aligned columns. No cell can hold a control character.
+type Table struct{ columns *tabwriter.Writer }
+
+// NewTable starts a table with its headings.
+func NewTable(w io.Writer, headings ...any) Table {
+	t := Table{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
+	t.Row(headings...)
+	return t
+}
+
+// Row adds a row. An empty cell shows as a dash.
+func (t Table) Row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		if texts[i] = literal.Text(fmt.Sprint(cell)); texts[i] == "" {
+			texts[i] = "-"
+		}
+	}
+	fmt.Fprintln(t.columns, strings.Join(texts, "\t"))
+}
+
+// End writes the table.
+func (t Table) End() { _ = t.columns.Flush() }
+
+// when returns a value's text if it is known, and else an empty cell.
+func when(known bool, format string, value any) string {
+	if !known {
+		return ""
+	}
+	return fmt.Sprintf(format, value)
+}

@@ -1,0 +1,161 @@
+package alert_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hcd/internal/agent"
+	"hcd/internal/config"
+	"hcd/internal/monitor/alert"
+	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
+	"hcd/registry"
+)
+
+// site is some agents on one clock, and the webhook that they post to.
+type site struct {
+	t        *testing.T
+	clock    testkit.Clock
+	webhook  *httptest.Server
+	received chan alert.Alert
+}
+
+type node struct {
+	*agent.Agent
+	settings config.Config
+	stop     func()
+}
+
+func newSite(t *testing.T, code int) *site {
+	t.Parallel()
+	s := &site{t: t, received: make(chan alert.Alert, 100)}
+	s.webhook = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var got alert.Alert
+		if err := json.NewDecoder(r.Body).Decode(&got); err != nil {
+			t.Error(err)
+		}
+		s.received <- got
+		w.WriteHeader(code)
+	}))
+	t.Cleanup(s.webhook.Close)
+	return s
+}
+
+// start runs a node, with or without the webhook, that joins the peers.
+func (s *site) start(name string, alerts bool, peers ...node) node {
+	settings := agenttest.Config(s.t, name)
+	if alerts {
+		settings.Alerts.Webhook = s.webhook.URL + "/s3cret"
+	}
+	for _, peer := range peers {
+		settings.Join = append(settings.Join, peer.settings.Gossip)
+	}
+	return s.run(settings)
+}
+
+func (s *site) run(settings config.Config) node {
+	running, stop := agenttest.Start(s.t, settings, agent.Options{Now: s.clock.Now})
+	testkit.Eventually(s.t, settings.Name+" has a leader", func() bool { return running.Fleet.Status().Quorum })
+	return node{running, settings, stop}
+}
+
+func (s *site) next() (got alert.Alert) {
+	s.t.Helper()
+	testkit.Eventually(s.t, "an alert comes", func() bool { return len(s.received) > 0 })
+	return <-s.received
+}
+
+// pass lets time go by, with each node reviewing all the while.
+func (s *site) pass(d, step time.Duration, call func(), nodes ...node) {
+	for ; d > 0; d -= step {
+		s.clock.Advance(step)
+		call()
+		for _, n := range nodes {
+			n.Monitor.Review()
+		}
+	}
+}
+
+func (n node) events(prefix string) []registry.Event {
+	return slices.DeleteFunc(slices.Clone(n.Fleet.Events()), func(e registry.Event) bool { return !strings.HasPrefix(e.Kind, prefix) })
+}
+
+func (n node) dropHC(t *testing.T) (roster func()) {
+	game := testkit.Dial(t, n.Bridge)
+	game.Call(`["roster","m1",[[4,"HC-1",true]]]`)
+	game.Call(`["relay","m1",4,1,46,[["g1",8],["g2",4]]]`)
+	roster = func() { game.Call(`["roster","m1",[]]`) }
+	roster()
+	return roster
+}
+
+func TestHCDropsOnAnEmptyServerAndNobodyLooksForHours(t *testing.T) {
+	s := newSite(t, http.StatusOK)
+	n := s.start("alpha", true)
+	dropped := s.clock.Now()
+	roster := n.dropHC(t)
+	if got := s.next(); got.Kind != alert.Gone || got.Name != "HC-1" || !got.Time.Equal(dropped) || !strings.Contains(got.Text, "12 units in 2 groups") {
+		t.Errorf("got %+v", got)
+	}
+	s.pass(6*time.Hour, time.Minute, roster, n)
+	testkit.Eventually(t, "the alert is stored", func() bool { return n.events("alert-")[0].ID > 0 })
+
+	n.stop()
+	n = s.run(n.settings)
+	game := testkit.Dial(t, n.Bridge)
+	s.pass(time.Hour, time.Minute, func() { game.Call(`["roster","m1",[]]`) }, n)
+	if gone := n.events("gone"); len(gone) != 1 || gone[0].Units != 12 || !gone[0].Time.Equal(dropped) {
+		t.Errorf("the events are %+v", gone)
+	}
+	if _, incidents := n.Monitor.Status(); len(incidents) != 1 || incidents[0].Kind != alert.Gone {
+		t.Errorf("the incidents are %+v", incidents)
+	}
+	if alerts := n.events("alert-"); len(alerts) != 1 || len(s.received) > 0 {
+		t.Errorf("alerts were repeated: %+v", alerts)
+	}
+}
+
+func TestThreeNodesSendOneAlertAndTheLastTellsOfQuorum(t *testing.T) {
+	s := newSite(t, http.StatusNoContent)
+	alpha := s.start("alpha", false)
+	bravo := s.start("bravo", true, alpha)
+	charlie := s.start("charlie", true, alpha, bravo)
+	testkit.Eventually(t, "all three vote", func() bool {
+		nodes := charlie.Fleet.Status().Nodes
+		return len(nodes) == 3 && nodes[1].Voter && nodes[2].Voter && alert.Sender(charlie.Fleet.Status()) == "bravo"
+	})
+	alpha.dropHC(t)
+	testkit.Eventually(t, "all know that the HC is gone", func() bool { return len(bravo.events("gone"))+len(charlie.events("gone")) == 2 })
+	s.pass(20*time.Second, time.Second, func() {}, alpha, bravo, charlie)
+	if got := s.next(); got.Kind != alert.Gone || got.Node != "bravo" {
+		t.Errorf("got %+v", got)
+	}
+	testkit.Eventually(t, "charlie knows of the alert", func() bool { return len(charlie.events("alert-gone")) == 1 })
+
+	alpha.stop()
+	bravo.stop()
+	testkit.Eventually(t, "charlie is alone", func() bool { return charlie.Fleet.Node().Alone() && !charlie.Fleet.Status().Quorum })
+	s.pass(time.Hour, 10*time.Second, func() {}, charlie)
+	if got := s.next(); got.Kind != alert.NoQuorum || got.Node != "charlie" || !strings.Contains(got.Text, "alpha, bravo") {
+		t.Errorf("got %+v", got)
+	}
+	if alerts := charlie.events("alert-"); len(alerts) != 2 {
+		t.Errorf("the alerts were %+v", alerts)
+	}
+}
+
+func TestLostAlertNeedsAttention(t *testing.T) {
+	s := newSite(t, http.StatusNotFound)
+	n := s.start("alpha", true)
+	n.dropHC(t)
+	testkit.Eventually(t, "the delivery fails", func() bool { return n.Monitor.Deliveries()[0].Failed == 1 })
+	const want = "the latest alert was lost: the webhook at 127.0.0.1 answered 404 Not Found"
+	if _, incidents := n.Monitor.Status(); len(incidents) != 2 || incidents[1].Text != want {
+		t.Errorf("the incidents are %+v", incidents)
+	}
+}

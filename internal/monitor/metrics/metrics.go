@@ -1,0 +1,153 @@
+// Package metrics measures a node: for Prometheus, and for the page's charts.
+// But for the count of picks, a scrape reads what the node keeps anyway.
+package metrics
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"hcd/delegation"
+	"hcd/internal/monitor/alert"
+	"hcd/internal/protocol/literal"
+	"hcd/internal/replica"
+	"hcd/internal/version"
+	"hcd/watchdog"
+)
+
+// Metrics serves a node's metrics.
+type Metrics struct {
+	http.Handler
+	registry *prometheus.Registry
+}
+
+// New returns the metrics of a node. A client node has no monitor.
+func New(role string, dog *watchdog.Watchdog, monitor *alert.Monitor) *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), collector(func(out scrape) {
+		out.gauge("build_info", "Always 1.", 1, "version", version.String(), "role", role)
+		out.watchdog(dog.Counters())
+		if monitor != nil {
+			status, incidents := monitor.Status()
+			out.match(status.View)
+			out.nodes(status)
+			out.alerts(incidents, monitor.Deliveries())
+		}
+	}))
+	// A compressor would take more memory than all the rest.
+	return &Metrics{promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}), registry}
+}
+
+// collector describes nothing in advance, so a series ends with the HC that it is about.
+type collector func(scrape)
+
+func (collector) Describe(chan<- *prometheus.Desc)       {}
+func (c collector) Collect(out chan<- prometheus.Metric) { c(out) }
+
+// scrape takes the samples of one scrape. Labels are names and values in turn.
+type scrape chan<- prometheus.Metric
+
+func (out scrape) gauge(name, help string, value float64, labels ...string) {
+	out.sample(prometheus.GaugeValue, name, help, value, labels)
+}
+
+func (out scrape) counter(name, help string, value uint64, labels ...string) {
+	out.sample(prometheus.CounterValue, name, help, float64(value), labels)
+}
+
+func (out scrape) sample(kind prometheus.ValueType, name, help string, value float64, labels []string) {
+	pairs := prometheus.Labels{}
+	for i := 0; i < len(labels); i += 2 {
+		pairs[labels[i]] = literal.Text(labels[i+1])
+	}
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hcd_"+name, help, nil, pairs), kind, value)
+}
+
+func flag(set bool) float64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+var hcStates = []string{"live", "slow", "suspect", "stalled", "draining", "silent"}
+
+func (out scrape) match(view delegation.View) {
+	inState := map[string]float64{}
+	for _, hc := range view.HCs {
+		inState[hc.State]++
+		out.hc(hc)
+	}
+	for _, state := range hcStates {
+		out.gauge("hcs", "HCs in each state.", inState[state], "state", state)
+	}
+	out.gauge("observing", "1 in observe mode.", flag(view.Mode == "observe"))
+	if view.Match != "" {
+		out.gauge("roster_age_seconds", "Time since the game server's last roster.", view.RosterAge)
+		out.gauge("imbalance_units", "The heaviest HC's units less the lightest's.", float64(view.Imbalance))
+	}
+	if server := view.Server; server.Reported {
+		out.gauge("server_units", "AI units on the game server.", float64(server.Units))
+		out.gauge("server_fps", "The game server's frames a second.", server.FPS)
+		out.gauge("server_share_ratio", "The game server's part of all units.", server.Share)
+	}
+}
+
+func (out scrape) hc(hc delegation.HC) {
+	id := []string{"name", hc.Name, "owner", strconv.Itoa(hc.Owner)}
+	for _, state := range hcStates {
+		out.gauge("hc_state", "1 for the state that the HC is in.", flag(hc.State == state), append(id, "state", state)...)
+	}
+	out.gauge("hc_units", "AI units that the HC reports.", float64(hc.Units), id...)
+	out.gauge("hc_pending_units", "Units sent to the HC that do not exist yet.", float64(hc.Pending), id...)
+	out.gauge("hc_groups", "Groups that the HC reports.", float64(hc.Groups), id...)
+	out.gauge("hc_load", "Units and pending units, over the HC's weight.", hc.Load, id...)
+	out.gauge("hc_report_age_seconds", "Time since the HC's last report.", hc.ReportAge, id...)
+	if hc.Reported {
+		out.gauge("hc_fps", "The HC's frames a second.", hc.FPS, id...)
+	}
+}
+
+func (out scrape) nodes(status replica.Status) {
+	inState, voters := map[string]float64{}, 0.0
+	for _, node := range status.Nodes {
+		inState[node.State]++
+		voters += flag(node.Voter)
+	}
+	for _, state := range []string{"alive", "failed", "left"} {
+		out.gauge("nodes", "Nodes in each state.", inState[state], "state", state)
+	}
+	out.gauge("voters", "Nodes that vote.", voters)
+	out.gauge("quorum", "1 while the fleet has a leader.", flag(status.Quorum))
+	out.gauge("leader", "1 on the leader.", flag(status.Leader == status.Node))
+}
+
+func (out scrape) alerts(incidents []alert.Incident, deliveries []alert.Delivery) {
+	ofKind := map[string]float64{}
+	for _, incident := range incidents {
+		ofKind[incident.Kind]++
+	}
+	for _, kind := range alert.Kinds {
+		out.gauge("incidents", "What needs a person now.", ofKind[kind], "kind", kind)
+	}
+	for _, delivery := range deliveries {
+		const help = "Alerts that this node tried to deliver."
+		out.counter("alerts_total", help, delivery.Sent, "route", delivery.Route, "outcome", "sent")
+		out.counter("alerts_total", help, delivery.Failed, "route", delivery.Route, "outcome", "failed")
+	}
+}
+
+func (out scrape) watchdog(counters watchdog.Counters) {
+	out.gauge("watchdog_sessions", "Players' sessions that are kept.", float64(counters.Sessions))
+	out.counter("watchdog_passes_total", "Passes over a player's group.", counters.Passes)
+	out.counter("watchdog_group_units_total", "Units in the group, with the player, summed over passes.", counters.GroupUnits)
+	out.counter("watchdog_watched_units_total", "Units that passed every gate, summed over passes.", counters.Watched)
+	out.counter("watchdog_recovered_units_total", "Units that a pass found stuck and handed to recovery.", counters.Recovered)
+	for result, count := range counters.Recoveries {
+		out.counter("watchdog_recoveries_total", "Recoveries that have ended.", count,
+			"mode", result.Mode, "phase", strconv.Itoa(result.Phase), "outcome", result.Outcome)
+	}
+}

@@ -1,0 +1,28 @@
+package replica
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hcd/registry"
+)
+
+func TestCheckpointWithOneWrongDigitIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "checkpoint.json")
+	if err := (checkpoint{Settings: registry.Settings{Version: 17, Drained: map[string]bool{"<A>": true}}}).write(path); err != nil {
+		t.Fatal(err)
+	}
+	if saved, err := readCheckpoint(path); err != nil || !saved.Settings.Drained["<A>"] {
+		t.Fatalf("got %+v, %v", saved, err)
+	}
+	data, _ := os.ReadFile(path)
+	if err := os.WriteFile(path, bytes.Replace(data, []byte(`"version":17`), []byte(`"version":97`), 1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if saved, err := readCheckpoint(path); err == nil || !strings.Contains(err.Error(), "checksum") {
+		t.Errorf("got %+v, %v", saved, err)
+	}
+}
