@@ -93,7 +93,7 @@ func (c *client) dispatch(line string) ([]any, error) {
 }
 
 func (s *Server) appendError(out []byte, err error) []byte {
-	s.complain("refused a call", err)
+	s.warnRateLimited("refused a call", err)
 	failed := failure{codeArguments, err.Error()}
 	errors.As(err, &failed)
 	// Even at four bytes a character, the cause fits in a reply.

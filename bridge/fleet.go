@@ -105,7 +105,7 @@ var groupFields = []string{"group", "units"}
 // sound reports whether an entry of a list can be used. A bad one costs only itself.
 func (c *client) sound(e *entry, args *arguments) bool {
 	if e.fault != "" {
-		c.server.complain("skipped an entry", fmt.Errorf("%s: %s", args.call, e.fault))
+		c.server.warnRateLimited("skipped an entry", fmt.Errorf("%s: %s", args.call, e.fault))
 	}
 	return e.fault == ""
 }

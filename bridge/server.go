@@ -35,12 +35,12 @@ type Server struct {
 	// Fleet is nil on a client node.
 	Fleet Fleet
 
-	complaints rate.Sometimes
+	warnings rate.Sometimes
 }
 
 // Serve answers calls until ctx ends, then closes the listener and every connection.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) {
-	s.complaints.First, s.complaints.Interval = 10, time.Minute
+	s.warnings.First, s.warnings.Interval = 10, time.Minute
 	defer context.AfterFunc(ctx, func() { listener.Close() })()
 	var clients sync.WaitGroup
 	defer clients.Wait()
@@ -51,7 +51,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 			return
 		}
 		if err != nil {
-			s.complain("cannot accept a game's connection", err)
+			s.warnRateLimited("cannot accept a game's connection", err)
 			time.Sleep(50 * time.Millisecond)
 			continue
 		}
@@ -60,17 +60,17 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
 			select {
 			case slots <- struct{}{}:
-				s.converse(conn)
+				s.serveConn(conn)
 				<-slots
 			default:
-				s.dismiss(conn, failf(codeLimit, "this node already has %d connections (limits.connections)", s.MaxConnections))
+				s.closeWithError(conn, failf(codeLimit, "this node already has %d connections (limits.connections)", s.MaxConnections))
 			}
 		})
 	}
 }
 
-// converse answers one connection's calls in order.
-func (s *Server) converse(conn net.Conn) {
+// serveConn answers one connection's calls in order.
+func (s *Server) serveConn(conn net.Conn) {
 	client := client{server: s}
 	defer client.hangUp()
 	lines := bufio.NewScanner(conn)
@@ -80,7 +80,7 @@ func (s *Server) converse(conn net.Conn) {
 		line := lines.Text()
 		if line == "" || line[0] != '[' {
 			// This also turns away a web page that aims a request at the port.
-			s.dismiss(conn, failf(codeSyntax, `a request is an array, such as ["ping"], and starts with [`))
+			s.closeWithError(conn, failf(codeSyntax, `a request is an array, such as ["ping"], and starts with [`))
 			return
 		}
 		reply = append(client.answer(reply[:0], line), '\n')
@@ -90,13 +90,13 @@ func (s *Server) converse(conn net.Conn) {
 		}
 	}
 	if len(lines.Bytes()) > maxRequest || errors.Is(lines.Err(), bufio.ErrTooLong) {
-		s.dismiss(conn, failf(codeLimit, "the line is over %d bytes", maxRequest))
+		s.closeWithError(conn, failf(codeLimit, "the line is over %d bytes", maxRequest))
 	}
 }
 
-// dismiss sends a last error. It reads on for a moment, since closing with
+// closeWithError sends a last error. It reads on for a moment, since closing with
 // input unread resets the connection, and the client would lose the error.
-func (s *Server) dismiss(conn net.Conn, cause error) {
+func (s *Server) closeWithError(conn net.Conn, cause error) {
 	_ = conn.SetDeadline(time.Now().Add(time.Second))
 	_, _ = conn.Write(append(s.appendError(nil, cause), '\n'))
 	if tcp, ok := conn.(*net.TCPConn); ok {
@@ -105,7 +105,7 @@ func (s *Server) dismiss(conn net.Conn, cause error) {
 	_, _ = io.Copy(io.Discard, conn)
 }
 
-// complain logs sparingly: a broken script repeats its mistake every frame.
-func (s *Server) complain(message string, err error) {
-	s.complaints.Do(func() { s.Log.Warn(message, "error", err) })
+// warnRateLimited logs sparingly: a broken script repeats its mistake every frame.
+func (s *Server) warnRateLimited(message string, err error) {
+	s.warnings.Do(func() { s.Log.Warn(message, "error", err) })
 }

@@ -24,7 +24,7 @@ func (n *Node) callLeader(ctx context.Context, call string, body []byte) ([]byte
 	defer cancel()
 	var last error
 	for {
-		if leader := n.outlook().Leader; leader != "" {
+		if leader := n.raftStatus().Leader; leader != "" {
 			result, err := n.callWhileLeader(ctx, leader, call, body)
 			if err == nil {
 				return result, nil
@@ -48,7 +48,7 @@ func (n *Node) callWhileLeader(ctx context.Context, leader, call string, body []
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		if leader == n.home.identity().ID {
+		if leader == n.dataDir.identity().ID {
 			result, err = n.answer(call, body)
 		} else if p, alive := n.alive()[leader]; alive {
 			result, err = n.call(ctx, p, call, body)
@@ -62,7 +62,7 @@ func (n *Node) callWhileLeader(ctx context.Context, leader, call string, body []
 		case err := <-done:
 			return result, err
 		case <-time.After(retryEvery):
-			if ctx.Err() != nil || n.outlook().Leader != leader {
+			if ctx.Err() != nil || n.raftStatus().Leader != leader {
 				return nil, errors.New("the leader did not answer")
 			}
 		}

@@ -15,9 +15,9 @@ import (
 
 // Nodes call each other with HTTP on the --raft port, inside its TLS.
 const (
-	callOutlook = "/outlook"
-	callApply   = "/apply"
-	callRemove  = "/remove"
+	callRaftStatus = "/outlook"
+	callApply      = "/apply"
+	callRemove     = "/remove"
 
 	maxCallBody = 32 << 20
 )
@@ -25,8 +25,8 @@ const (
 // answer carries out a call on this node, whichever node made it.
 func (n *Node) answer(call string, body []byte) ([]byte, error) {
 	switch call {
-	case callOutlook:
-		return json.Marshal(n.ownOutlook())
+	case callRaftStatus:
+		return json.Marshal(n.ownRaftStatus())
 	case callApply:
 		return n.applyHere(body)
 	case callRemove:
@@ -89,10 +89,10 @@ func (n *Node) call(ctx context.Context, p peer, call string, body []byte) ([]by
 }
 
 // ask returns a peer's outlook.
-func (n *Node) ask(ctx context.Context, p peer) (theirs outlook, err error) {
+func (n *Node) ask(ctx context.Context, p peer) (theirs raftStatus, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	reply, err := n.call(ctx, p, callOutlook, nil)
+	reply, err := n.call(ctx, p, callRaftStatus, nil)
 	if err == nil {
 		err = json.Unmarshal(reply, &theirs)
 	}

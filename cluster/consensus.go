@@ -18,7 +18,7 @@ type consensus struct {
 	raft      *raft.Raft
 	store     *store
 	wire      *wire
-	transport *insistent
+	transport *retryTransport
 }
 
 func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
@@ -36,28 +36,28 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	return config
 }
 
-func (h *home) snapshots() (raft.SnapshotStore, error) {
+func (h *dataDir) snapshots() (raft.SnapshotStore, error) {
 	return raft.NewFileSnapshotStoreWithLogger(h.dir, 2, hclog.NewNullLogger())
 }
 
 func (n *Node) openConsensus() (_ *consensus, err error) {
-	if err := errors.Join(n.home.save(), n.app.Restore(nil)); err != nil {
+	if err := errors.Join(n.dataDir.save(), n.app.Restore(nil)); err != nil {
 		return nil, err
 	}
-	me := n.home.identity()
-	snapshots, err := n.home.snapshots()
+	me := n.dataDir.identity()
+	snapshots, err := n.dataDir.snapshots()
 	if err != nil {
 		return nil, err
 	}
-	c := &consensus{wire: &wire{newInbox(seatAddr(seat(me.ID, n.config.Name))), n}}
-	if c.store, err = openStore(n.home.path(storeFile), c.wire.cancel); err != nil {
+	c := &consensus{wire: &wire{newInbox(raftAddr(serverAddress(me.ID, n.config.Name))), n}}
+	if c.store, err = openStore(n.dataDir.path(storeFile), c.wire.cancel); err != nil {
 		return nil, err
 	}
 	logger := hclog.NewNullLogger()
 	if n.log.Enabled(n.ctx, slog.LevelDebug) {
 		logger = hclog.New(&hclog.LoggerOptions{Name: "raft", Output: n.libraryLog().Writer(), DisableTime: true})
 	}
-	c.transport = &insistent{NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+	c.transport = &retryTransport{NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: c.wire, Logger: logger, MaxPool: 2, Timeout: callTimeout,
 		// A pipeline stays on a dead connection for longer, and writes are few.
 		MaxRPCsInFlight: 1,
@@ -148,18 +148,18 @@ func (n *Node) startConsensus() {
 // startOver sets a damaged store aside. The node's peers then fill a new one;
 // a node that has none is its own whole fleet again.
 func (n *Node) startOver(damage error) error {
-	me := n.home.identity()
-	n.log.Error("setting the store aside", "error", damage, "folder", n.home.path(asideDir))
-	err := n.home.setAside("damaged", identity{Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error()})
+	me := n.dataDir.identity()
+	n.log.Error("setting the store aside", "error", damage, "folder", n.dataDir.path(asideDir))
+	err := n.dataDir.setAside("damaged", identity{Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error()})
 	if err != nil || !me.Member || len(me.Peers) > 0 {
 		return err
 	}
-	n.problems.set("restarted", fmt.Sprintf("%v; it is now in %s, and the list of events has begun anew", damage, n.home.path(asideDir)))
-	return n.home.found(n.config.Name)
+	n.problems.set("restarted", fmt.Sprintf("%v; it is now in %s, and the list of events has begun anew", damage, n.dataDir.path(asideDir)))
+	return n.dataDir.found(n.config.Name)
 }
 
 func (n *Node) degrade(err error) {
-	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.home.dir, err))
+	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.dataDir.dir, err))
 }
 
 // consensusLoop stops Raft when its store fails, and starts it again once the disk works.
@@ -176,7 +176,7 @@ func (n *Node) consensusLoop() {
 			n.damage = running.store.damage()
 			running.close()
 		}
-		for working := false; !working; working = n.home.probeDisk() == nil {
+		for working := false; !working; working = n.dataDir.probeDisk() == nil {
 			if !n.pause(n.config.Timing.DiskRetry) {
 				return
 			}
@@ -186,7 +186,7 @@ func (n *Node) consensusLoop() {
 }
 
 // probeDisk checks that there is room for a while of logging.
-func (h *home) probeDisk() error {
+func (h *dataDir) probeDisk() error {
 	file, err := os.Create(h.path("probe"))
 	if err != nil {
 		return err

@@ -9,12 +9,12 @@ import (
 	"github.com/hashicorp/memberlist"
 )
 
-// cardSlack is room for the fields that a card gains while the node runs.
-const cardSlack = 100
+// metaSlack is room for the fields that a card gains while the node runs.
+const metaSlack = 100
 
-func (n *Node) card() card {
-	me := n.home.identity()
-	return card{
+func (n *Node) nodeMeta() nodeMeta {
+	me := n.dataDir.identity()
+	return nodeMeta{
 		ID: me.ID, Name: n.config.Name, Fleet: me.Fleet, Former: me.Former, Member: me.Member,
 		RaftPort: n.listener.Addr().(*net.TCPAddr).AddrPort().Port(), Started: n.started.UnixMilli(),
 		Role: n.config.Role, Version: n.config.Version, Alerts: n.config.Alerts,
@@ -22,8 +22,8 @@ func (n *Node) card() card {
 	}
 }
 
-func (n *Node) encodedCard() []byte {
-	encoded, _ := json.Marshal(n.card()) // cannot fail: only strings, numbers and booleans
+func (n *Node) encodedMeta() []byte {
+	encoded, _ := json.Marshal(n.nodeMeta()) // cannot fail: only strings, numbers and booleans
 	return encoded
 }
 
@@ -34,21 +34,21 @@ type delegate struct {
 	run string
 }
 
-func (d delegate) NodeMeta(int) []byte             { return d.encodedCard() }
+func (d delegate) NodeMeta(int) []byte             { return d.encodedMeta() }
 func (d delegate) GetBroadcasts(int, int) [][]byte { return nil }
 func (d delegate) LocalState(bool) []byte          { return d.frame(messageApplication, d.app.Greeting()) }
 
 func (d delegate) MergeRemoteState(state []byte, _ bool) { d.NotifyMsg(state) }
 
 func (d delegate) NotifyMsg(frame []byte) {
-	if len(frame) <= idLength || string(frame[1:1+idLength]) != d.home.identity().Fleet {
+	if len(frame) <= idLength || string(frame[1:1+idLength]) != d.dataDir.identity().Fleet {
 		return
 	}
 	switch body := frame[1+idLength:]; frame[0] {
 	case messageApplication:
 		d.app.Hear(body)
 	case messageFarewell:
-		var sender card
+		var sender nodeMeta
 		if json.Unmarshal(body, &sender) == nil {
 			d.peers.noteFarewell(sender)
 		}
@@ -84,7 +84,7 @@ func (d delegate) NotifyAlive(node *memberlist.Node) error {
 	if err != nil || node.Name == d.run {
 		return err
 	}
-	d.home.update(func(me *identity) {
+	d.dataDir.update(func(me *identity) {
 		switch {
 		case p.Fleet == me.Fleet, !p.Member && (p.Fleet == "" || p.Fleet == me.Former):
 		case !me.Member && (me.Fleet == "" || me.Fleet == p.Former):

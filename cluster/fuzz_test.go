@@ -10,7 +10,7 @@ import (
 // FuzzGossip gives a member another node's card and message. Neither may move it to another fleet.
 func FuzzGossip(f *testing.F) {
 	node := run(f, testConfig(f, "alpha"))
-	me, d := node.home.identity(), delegate{Node: node.Node}
+	me, d := node.dataDir.identity(), delegate{Node: node.Node}
 	// The fleet's id is new with each run, so the test puts it in.
 	f.Add([]byte(`{"i":"AAAAAAAAAAAAAAAA","n":"beta","r":7463,"s":1}`), byte(messageFarewell), []byte(`{"i":"AAAAAAAAAAAAAAAA","n":"beta"}`))
 	f.Add([]byte(`{"i":"AAAAAAAAAAAAAAAA","n":"beta","f":"BBBBBBBBBBBBBBBB","m":true}`), byte(messageApplication), []byte("news"))
@@ -18,14 +18,14 @@ func FuzzGossip(f *testing.F) {
 	node.stop(nil)
 	_ = node.listener.Close()
 	node.loops.Wait()
-	f.Fuzz(func(t *testing.T, card []byte, kind byte, body []byte) {
-		peer := &memberlist.Node{Name: "run", Addr: net.IPv4(127, 0, 0, 1), Meta: card}
+	f.Fuzz(func(t *testing.T, nodeMeta []byte, kind byte, body []byte) {
+		peer := &memberlist.Node{Name: "run", Addr: net.IPv4(127, 0, 0, 1), Meta: nodeMeta}
 		if d.NotifyMerge([]*memberlist.Node{peer}) == nil {
 			d.NotifyJoin(peer)
 		}
 		d.NotifyMsg(body)
 		d.NotifyMsg(node.frame(kind, body))
-		if status := node.Status(); status.Fleet != me.Fleet || node.members(node.outlook())[me.ID].State != stateAlive {
+		if status := node.Status(); status.Fleet != me.Fleet || node.members(node.raftStatus())[me.ID].State != stateAlive {
 			t.Fatalf("it now has %+v", status)
 		}
 		d.NotifyLeave(peer)

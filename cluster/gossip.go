@@ -38,7 +38,7 @@ func (n *Node) listenForGossip() (*memberlist.NetTransport, error) {
 }
 
 func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
-	if len(n.encodedCard()) > memberlist.MetaMaxSize-cardSlack {
+	if len(n.encodedMeta()) > memberlist.MetaMaxSize-metaSlack {
 		return fmt.Errorf("the node's name %q is too long", n.config.Name)
 	}
 	config := memberlist.DefaultLANConfig()
@@ -76,7 +76,7 @@ func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
 
 func (n *Node) stopGossip() error {
 	if n.Err() == nil {
-		n.send(n.frame(messageFarewell, n.encodedCard()))
+		n.send(n.frame(messageFarewell, n.encodedMeta()))
 	}
 	_ = n.gossip.Leave(n.config.Timing.ProbeEvery) // probes tell whoever misses it
 	return n.gossip.Shutdown()
@@ -89,7 +89,7 @@ func (n *Node) Broadcast(message []byte) { n.send(n.frame(messageApplication, me
 func (n *Node) Alone() bool { return len(n.peers.all()) == 0 }
 
 func (n *Node) frame(kind byte, body []byte) []byte {
-	return fmt.Appendf(nil, "%c%*s%s", kind, idLength, n.home.identity().Fleet, body)
+	return fmt.Appendf(nil, "%c%*s%s", kind, idLength, n.dataDir.identity().Fleet, body)
 }
 
 func (n *Node) send(frame []byte) {

@@ -46,21 +46,21 @@ type Node struct {
 	app     Application
 	started time.Time
 
-	home     *home
+	dataDir  *dataDir
 	peers    *peers
 	problems problems
 	// leaving asks the leader to let this node go; left says that it has gone.
 	leaving, left atomic.Bool
 
-	gossip    *memberlist.Memberlist
-	address   string        // where gossip reaches this node
-	streams   chan struct{} // a slot for each broadcast that is on its way over TCP
-	tls       *tls.Config
-	listener  net.Listener
-	client    *http.Client
-	consensus atomic.Pointer[consensus] // nil while the store is failing
-	damage    error                     // why the store has yet to be set aside; startConsensus's own
-	hearsay   atomic.Pointer[outlook]   // a peer's outlook, for as long as that lasts
+	gossip         *memberlist.Memberlist
+	address        string        // where gossip reaches this node
+	streams        chan struct{} // a slot for each broadcast that is on its way over TCP
+	tls            *tls.Config
+	listener       net.Listener
+	client         *http.Client
+	consensus      atomic.Pointer[consensus]  // nil while the store is failing
+	damage         error                      // why the store has yet to be set aside; startConsensus's own
+	peerRaftStatus atomic.Pointer[raftStatus] // a peer's raftStatus, for as long as that lasts
 
 	// ctx ends when the node must stop, and its cause says why.
 	ctx        context.Context
@@ -74,12 +74,12 @@ func Open(config Config) (*Node, error) {
 	if len(config.Key) == 0 && !config.onLoopback() {
 		return nil, errors.New("an address beyond loopback needs the fleet key: run `hcd init` on the first host, and the command that it prints on the others")
 	}
-	home, err := openHome(config.DataDir)
+	dataDir, err := openDataDir(config.DataDir)
 	if err != nil {
 		return nil, err
 	}
 	n := &Node{
-		config: config, log: config.Log, started: time.Now(), home: home, peers: newPeers(),
+		config: config, log: config.Log, started: time.Now(), dataDir: dataDir, peers: newPeers(),
 		streams: make(chan struct{}, maxStreams), introduced: make(chan struct{}),
 	}
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
@@ -103,8 +103,8 @@ func (n *Node) Start(app Application) error {
 		return err
 	}
 	// Only now, so that a start that fails on a busy port founds nothing.
-	if me := n.home.identity(); me.Fleet == "" && me.Damage == "" && len(n.config.Join) == 0 && n.config.onLoopback() {
-		if err := n.home.found(n.config.Name); err != nil {
+	if me := n.dataDir.identity(); me.Fleet == "" && me.Damage == "" && len(n.config.Join) == 0 && n.config.onLoopback() {
+		if err := n.dataDir.found(n.config.Name); err != nil {
 			return errors.Join(err, transport.Shutdown())
 		}
 		n.log.Info("founded a new fleet")
@@ -151,9 +151,9 @@ func (n *Node) Close() error {
 		n.client.CloseIdleConnections()
 	}
 	if n.left.Load() {
-		err = errors.Join(err, n.home.setAside("left", identity{}))
+		err = errors.Join(err, n.dataDir.setAside("left", identity{}))
 	}
-	return errors.Join(err, n.home.close())
+	return errors.Join(err, n.dataDir.close())
 }
 
 // pause waits for d, and reports whether the node is still running.

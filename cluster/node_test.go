@@ -111,7 +111,7 @@ func TestCleanStopShowsAsLeftAndACrashAsFailed(t *testing.T) {
 	beta := run(t, testConfig(t, "beta", alpha.config))
 	alpha.write(t, "one")
 	beta.holds(t, "one")
-	goodbye := beta.frame(messageFarewell, beta.encodedCard())
+	goodbye := beta.frame(messageFarewell, beta.encodedMeta())
 	_ = beta.close()
 	alpha.shows(t, "alpha alive, beta left")
 

@@ -14,8 +14,8 @@ import (
 	"github.com/hashicorp/memberlist"
 )
 
-// card is what a node tells the others about itself, in memberlist's 512 bytes.
-type card struct {
+// nodeMeta is what a node tells the others about itself, in memberlist's 512 bytes.
+type nodeMeta struct {
 	ID       string `json:"i"`
 	Name     string `json:"n"`
 	Fleet    string `json:"f,omitempty"`
@@ -34,13 +34,13 @@ type card struct {
 // peer is one run of another node. Each run has a gossip name of its own, so
 // memberlist never sees a name return, or move to another address.
 type peer struct {
-	card
+	nodeMeta
 	node memberlist.Node
 }
 
 func readPeer(node *memberlist.Node) (peer, error) {
 	p := peer{node: memberlist.Node{Name: node.Name, Addr: node.Addr, Port: node.Port}}
-	if err := json.Unmarshal(node.Meta, &p.card); err != nil || len(p.ID) != idLength || p.Fleet != "" && len(p.Fleet) != idLength {
+	if err := json.Unmarshal(node.Meta, &p.nodeMeta); err != nil || len(p.ID) != idLength || p.Fleet != "" && len(p.Fleet) != idLength {
 		return p, errors.New(node.Address() + " is not an hcd node")
 	}
 	return p, nil
@@ -61,7 +61,7 @@ type peers struct {
 }
 
 type farewell struct {
-	card
+	nodeMeta
 	at time.Time
 }
 
@@ -116,14 +116,14 @@ func (n *Node) alive() map[string]peer {
 		alive[p.ID] = p
 	}
 	// Gossip may still hold an earlier run of this node.
-	delete(alive, n.home.identity().ID)
+	delete(alive, n.dataDir.identity().ID)
 	return alive
 }
 
 // Eldest reports whether this node has run for longer than every live one, which
 // singles out one node of each side of a partition, with or without a leader.
 func (n *Node) Eldest() bool {
-	me := n.home.identity().ID
+	me := n.dataDir.identity().ID
 	for _, p := range n.alive() {
 		if cmp.Or(cmp.Compare(p.Started, n.started.UnixMilli()), cmp.Compare(p.ID, me)) < 0 {
 			return false
@@ -133,7 +133,7 @@ func (n *Node) Eldest() bool {
 }
 
 // noteFarewell ignores one that the node's next run has overtaken.
-func (ps *peers) noteFarewell(sender card) {
+func (ps *peers) noteFarewell(sender nodeMeta) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	for _, p := range ps.runs {

@@ -12,8 +12,8 @@ import (
 
 // Found makes the data directory of a stopped node that of a new fleet's first
 // node. It reports false, and changes nothing, if the node has a fleet already.
-func Found(dataDir, name string) (founded bool, err error) {
-	h, err := openHome(dataDir)
+func Found(dir, name string) (founded bool, err error) {
+	h, err := openDataDir(dir)
 	if err != nil {
 		return false, err
 	}
@@ -24,19 +24,19 @@ func Found(dataDir, name string) (founded bool, err error) {
 	return true, h.found(name)
 }
 
-func (h *home) found(name string) error { return h.makeSoleVoter(name, nil) }
+func (h *dataDir) found(name string) error { return h.makeSoleVoter(name, nil) }
 
 // Recover makes a working fleet of one stopped node, with all that it has
 // stored. The fleet gets a new id, so that the lost members, should they return
 // with a different history, cannot overrule it.
-func Recover(dataDir, name string, machine StateMachine) error {
-	h, err := openHome(dataDir)
+func Recover(dir, name string, machine StateMachine) error {
+	h, err := openDataDir(dir)
 	if err != nil {
 		return err
 	}
 	defer h.close()
 	if me := h.identity(); me.Fleet == "" && me.Damage == "" {
-		return fmt.Errorf("%s holds no fleet's data: is it the right --data-dir?", dataDir)
+		return fmt.Errorf("%s holds no fleet's data: is it the right --data-dir?", dir)
 	}
 	// The id goes first: a sole voter under the old one could be a second leader.
 	h.update(func(me *identity) { me.Fleet, me.Former = newID(), me.Fleet })
@@ -55,7 +55,7 @@ func Recover(dataDir, name string, machine StateMachine) error {
 
 // makeSoleVoter gives the store a membership of this node alone. With a
 // machine, it keeps what the store already holds.
-func (h *home) makeSoleVoter(name string, machine StateMachine) error {
+func (h *dataDir) makeSoleVoter(name string, machine StateMachine) error {
 	snapshots, err := h.snapshots()
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (h *home) makeSoleVoter(name string, machine StateMachine) error {
 	defer store.close()
 	id := h.identity().ID
 	config := raftConfig(id, DefaultTiming(), hclog.NewNullLogger())
-	alone := raft.Configuration{Servers: []raft.Server{{ID: config.LocalID, Address: seat(id, name)}}}
+	alone := raft.Configuration{Servers: []raft.Server{{ID: config.LocalID, Address: serverAddress(id, name)}}}
 	_, nowhere := raft.NewInmemTransport("")
 	err = raft.BootstrapCluster(config, store, store, snapshots, nowhere, alone)
 	if errors.Is(err, raft.ErrCantBootstrap) {
@@ -85,7 +85,7 @@ func (h *home) makeSoleVoter(name string, machine StateMachine) error {
 // Remove takes a node that is down out of the fleet for good.
 func (n *Node) Remove(ctx context.Context, name string) error {
 	err := fmt.Errorf("the fleet has no node named %q", name)
-	view := n.outlook()
+	view := n.raftStatus()
 	for id, member := range n.members(view) {
 		switch {
 		case member.Name != name:
@@ -115,7 +115,7 @@ func (n *Node) removeHere(id string) error {
 func (n *Node) Leave(ctx context.Context, force bool) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*n.config.Timing.WriteTimeout)
 	defer cancel()
-	if !force && len(n.home.identity().Peers) == 0 {
+	if !force && len(n.dataDir.identity().Peers) == 0 {
 		return errors.New("this node is its fleet's only one, so leaving would set all its settings and events aside; to do that, use --force")
 	}
 	n.leaving.Store(true)
@@ -138,14 +138,14 @@ func (n *Node) Leave(ctx context.Context, force bool) error {
 func (n *Node) released(ctx context.Context) bool {
 	for _, p := range n.alive() {
 		if theirs, err := n.ask(ctx, p); err == nil && theirs.Leader == p.ID {
-			return !theirs.has(n.home.identity().ID)
+			return !theirs.has(n.dataDir.identity().ID)
 		}
 	}
 	return false
 }
 
 // HasFleet reports whether a data directory belongs to a fleet. Its node may be running.
-func HasFleet(dataDir string) bool {
-	me, _ := (&home{dir: dataDir}).read()
+func HasFleet(dir string) bool {
+	me, _ := (&dataDir{dir: dir}).read()
 	return me.Fleet != ""
 }

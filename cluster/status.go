@@ -46,8 +46,8 @@ type Member struct {
 	Alerts bool `json:"alerts"`
 }
 
-// outlook is what Raft on one node knows, as nodes tell it to each other.
-type outlook struct {
+// raftStatus is what Raft on one node knows, as nodes tell it to each other.
+type raftStatus struct {
 	Leader    string        `json:"leader"` // its id
 	Servers   []raft.Server `json:"servers"`
 	LastIndex uint64        `json:"last_index"`
@@ -55,8 +55,8 @@ type outlook struct {
 	Uptime    time.Duration `json:"uptime"`
 }
 
-func (n *Node) ownOutlook() outlook {
-	own := outlook{Started: n.started.UnixMilli(), Uptime: time.Since(n.started)}
+func (n *Node) ownRaftStatus() raftStatus {
+	own := raftStatus{Started: n.started.UnixMilli(), Uptime: time.Since(n.started)}
 	if running := n.consensus.Load(); running != nil && running.store.failed.Err() == nil {
 		_, leader := running.raft.LeaderWithID()
 		own.Leader, own.Servers, own.LastIndex = string(leader), running.servers(), running.raft.LastIndex()
@@ -64,21 +64,21 @@ func (n *Node) ownOutlook() outlook {
 	return own
 }
 
-// outlook is this node's own or, while its Raft is stopped, what it last heard.
-func (n *Node) outlook() outlook {
-	if heard := n.hearsay.Load(); heard != nil && n.consensus.Load() == nil {
+// raftStatus is this node's own or, while its Raft is stopped, what it last heard.
+func (n *Node) raftStatus() raftStatus {
+	if heard := n.peerRaftStatus.Load(); heard != nil && n.consensus.Load() == nil {
 		return *heard
 	}
-	return n.ownOutlook()
+	return n.ownRaftStatus()
 }
 
-func (o outlook) has(id string) bool {
+func (o raftStatus) has(id string) bool {
 	return slices.ContainsFunc(o.Servers, func(s raft.Server) bool { return string(s.ID) == id })
 }
 
 // Status returns the fleet as this node sees it.
 func (n *Node) Status() Status {
-	me, view := n.home.identity(), n.outlook()
+	me, view := n.dataDir.identity(), n.raftStatus()
 	members := n.members(view)
 	status := Status{
 		Node: n.config.Name, Fleet: me.Fleet, Problems: n.problems.list(),
@@ -92,7 +92,7 @@ func (n *Node) Status() Status {
 	case me.Damage != "":
 		status.Problems = append(status.Problems, fmt.Sprintf(
 			"%s; it is now in %s, and this node waits for a copy from the fleet (with no quorum left, see `hcd recover`)",
-			me.Damage, n.home.path(asideDir)))
+			me.Damage, n.dataDir.path(asideDir)))
 	case me.Fleet == "" && len(n.config.Join) == 0:
 		status.Problems = append(status.Problems, "this node has no fleet: give it --join or, on the first host only, run `hcd init`")
 	}
@@ -100,20 +100,20 @@ func (n *Node) Status() Status {
 }
 
 // members returns every node worth showing, by id.
-func (n *Node) members(view outlook) map[string]Member {
-	me, left := n.home.identity(), n.peers.left()
+func (n *Node) members(view raftStatus) map[string]Member {
+	me, left := n.dataDir.identity(), n.peers.left()
 	members := map[string]Member{}
 	for _, server := range view.Servers {
-		id, name := splitSeat(server.Address)
+		id, name := splitServerAddress(server.Address)
 		members[id] = Member{Name: name, State: stateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
 	}
-	show := func(id string, c card, address, raftAddress string) {
+	show := func(id string, c nodeMeta, address, raftAddress string) {
 		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts}
 	}
-	show(me.ID, n.card(), n.address, n.listener.Addr().String())
+	show(me.ID, n.nodeMeta(), n.address, n.listener.Addr().String())
 	names := map[string]bool{n.config.Name: true}
 	for id, p := range n.alive() {
-		show(id, p.card, p.node.Address(), p.raftAddress())
+		show(id, p.nodeMeta, p.node.Address(), p.raftAddress())
 		names[p.Name] = true
 	}
 	for id, goodbye := range left {

@@ -25,11 +25,11 @@ const (
 	headerLength  = 1 + 2*idLength
 )
 
-// seat is a node's address as Raft stores it. It holds no network address:
+// serverAddress is a node's address as Raft stores it. It holds no network address:
 // those come from gossip, so a fleet can move without needing quorum first.
-func seat(id, name string) raft.ServerAddress { return raft.ServerAddress(id + "/" + name) }
+func serverAddress(id, name string) raft.ServerAddress { return raft.ServerAddress(id + "/" + name) }
 
-func splitSeat(address raft.ServerAddress) (id, name string) {
+func splitServerAddress(address raft.ServerAddress) (id, name string) {
 	id, name, _ = strings.Cut(string(address), "/")
 	return id, name
 }
@@ -45,7 +45,7 @@ func (n *Node) dial(ctx context.Context, protocol byte, id, address string) (net
 	if err != nil {
 		return nil, err
 	}
-	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, idLength, n.home.identity().Fleet, id); err != nil {
+	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, idLength, n.dataDir.identity().Fleet, id); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (n *Node) route(conn net.Conn, calls *inbox) {
 	_ = conn.SetDeadline(time.Now().Add(callTimeout))
 	_, err := io.ReadFull(conn, header[:])
 	_ = conn.SetDeadline(time.Time{})
-	me, running := n.home.identity(), n.consensus.Load()
+	me, running := n.dataDir.identity(), n.consensus.Load()
 	switch {
 	case err != nil || string(header[1:]) != fmt.Sprintf("%*s%s", idLength, me.Fleet, me.ID):
 		conn.Close()
@@ -133,10 +133,10 @@ type wire struct {
 	node *Node
 }
 
-type seatAddr raft.ServerAddress
+type raftAddr raft.ServerAddress
 
-func (a seatAddr) Network() string { return "hcd" }
-func (a seatAddr) String() string  { return string(a) }
+func (a raftAddr) Network() string { return "hcd" }
+func (a raftAddr) String() string  { return string(a) }
 
 func (w *wire) Accept() (net.Conn, error) {
 	conn, err := w.inbox.Accept()
@@ -147,7 +147,7 @@ func (w *wire) Accept() (net.Conn, error) {
 }
 
 func (w *wire) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, error) {
-	id, name := splitSeat(address)
+	id, name := splitServerAddress(address)
 	p, alive := w.node.alive()[id]
 	if !alive {
 		return nil, errors.New("node " + name + " is down")

@@ -17,25 +17,25 @@ const (
 // upkeepLoop keeps the stored identity, the gossiped card and, on the leader,
 // Raft's membership in line with the fleet as it is.
 func (n *Node) upkeepLoop() {
-	var published card
+	var published nodeMeta
 	var leader string
 	unfitSince := map[string]time.Time{}
 	for moved := false; moved && n.ctx.Err() == nil || n.pause(upkeepEvery); {
 		running := n.consensus.Load()
 		if running == nil {
-			n.gatherHearsay()
+			n.askPeerRaftStatus()
 		} else if running.store.proven.Load() {
 			n.problems.clear(problemStore)
 		}
 		if !n.Alone() {
 			n.problems.clear(problemJoin)
 		}
-		view := n.outlook()
+		view := n.raftStatus()
 		if running != nil && len(view.Servers) > 0 {
-			n.hearsay.Store(&outlook{Servers: view.Servers})
+			n.peerRaftStatus.Store(&raftStatus{Servers: view.Servers})
 		}
 		n.remember(view)
-		if current := n.card(); current != published {
+		if current := n.nodeMeta(); current != published {
 			published = current
 			_ = n.gossip.UpdateNode(time.Millisecond) // it only stops waiting; the news still goes out
 		}
@@ -47,22 +47,22 @@ func (n *Node) upkeepLoop() {
 	}
 }
 
-// gatherHearsay lets a node whose Raft is stopped still show the fleet and forward writes.
-func (n *Node) gatherHearsay() {
-	heard := outlook{Servers: n.outlook().Servers}
+// askPeerRaftStatus lets a node whose Raft is stopped still show the fleet and forward writes.
+func (n *Node) askPeerRaftStatus() {
+	heard := raftStatus{Servers: n.raftStatus().Servers}
 	for _, p := range n.alive() {
 		if theirs, err := n.ask(n.ctx, p); err == nil && theirs.Leader == p.ID {
 			heard = theirs
 			break
 		}
 	}
-	n.hearsay.Store(&heard)
+	n.peerRaftStatus.Store(&heard)
 }
 
 // remember stores what a restart needs to find the fleet again.
-func (n *Node) remember(view outlook) {
-	alive, stored := n.alive(), n.ownOutlook()
-	n.home.update(func(me *identity) {
+func (n *Node) remember(view raftStatus) {
+	alive, stored := n.alive(), n.ownRaftStatus()
+	n.dataDir.update(func(me *identity) {
 		if stored.has(me.ID) {
 			me.Member, me.Damage = true, ""
 		}
@@ -78,7 +78,7 @@ func (n *Node) remember(view outlook) {
 			me.Peers = known
 		}
 	})
-	if err := n.home.save(); err != nil {
+	if err := n.dataDir.save(); err != nil {
 		n.problems.set(problemIdentity, err.Error())
 	} else {
 		n.problems.clear(problemIdentity)
@@ -86,7 +86,7 @@ func (n *Node) remember(view outlook) {
 }
 
 // arrangeVoters makes at most one change to Raft's membership, and reports whether it did.
-func (n *Node) arrangeVoters(running *consensus, view outlook, unfitSince map[string]time.Time) bool {
+func (n *Node) arrangeVoters(running *consensus, view raftStatus, unfitSince map[string]time.Time) bool {
 	alive := n.alive()
 	nodes := n.candidates(view, alive, unfitSince)
 	if next, _ := nextMove(nodes); next == stay {
@@ -94,13 +94,13 @@ func (n *Node) arrangeVoters(running *consensus, view outlook, unfitSince map[st
 	}
 	// Only now is it worth asking how far each has got.
 	for i, c := range nodes {
-		if c.seated && c.fit && !c.leader {
+		if c.inRaftConfig && c.fit && !c.leader {
 			theirs, err := n.ask(n.ctx, alive[c.id])
 			nodes[i].fit = err == nil && theirs.has(c.id) && theirs.LastIndex+maxLag >= view.LastIndex
 		}
 	}
 	next, c := nextMove(nodes)
-	id, address := raft.ServerID(c.id), seat(c.id, c.name)
+	id, address := raft.ServerID(c.id), serverAddress(c.id, c.name)
 	var change raft.Future
 	var done string
 	switch next {
@@ -123,19 +123,19 @@ func (n *Node) arrangeVoters(running *consensus, view outlook, unfitSince map[st
 }
 
 // candidates lists the seated and the live nodes, taking every live one to have caught up.
-func (n *Node) candidates(view outlook, alive map[string]peer, unfitSince map[string]time.Time) (nodes []candidate) {
-	me := n.card()
-	cards := map[string]card{me.ID: me}
+func (n *Node) candidates(view raftStatus, alive map[string]peer, unfitSince map[string]time.Time) (nodes []candidate) {
+	me := n.nodeMeta()
+	metas := map[string]nodeMeta{me.ID: me}
 	for id, p := range alive {
 		if p.Fleet == me.Fleet {
-			cards[id] = p.card
+			metas[id] = p.nodeMeta
 		}
 	}
 	maps.DeleteFunc(unfitSince, func(id string, _ time.Time) bool { return !view.has(id) })
 	for _, server := range view.Servers {
-		id, name := splitSeat(server.Address)
-		c := candidate{id: id, name: name, seated: true, voter: server.Suffrage == raft.Voter, leader: id == me.ID}
-		if theirs, found := cards[id]; found {
+		id, name := splitServerAddress(server.Address)
+		c := candidate{id: id, name: name, inRaftConfig: true, voter: server.Suffrage == raft.Voter, leader: id == me.ID}
+		if theirs, found := metas[id]; found {
 			c.name, c.renamed = theirs.Name, theirs.Name != name
 			c.alive, c.leaving, c.fit = true, theirs.Leaving, c.leader || !theirs.Degraded
 		}
@@ -145,9 +145,9 @@ func (n *Node) candidates(view outlook, alive map[string]peer, unfitSince map[st
 		c.overdue = time.Since(unfitSince[id]) >= n.config.Timing.ReplaceAfter
 		nodes = append(nodes, c)
 	}
-	for _, id := range slices.Sorted(maps.Keys(cards)) {
+	for _, id := range slices.Sorted(maps.Keys(metas)) {
 		if !view.has(id) {
-			nodes = append(nodes, candidate{id: id, name: cards[id].Name, alive: true, leaving: cards[id].Leaving})
+			nodes = append(nodes, candidate{id: id, name: metas[id].Name, alive: true, leaving: metas[id].Leaving})
 		}
 	}
 	return nodes

@@ -7,9 +7,9 @@ const maxVoters = 5
 // candidate is a node as the choice of voters sees it.
 type candidate struct {
 	id, name string
-	// seated says that Raft lists it, and renamed that it does so under another name.
-	seated, renamed, voter, leader bool
-	alive, leaving                 bool
+	// inRaftConfig says that Raft lists it, and renamed that it does so under another name.
+	inRaftConfig, renamed, voter, leader bool
+	alive, leaving                       bool
 	// fit says that it is alive, with a working store that has caught up.
 	fit bool
 	// overdue says that it has been unfit for Timing.ReplaceAfter.
@@ -38,11 +38,11 @@ func nextMove(nodes []candidate) (move, candidate) {
 		return where(func(other candidate) bool { return other.id != c.id && other.name == c.name && other.alive })
 	}
 	outgoing := func(c candidate) bool {
-		replaced := !c.alive && slices.ContainsFunc(namesakes(c), func(other candidate) bool { return other.seated && other.fit })
-		return c.seated && (c.leaving || replaced)
+		replaced := !c.alive && slices.ContainsFunc(namesakes(c), func(other candidate) bool { return other.inRaftConfig && other.fit })
+		return c.inRaftConfig && (c.leaving || replaced)
 	}
 	for _, c := range nodes {
-		if c.alive && !c.leaving && (!c.seated || c.renamed) && len(namesakes(c)) == 0 {
+		if c.alive && !c.leaving && (!c.inRaftConfig || c.renamed) && len(namesakes(c)) == 0 {
 			return admit, c
 		}
 		if !c.voter && outgoing(c) {
@@ -51,7 +51,7 @@ func nextMove(nodes []candidate) (move, candidate) {
 	}
 
 	voters := where(func(c candidate) bool { return c.voter })
-	spares := where(func(c candidate) bool { return c.seated && !c.voter && c.fit })
+	spares := where(func(c candidate) bool { return c.inRaftConfig && !c.voter && c.fit })
 	unfit := where(func(c candidate) bool { return c.voter && !c.fit && !outgoing(c) })
 	going := where(outgoing)
 	odd := len(voters)%2 == 1

@@ -45,7 +45,7 @@ func arrange(t *testing.T, fleet string) string {
 	for i, letter := range fleet {
 		is := func(letters string) bool { return strings.ContainsRune(letters, letter) }
 		c := candidate{
-			id: fmt.Sprint(i), name: fmt.Sprint(i), leader: i == 0, seated: !is("nw"), voter: is("VDOL"),
+			id: fmt.Sprint(i), name: fmt.Sprint(i), leader: i == 0, inRaftConfig: !is("nw"), voter: is("VDOL"),
 			alive: !is("DdO"), fit: is("VvLl"), overdue: is("O"), leaving: is("Ll"),
 		}
 		if is("w") {
@@ -60,7 +60,7 @@ func arrange(t *testing.T, fleet string) string {
 		case stay:
 			return letters(nodes)
 		case admit:
-			nodes[i].seated, nodes[i].fit = true, true
+			nodes[i].inRaftConfig, nodes[i].fit = true, true
 		case promote, demote:
 			nodes[i].voter = next == promote
 		case remove:

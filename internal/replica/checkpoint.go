@@ -83,9 +83,9 @@ func (f *Replica) saveCheckpoint() bool {
 	f.saving.Lock()
 	defer f.saving.Unlock()
 	var state checkpoint
-	var current lasting
+	var current savedVersion
 	f.change(func(now time.Time) {
-		if current = f.progress().lasting; current != f.saved {
+		if current = f.progress().savedVersion; current != f.saved {
 			state = checkpoint{f.tracker.Settings(), f.tracker.Record(now), slices.Clip(f.journal.unsent)}
 		}
 	})

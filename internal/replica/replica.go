@@ -51,9 +51,9 @@ type Replica struct {
 
 	// saving is held while the checkpoint is written, and saved is what that holds.
 	saving sync.Mutex
-	saved  lasting
+	saved  savedVersion
 
-	forward, publish, commit, save chore
+	forward, publish, commit, save throttle
 	ctx                            context.Context
 	stop                           context.CancelFunc
 	loops                          sync.WaitGroup
@@ -69,10 +69,10 @@ func Start(node cluster.Config, rules delegation.Config, now func() time.Time) (
 	f := &Replica{
 		node: opened, name: node.Name, log: node.Log, now: now, journal: newJournal(),
 		tracker: delegation.NewTracker(rules, node.Name, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now()),
-		forward: newChore(10*time.Millisecond, 16),
-		publish: newChore(500*time.Millisecond, 8),
-		commit:  newChore(500*time.Millisecond, 8),
-		save:    newChore(time.Second, 8),
+		forward: newThrottle(10*time.Millisecond, 16),
+		publish: newThrottle(500*time.Millisecond, 8),
+		commit:  newThrottle(500*time.Millisecond, 8),
+		save:    newThrottle(time.Second, 8),
 	}
 	f.ctx, f.stop = context.WithCancel(context.Background())
 	f.loadCheckpoint()
@@ -117,7 +117,7 @@ func (f *Replica) Node() *cluster.Node { return f.node }
 func (f *Replica) Close() error {
 	f.stop()
 	f.loops.Wait()
-	f.saved = lasting{} // so that the match's clock is stored too
+	f.saved = savedVersion{} // so that the match's clock is stored too
 	f.saveCheckpoint()
 	return f.node.Close()
 }
@@ -158,15 +158,15 @@ func (f *Replica) raise(event registry.Event) {
 
 // progress differs whenever there is something new to send or store.
 type progress struct {
-	lasting
+	savedVersion
 	rosters uint64
 }
 
-// lasting differs whenever there is something new to store.
-type lasting struct{ revision, settings, events uint64 }
+// savedVersion differs whenever there is something new to store.
+type savedVersion struct{ revision, settings, events uint64 }
 
 func (f *Replica) progress() progress {
-	return progress{lasting{f.tracker.Revision(), f.tracker.Settings().Version, f.journal.count}, f.rosters}
+	return progress{savedVersion{f.tracker.Revision(), f.tracker.Settings().Version, f.journal.count}, f.rosters}
 }
 
 func (f *Replica) tickLoop() {
@@ -185,26 +185,26 @@ func (f *Replica) pause(d time.Duration) bool {
 	}
 }
 
-// chore paces a loop: it runs at once after a quiet spell, and no more than
+// throttle paces a loop: it runs at once after a quiet spell, and no more than
 // once a period under a steady stream of changes.
-type chore struct {
+type throttle struct {
 	due  chan struct{}
 	pace *rate.Limiter
 }
 
-func newChore(period time.Duration, burst int) chore {
-	return chore{make(chan struct{}, 1), rate.NewLimiter(rate.Every(period), burst)}
+func newThrottle(period time.Duration, burst int) throttle {
+	return throttle{make(chan struct{}, 1), rate.NewLimiter(rate.Every(period), burst)}
 }
 
-func (c chore) wake() {
+func (c throttle) wake() {
 	select {
 	case c.due <- struct{}{}:
 	default:
 	}
 }
 
-// next waits until the chore is due, and reports whether ctx is still live.
-func (c chore) next(ctx context.Context) bool {
+// next waits until the throttle is due, and reports whether ctx is still live.
+func (c throttle) next(ctx context.Context) bool {
 	if c.pace.Wait(ctx) != nil {
 		return false
 	}

@@ -8,14 +8,14 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-// insistent repeats a leader's message until its follower answers. Raft would
+// retryTransport repeats a leader's message until its follower answers. Raft would
 // back off instead, and leave a follower that returns waiting for up to 10 s.
-type insistent struct {
+type retryTransport struct {
 	*raft.NetworkTransport
 	raft atomic.Pointer[raft.Raft]
 }
 
-func (t *insistent) AppendEntries(id raft.ServerID, address raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+func (t *retryTransport) AppendEntries(id raft.ServerID, address raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
 	for {
 		err := t.NetworkTransport.AppendEntries(id, address, request, response)
 		if err == nil || !t.leads(request.Term, raft.Server{ID: id, Address: address}) {
@@ -25,7 +25,7 @@ func (t *insistent) AppendEntries(id raft.ServerID, address raft.ServerAddress, 
 	}
 }
 
-func (t *insistent) leads(term uint64, follower raft.Server) bool {
+func (t *retryTransport) leads(term uint64, follower raft.Server) bool {
 	r := t.raft.Load()
 	return r != nil && !t.IsShutdown() && r.State() == raft.Leader && r.CurrentTerm() == term &&
 		slices.ContainsFunc(r.GetConfiguration().Configuration().Servers, func(s raft.Server) bool {

@@ -47,8 +47,8 @@ type identity struct {
 
 func newID() string { return rand.Text()[:idLength] }
 
-// home is a locked data directory.
-type home struct {
+// dataDir is a locked data directory.
+type dataDir struct {
 	dir  string
 	lock *flock.Flock
 
@@ -59,11 +59,11 @@ type home struct {
 	saved  identity
 }
 
-func openHome(dir string) (*home, error) {
+func openDataDir(dir string) (*dataDir, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create the data directory (--data-dir): %w", err)
 	}
-	h := &home{dir: dir, lock: flock.New(filepath.Join(dir, lockFile))}
+	h := &dataDir{dir: dir, lock: flock.New(filepath.Join(dir, lockFile))}
 	// Read first: data from a newer format must not even gain a lock file.
 	if _, err := h.read(); errors.Is(err, errNewerData) {
 		return nil, err
@@ -83,7 +83,7 @@ func openHome(dir string) (*home, error) {
 }
 
 // sweep removes the temporary files of writes that a crash cut short.
-func (h *home) sweep() {
+func (h *dataDir) sweep() {
 	for _, file := range []string{identityFile, applicationFile} {
 		leftovers, _ := fs.Glob(os.DirFS(h.dir), file+"[0-9]*")
 		for _, leftover := range leftovers {
@@ -92,13 +92,13 @@ func (h *home) sweep() {
 	}
 }
 
-func (h *home) close() error { return h.lock.Unlock() }
+func (h *dataDir) close() error { return h.lock.Unlock() }
 
-func (h *home) path(name string) string { return filepath.Join(h.dir, name) }
+func (h *dataDir) path(name string) string { return filepath.Join(h.dir, name) }
 
 var errNewerData = errors.New("install the newer hcd again; nothing was changed")
 
-func (h *home) read() (identity, error) {
+func (h *dataDir) read() (identity, error) {
 	var me identity
 	data, err := os.ReadFile(h.path(identityFile))
 	if err != nil {
@@ -114,7 +114,7 @@ func (h *home) read() (identity, error) {
 	return me, nil
 }
 
-func (h *home) load() error {
+func (h *dataDir) load() error {
 	me, err := h.read()
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, missing := os.Stat(h.path(storeFile)); missing != nil {
@@ -130,21 +130,21 @@ func (h *home) load() error {
 	return err
 }
 
-func (h *home) identity() identity {
+func (h *dataDir) identity() identity {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.me
 }
 
 // update changes the identity in memory. It must replace Peers, not change it.
-func (h *home) update(change func(*identity)) {
+func (h *dataDir) update(change func(*identity)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	change(&h.me)
 }
 
 // save writes the identity if it has changed.
-func (h *home) save() error {
+func (h *dataDir) save() error {
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	me := h.identity()
@@ -165,7 +165,7 @@ func (h *home) save() error {
 // setAside moves the node's files to a dated folder, and makes it a new node:
 // one that has forgotten its votes must never vote under its old id again. The
 // application's files stay, unless the node is leaving its fleet.
-func (h *home) setAside(reason string, next identity) error {
+func (h *dataDir) setAside(reason string, next identity) error {
 	target := filepath.Join(h.dir, asideDir, time.Now().UTC().Format("20060102-150405.000-")+reason)
 	names := []string{storeFile, "snapshots"}
 	if next.Damage == "" {
@@ -194,4 +194,4 @@ const applicationFile = "checkpoint.json"
 
 // CheckpointPath names a file that is the application's to read and write. It
 // survives the loss of the store, and is set aside when the node leaves.
-func (n *Node) CheckpointPath() string { return n.home.path(applicationFile) }
+func (n *Node) CheckpointPath() string { return n.dataDir.path(applicationFile) }
