@@ -8,3 +8,6 @@ import "embed"
 //
 //go:embed init.sqf core wasp
 var Files embed.FS
+
+// Version is what these scripts send as the roster's fact "scripts". Version 1 sent none.
+const Version = 2

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"hcd/bridge/sqf"
 	"hcd/bridge/sqf/internal/sqftest"
 )
 
@@ -158,7 +159,7 @@ func TestAMatchWithACrashAReconnectAndADaemonRestart(t *testing.T) {
 	m.wantFleet("HC-1 live", "HC-2 live", "HC-3 live")
 
 	wantLogged(t, m.server, 1, "server started; match "+d.Fleet.Status().Match+`; hooks: ["WFBE_CO_FNC_SendToClient","WFBE_CO_FNC_PickLeastLoadedHC",`)
-	wantLogged(t, m.server, 1, "timer: trigger; scripts 1, game 164, daemon ")
+	wantLogged(t, m.server, 1, fmt.Sprintf("timer: trigger; scripts %d, game 164, daemon ", sqf.Version))
 	wantLogged(t, m.server, 2, "hcd answers for delegation")
 	wantLogged(t, m.server, 1, "the mission places its own work: no answer")
 	wantLogged(t, m.server, 4, "hcd: ")

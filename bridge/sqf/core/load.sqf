@@ -4,7 +4,7 @@
 // A loop may leave its _x and _forEachIndex in those of an outer loop, even a caller's. So neither
 // is read after an inner loop, and a function that is called from a loop makes its own _x private.
 
-hcd_version = 1;
+hcd_version = 2;
 hcd_isHC = !isServer && !isDedicated && !hasInterface;
 hcd_isPlayer = !isDedicated && hasInterface;
 

@@ -18,6 +18,7 @@ type Object struct {
 	Command         string
 	Position        [3]float64
 	Destination     any // Go data; nil if the unit has no plan at all
+	Motion
 
 	variables
 	group      *Group
