@@ -36,16 +36,21 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	return config
 }
 
-func (h *dataDir) snapshots() (raft.SnapshotStore, error) {
-	return raft.NewFileSnapshotStoreWithLogger(h.dir, 2, hclog.NewNullLogger())
+func openSnapshots(dir string) (raft.SnapshotStore, error) {
+	return raft.NewFileSnapshotStoreWithLogger(dir, 2, hclog.NewNullLogger())
 }
 
 func (n *Node) openConsensus() (_ *consensus, err error) {
-	if err := errors.Join(n.dataDir.save(), n.app.Restore(nil)); err != nil {
+	for _, prepare := range []func() error{n.dataDir.save, n.dataDir.finishMoving, n.finishFounding} {
+		if err := prepare(); err != nil {
+			return nil, err
+		}
+	}
+	if err := n.app.Restore(nil); err != nil {
 		return nil, err
 	}
 	me := n.dataDir.identity()
-	snapshots, err := n.dataDir.snapshots()
+	snapshots, err := openSnapshots(n.dataDir.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +68,9 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 		MaxRPCsInFlight: 1,
 	})}
 	err = catch(func() error {
-		used, err := raft.HasExistingState(c.store, c.store, snapshots)
-		if err == nil && me.Member && !used {
-			err = errors.New(storeFile + " is empty")
-		}
-		if err == nil {
-			err = checkSnapshot(snapshots)
+		err := checkSnapshot(snapshots)
+		if term, _ := c.store.GetUint64(termKey); term == 0 && me.Member {
+			err = errors.New(storeFile + " is empty or missing")
 		}
 		if err == nil {
 			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), fsm{n.app, c.store}, c.store, c.store, snapshots, c.transport)
@@ -132,9 +134,7 @@ func (n *Node) startConsensus() {
 		running, err = n.openConsensus()
 	}
 	if errors.Is(err, errDamaged) {
-		n.damage = err
 		if err = n.startOver(err); err == nil {
-			n.damage = nil
 			running, err = n.openConsensus()
 		}
 	}
@@ -146,16 +146,30 @@ func (n *Node) startConsensus() {
 }
 
 // startOver sets a damaged store aside. The node's peers then fill a new one;
-// a node that has none is its own whole fleet again.
+// a node that has none begins a new log from what is still sound.
 func (n *Node) startOver(damage error) error {
 	me := n.dataDir.identity()
 	n.log.Error("setting the store aside", "error", damage, "folder", n.dataDir.path(asideDir))
-	err := n.dataDir.setAside("damaged", identity{Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error()})
-	if err != nil || !me.Member || len(me.Peers) > 0 {
-		return err
+	err := n.dataDir.setAside("damaged", identity{
+		Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error(),
+		Moving: storeFiles, Founding: me.Member && len(me.Peers) == 0,
+	})
+	if n.damage = nil; n.dataDir.identity().ID == me.ID {
+		n.damage = damage
 	}
-	n.problems.set("restarted", fmt.Sprintf("%v; it is now in %s, and the list of events has begun anew", damage, n.dataDir.path(asideDir)))
-	return n.dataDir.found(n.config.Name)
+	return err
+}
+
+// finishFounding begins the new log, if one is due.
+func (n *Node) finishFounding() error {
+	me := n.dataDir.identity()
+	if !me.Founding {
+		return nil
+	}
+	if me.Damage != "" {
+		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound", me.Damage, n.dataDir.asidePath(me)))
+	}
+	return n.dataDir.refound(n.config.Name, n.app)
 }
 
 func (n *Node) degrade(err error) {
@@ -186,8 +200,8 @@ func (n *Node) consensusLoop() {
 }
 
 // probeDisk checks that there is room for a while of logging.
-func (h *dataDir) probeDisk() error {
-	file, err := os.Create(h.path("probe"))
+func (d *dataDir) probeDisk() error {
+	file, err := os.Create(d.path("probe"))
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func (n *Node) nodeMeta() nodeMeta {
 	return nodeMeta{
 		ID: me.ID, Name: n.config.Name, Fleet: me.Fleet, Former: me.Former, Member: me.Member,
 		RaftPort: n.listener.Addr().(*net.TCPAddr).AddrPort().Port(), Started: n.started.UnixMilli(),
-		Role: n.config.Role, Version: n.config.Version, Alerts: n.config.Alerts,
+		Role: n.config.Role, Version: n.config.Version, Alerts: n.config.Alerts, Protocol: protocolVersion,
 		Leaving: n.leaving.Load(), Degraded: n.problems.get(problemStore) != "",
 	}
 }
@@ -40,20 +40,7 @@ func (d delegate) LocalState(bool) []byte          { return d.frame(messageAppli
 
 func (d delegate) MergeRemoteState(state []byte, _ bool) { d.NotifyMsg(state) }
 
-func (d delegate) NotifyMsg(frame []byte) {
-	if len(frame) <= idLength || string(frame[1:1+idLength]) != d.dataDir.identity().Fleet {
-		return
-	}
-	switch body := frame[1+idLength:]; frame[0] {
-	case messageApplication:
-		d.app.Hear(body)
-	case messageFarewell:
-		var sender nodeMeta
-		if json.Unmarshal(body, &sender) == nil {
-			d.peers.noteFarewell(sender)
-		}
-	}
-}
+func (d delegate) NotifyMsg(frame []byte) { d.receive(frame) }
 
 func (d delegate) NotifyJoin(node *memberlist.Node) {
 	if p, err := readPeer(node); err == nil && node.Name != d.run && d.peers.put(p) {
@@ -64,6 +51,7 @@ func (d delegate) NotifyJoin(node *memberlist.Node) {
 func (d delegate) NotifyUpdate(node *memberlist.Node) { d.NotifyJoin(node) }
 
 func (d delegate) NotifyLeave(node *memberlist.Node) {
+	defer d.outboxes.close(node.Name)
 	if p, news := d.peers.drop(node.Name); news {
 		d.announce(p, false)
 	}

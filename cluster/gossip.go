@@ -11,18 +11,6 @@ import (
 	"github.com/hashicorp/memberlist"
 )
 
-const (
-	// maxPacket is what fits in one datagram on any usual link, with room for encryption.
-	maxPacket  = 1200
-	maxStreams = 16
-)
-
-// A message is its kind, the sender's fleet, and the body.
-const (
-	messageApplication = 'a'
-	messageFarewell    = 'f'
-)
-
 // libraryLog takes the libraries' own lines, which help only in debugging.
 func (n *Node) libraryLog() *log.Logger { return slog.NewLogLogger(n.log.Handler(), slog.LevelDebug) }
 
@@ -76,35 +64,10 @@ func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
 
 func (n *Node) stopGossip() error {
 	if n.Err() == nil {
-		n.send(n.frame(messageFarewell, n.encodedMeta()))
+		for _, p := range n.alive() {
+			_ = n.gossip.SendBestEffort(&p.node, n.frame(messageFarewell, n.encodedMeta()))
+		}
 	}
 	_ = n.gossip.Leave(n.config.Timing.ProbeEvery) // probes tell whoever misses it
 	return n.gossip.Shutdown()
-}
-
-// Broadcast sends a message to each live node, once. It may be lost or overtaken.
-func (n *Node) Broadcast(message []byte) { n.send(n.frame(messageApplication, message)) }
-
-// Alone reports whether a Broadcast would reach nobody.
-func (n *Node) Alone() bool { return len(n.peers.all()) == 0 }
-
-func (n *Node) frame(kind byte, body []byte) []byte {
-	return fmt.Appendf(nil, "%c%*s%s", kind, idLength, n.dataDir.identity().Fleet, body)
-}
-
-func (n *Node) send(frame []byte) {
-	for _, p := range n.alive() {
-		if len(frame) <= maxPacket {
-			_ = n.gossip.SendBestEffort(&p.node, frame)
-			continue
-		}
-		select {
-		case n.streams <- struct{}{}:
-			go func() {
-				_ = n.gossip.SendReliable(&p.node, frame)
-				<-n.streams
-			}()
-		default:
-		}
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,14 @@ type StateMachine interface {
 	Snapshot() ([]byte, error)
 	// Restore replaces the state; nil is the empty state.
 	Restore(snapshot []byte) error
+}
+
+// Refounder is a StateMachine that wants to know when a log begins anew from
+// what a data directory holds: in Recover, and when a lone node's store is damaged.
+type Refounder interface {
+	// Refound is called once the machine holds all that was still sound, which
+	// may lack some entries. Its next Snapshot is the start of the new log.
+	Refound(checkpointPath string)
 }
 
 // Application is what a node serves. Its methods must not block.
@@ -53,8 +62,8 @@ type Node struct {
 	leaving, left atomic.Bool
 
 	gossip         *memberlist.Memberlist
-	address        string        // where gossip reaches this node
-	streams        chan struct{} // a slot for each broadcast that is on its way over TCP
+	address        string // where gossip reaches this node
+	outboxes       outboxes
 	tls            *tls.Config
 	listener       net.Listener
 	client         *http.Client
@@ -80,7 +89,7 @@ func Open(config Config) (*Node, error) {
 	}
 	n := &Node{
 		config: config, log: config.Log, started: time.Now(), dataDir: dataDir, peers: newPeers(),
-		streams: make(chan struct{}, maxStreams), introduced: make(chan struct{}),
+		outboxes: outboxes{queues: map[string]chan []byte{}}, introduced: make(chan struct{}),
 	}
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
 	n.problems.log, n.problems.current = n.log, map[string]problem{}
@@ -104,7 +113,7 @@ func (n *Node) Start(app Application) error {
 	}
 	// Only now, so that a start that fails on a busy port founds nothing.
 	if me := n.dataDir.identity(); me.Fleet == "" && me.Damage == "" && len(n.config.Join) == 0 && n.config.onLoopback() {
-		if err := n.dataDir.found(n.config.Name); err != nil {
+		if err := n.dataDir.found(n.config.Name, nil); err != nil {
 			return errors.Join(err, transport.Shutdown())
 		}
 		n.log.Info("founded a new fleet")
@@ -151,7 +160,7 @@ func (n *Node) Close() error {
 		n.client.CloseIdleConnections()
 	}
 	if n.left.Load() {
-		err = errors.Join(err, n.dataDir.setAside("left", identity{}))
+		err = errors.Join(err, n.dataDir.setAside("left", identity{Moving: slices.Concat(storeFiles, applicationFiles)}))
 	}
 	return errors.Join(err, n.dataDir.close())
 }

@@ -29,7 +29,12 @@ type nodeMeta struct {
 	Leaving  bool   `json:"l,omitempty"`
 	// Degraded says that its store is failing.
 	Degraded bool `json:"d,omitempty"`
+	Protocol int  `json:"w,omitempty"`
 }
+
+// protocolVersion rises when nodes gain something to say to each other. The
+// first release tells none, which reads as 0.
+const protocolVersion = 2
 
 // peer is one run of another node. Each run has a gossip name of its own, so
 // memberlist never sees a name return, or move to another address.
@@ -149,4 +154,11 @@ func (ps *peers) left() map[string]farewell {
 	defer ps.mu.Unlock()
 	maps.DeleteFunc(ps.farewells, func(_ string, f farewell) bool { return time.Since(f.at) > farewellKept })
 	return maps.Clone(ps.farewells)
+}
+
+func (ps *peers) get(run string) (p peer, alive bool) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	p, alive = ps.runs[run]
+	return p, alive
 }

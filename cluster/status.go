@@ -44,6 +44,8 @@ type Member struct {
 	Degraded bool   `json:"degraded"`
 	// Alerts says that it has someone to send alerts to.
 	Alerts bool `json:"alerts"`
+	// Protocol is the version of the messages that it understands: 0 for the first release, then 2.
+	Protocol int `json:"protocol"`
 }
 
 // raftStatus is what Raft on one node knows, as nodes tell it to each other.
@@ -108,7 +110,7 @@ func (n *Node) members(view raftStatus) map[string]Member {
 		members[id] = Member{Name: name, State: stateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
 	}
 	show := func(id string, c nodeMeta, address, raftAddress string) {
-		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts}
+		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts, c.Protocol}
 	}
 	show(me.ID, n.nodeMeta(), n.address, n.listener.Addr().String())
 	names := map[string]bool{n.config.Name: true}

@@ -22,6 +22,9 @@ import (
 
 var errDamaged = errors.New("the stored data is damaged")
 
+// termKey is where Raft keeps its term, which it saves before anything else.
+var termKey = []byte("CurrentTerm")
+
 // store is Raft's log and stable store. Raft panics when it cannot save its
 // term, and Bolt on a damaged page, and either would take the bridge down too.
 // So the store catches every fault itself, and after the first one writes no more.

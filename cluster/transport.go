@@ -16,13 +16,14 @@ import (
 // callTimeout bounds a dial, a handshake or a quick call to a peer.
 const callTimeout = 2 * time.Second
 
-// The --raft port carries two protocols. A connection opens with its protocol,
+// The --raft port carries three protocols. A connection opens with its protocol,
 // the fleet's id and the id of the node that it means to reach. So a wiped node
 // on an old address is never taken for the voter that was there.
 const (
-	protocolRaft  = 'r'
-	protocolCalls = 'c'
-	headerLength  = 1 + 2*idLength
+	protocolRaft     = 'r'
+	protocolCalls    = 'c'
+	protocolMessages = 'm'
+	headerLength     = 1 + 2*idLength
 )
 
 // serverAddress is a node's address as Raft stores it. It holds no network address:
@@ -83,6 +84,8 @@ func (n *Node) route(conn net.Conn, calls *inbox) {
 		conn.Close()
 	case header[0] == protocolCalls:
 		calls.deliver(conn)
+	case header[0] == protocolMessages:
+		n.serveMessages(conn)
 	case header[0] == protocolRaft && running != nil:
 		running.wire.deliver(conn)
 	default:
@@ -143,7 +146,7 @@ func (w *wire) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.tie(conn), nil
+	return tie(w.ctx, conn), nil
 }
 
 func (w *wire) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, error) {
@@ -156,11 +159,11 @@ func (w *wire) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, erro
 	if err != nil {
 		return nil, err
 	}
-	return w.tie(conn), nil
+	return tie(w.ctx, conn), nil
 }
 
-func (w *wire) tie(conn net.Conn) net.Conn {
-	return tiedConn{conn, w.ctx, context.AfterFunc(w.ctx, func() { conn.Close() })}
+func tie(ctx context.Context, conn net.Conn) net.Conn {
+	return tiedConn{conn, ctx, context.AfterFunc(ctx, func() { conn.Close() })}
 }
 
 // tiedConn is a connection that ends with a context.

@@ -64,7 +64,7 @@ func (n *Node) remember(view raftStatus) {
 	alive, stored := n.alive(), n.ownRaftStatus()
 	n.dataDir.update(func(me *identity) {
 		if stored.has(me.ID) {
-			me.Member, me.Damage = true, ""
+			me.Member, me.Damage, me.Aside = true, "", ""
 		}
 		known := map[string]string{}
 		maps.Copy(known, me.Peers)

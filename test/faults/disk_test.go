@@ -15,7 +15,7 @@ import (
 
 // lasting reports whether a problem should end with the fault. A lone node goes
 // on saying that it lost its events, since nothing can bring them back.
-func lasting(problem string) bool { return !strings.Contains(problem, "begun anew") }
+func lasting(problem string) bool { return !strings.Contains(problem, "still sound") }
 
 // fill takes all the room on the disk, and what is freed later, until free is called.
 func (h *host) fill() (free func()) {
