@@ -17,7 +17,7 @@ func (n *Node) nodeMeta() nodeMeta {
 	return nodeMeta{
 		ID: me.ID, Name: n.config.Name, Fleet: me.Fleet, Former: me.Former, Member: me.Member,
 		RaftPort: n.listener.Addr().(*net.TCPAddr).AddrPort().Port(), Started: n.started.UnixMilli(),
-		Role: n.config.Role, Version: n.config.Version, Alerts: n.config.Alerts, Protocol: protocolVersion,
+		Role: n.config.Role, Version: n.config.Version, Alerts: n.alerts.Load(), Protocol: protocolVersion,
 		Leaving: n.leaving.Load(), Degraded: n.problems.get(problemStore) != "",
 	}
 }

@@ -60,6 +60,7 @@ type Node struct {
 	problems problems
 	// leaving asks the leader to let this node go; left says that it has gone.
 	leaving, left atomic.Bool
+	alerts        atomic.Bool
 
 	gossip         *memberlist.Memberlist
 	address        string // where gossip reaches this node
@@ -91,6 +92,7 @@ func Open(config Config) (*Node, error) {
 		config: config, log: config.Log, started: time.Now(), dataDir: dataDir, peers: newPeers(),
 		outboxes: outboxes{queues: map[string]chan []byte{}}, introduced: make(chan struct{}),
 	}
+	n.alerts.Store(config.Alerts)
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
 	n.problems.log, n.problems.current = n.log, map[string]problem{}
 	if n.tls, err = tlsConfig(config.Key); err != nil {
@@ -128,6 +130,9 @@ func (n *Node) Start(app Application) error {
 	n.loops.Go(n.upkeepLoop)
 	return nil
 }
+
+// SetAlerts changes Config.Alerts while the node runs.
+func (n *Node) SetAlerts(on bool) { n.alerts.Store(on) }
 
 // Introduced is closed once the node has called each peer that it knows of, and
 // has checked its name against those that answered.
