@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,37 +16,60 @@ import (
 	"hcd/internal/testkit"
 )
 
-// built is the folder of the program, for Main to remove.
-var built string
+// built holds the folders of the programs, for Main to remove.
+var built sync.Map
 
-var build = sync.OnceValues(func() (program string, err error) {
-	if built, err = os.MkdirTemp("", "hcd-test-"); err != nil {
+// build compiles the hcd of the module that dir is in.
+func build(dir string, flags ...string) (program string, err error) {
+	folder, err := os.MkdirTemp("", "hcd-test-")
+	if err != nil {
 		return "", err
 	}
-	program = filepath.Join(built, "hcd.exe")
-	arguments := append([]string{"build", "-buildvcs=false", "-o", program}, buildFlags...)
-	if output, err := exec.Command("go", append(arguments, "hcd/cmd/hcd")...).CombinedOutput(); err != nil {
+	built.Store(folder, true)
+	program = filepath.Join(folder, "hcd.exe")
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-buildvcs=false", "-o", program}, flags, []string{"hcd/cmd/hcd"})...)
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
 	return program, nil
-})
+}
 
-// Main is the TestMain of a package that calls Program.
+// Main is the TestMain of a package that calls Program or Released.
 func Main(m *testing.M) {
 	m.Run()
-	if built != "" {
-		os.RemoveAll(built)
+	for folder := range built.Range {
+		os.RemoveAll(folder.(string))
 	}
 }
+
+var buildProgram = sync.OnceValues(func() (string, error) { return build("", buildFlags...) })
 
 // Program returns the path of hcd, built once from this checkout.
 func Program(t testing.TB) string {
 	t.Helper()
-	program, err := build()
+	program, err := buildProgram()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return program
+}
+
+var released struct {
+	once    sync.Once
+	program string
+	err     error
+}
+
+// Released returns the path of the released hcd, built once from testkit.ReleasedTree.
+func Released(t testing.TB) string {
+	t.Helper()
+	tree := testkit.ReleasedTree(t)
+	released.once.Do(func() { released.program, released.err = build(tree, "-race=false") })
+	if released.err != nil {
+		t.Fatal(released.err)
+	}
+	return released.program
 }
 
 // Process is an agent in a process of its own. Its fields may change between runs.
@@ -53,6 +77,8 @@ type Process struct {
 	// Of Config, only what has a flag in the contract is passed on.
 	config.Config
 	Flags []string
+	// Program is the hcd to run. By default it is this checkout's.
+	Program string
 
 	t      testing.TB
 	log    string
@@ -76,6 +102,13 @@ func NewProcess(t testing.TB, name string, join ...*Process) *Process {
 	return p
 }
 
+func (p *Process) program() string {
+	if p.Program != "" {
+		return p.Program
+	}
+	return Program(p.t)
+}
+
 // Launch starts the process without waiting for it.
 func (p *Process) Launch() {
 	p.t.Helper()
@@ -91,7 +124,7 @@ func (p *Process) Launch() {
 		p.t.Fatal(err)
 	}
 	defer log.Close()
-	cmd, exited := exec.Command(Program(p.t), append(arguments, p.Flags...)...), make(chan struct{})
+	cmd, exited := exec.Command(p.program(), append(arguments, p.Flags...)...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
@@ -173,7 +206,7 @@ func (p *Process) Status() api.Status {
 
 // Run runs an hcd command against the agent, and returns what it printed.
 func (p *Process) Run(arguments ...string) (string, error) {
-	output, err := exec.Command(Program(p.t), append(arguments, "--http", p.HTTP)...).CombinedOutput()
+	output, err := exec.Command(p.program(), append(arguments, "--http", p.HTTP)...).CombinedOutput()
 	return string(output), err
 }
 
