@@ -17,14 +17,58 @@ type Match struct {
 	// "still here" leaves it as it is, and so reaches no disk.
 	Revision uint64        `json:"revision"`
 	Clock    time.Duration `json:"clock"`
+	// Time is the time of day at Clock. It tells how old a stored record is.
+	Time     time.Time     `json:"time,omitzero"`
 	RosterAt time.Duration `json:"roster_at"`
+	// ResumedAt is when its writer restarted or took over.
+	ResumedAt time.Duration `json:"resumed_at,omitempty"`
+	Facts     Facts         `json:"facts,omitzero"`
+	// Ending is nil while the match runs.
+	Ending *Ending `json:"ending,omitempty"`
+	// Refused is the latest other match whose roster was refused, at RefusedAt.
+	Refused   string        `json:"refused,omitempty"`
+	RefusedAt time.Duration `json:"refused_at,omitempty"`
 	// Replaced holds the ids of the latest matches before this one.
 	Replaced []string `json:"replaced,omitempty"`
-	// Server is the game server's own report.
-	Server Report `json:"server,omitzero"`
-	HCs    []HC   `json:"hcs,omitempty"`
-	// Counted holds, for each node, the highest Reservation.Number taken in.
+	// Server is the game server's own report, which came at ServerAt.
+	Server   Report        `json:"server,omitzero"`
+	ServerAt time.Duration `json:"server_at,omitempty"`
+	HCs      []HC          `json:"hcs,omitempty"`
+	// Work is the ledger of the work that has an id, and Tallies counts all work by kind.
+	Work    map[string]Work  `json:"work,omitempty"`
+	Tallies map[string]Tally `json:"tallies,omitempty"`
+	// Counted holds, for each node, the number of its last input that the record covers.
 	Counted map[string]uint64 `json:"counted,omitempty"`
+}
+
+// Facts are what the latest roster said about the match. Each is optional.
+// Records share the maps, so they are replaced and never changed.
+type Facts struct {
+	World   string `json:"world,omitempty"`
+	Mission string `json:"mission,omitempty"`
+	// Scripts is the version of hcd's scripts in the mission.
+	Scripts string `json:"scripts,omitempty"`
+	// Players counts people, not HCs.
+	Players *int `json:"players,omitempty"`
+	// Groups counts the groups of each side.
+	Groups map[string]int `json:"groups,omitempty"`
+	// Timeouts counts, by call, those that the scripts got no answer to in this match.
+	Timeouts map[string]int `json:"timeouts,omitempty"`
+	// Hooks says which of the adapter's hooks are attached to the mission.
+	Hooks map[string]bool `json:"hooks,omitempty"`
+}
+
+// HCFacts are what the latest roster said about one HC. Each is optional.
+type HCFacts struct {
+	Side string `json:"side,omitempty"`
+	// Registered says whether the mission has the HC in its own list.
+	Registered *bool `json:"registered,omitempty"`
+}
+
+// Ending says how and when a match ended.
+type Ending struct {
+	Result string        `json:"result"`
+	At     time.Duration `json:"at"`
 }
 
 // Stamp orders the records of matches: the highest wins, by whatever route and
@@ -53,6 +97,8 @@ type Report struct {
 	// Groups maps each group to its living units. It is nil only before the
 	// first report. Records share it, so it is replaced and never changed.
 	Groups map[string]int `json:"groups"`
+	// Receipts are the ids of the work that it has lately carried out.
+	Receipts []string `json:"receipts,omitempty"`
 }
 
 // Supersedes reports whether r counts after other has.
@@ -72,6 +118,7 @@ func (r Report) Units() (units int) {
 type HC struct {
 	Owner int    `json:"owner"`
 	Name  string `json:"name"`
+	HCFacts
 	// Enlisted is the Revision at which it joined. It tells an HC from an earlier one with its owner.
 	Enlisted uint64 `json:"enlisted"`
 	// State is the state last announced in an event.
@@ -86,12 +133,11 @@ type HC struct {
 	// CutBefore says that beats of a lower sequence came by a route that has since closed.
 	CutBefore int64 `json:"cut_before,omitempty"`
 	Silent    bool  `json:"silent,omitempty"`
-	// Unconfirmed says that Silent is the verdict of a node which hears the HC only
-	// through the writer, and so may be the writer's silence.
+	// Unconfirmed is set only in records of format 1, and is ignored.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
 	Slow bool `json:"slow,omitempty"`
-	// Turning says that since TurningAt the fps has argued for the opposite of Slow.
+	// Turning says that since TurningAt its FPS or lag has been past the threshold that flips Slow.
 	Turning   bool          `json:"turning,omitempty"`
 	TurningAt time.Duration `json:"turning_at,omitempty"`
 
@@ -102,6 +148,9 @@ type HC struct {
 	StrikeAt time.Duration `json:"strike_at,omitempty"`
 	// TrialAt is when it stalled, or last got a group while stalled.
 	TrialAt time.Duration `json:"trial_at,omitempty"`
+	// Ignored holds, by kind, the work with an id that it has let lapse since it last
+	// carried some out. Records share it, so it is replaced and never changed.
+	Ignored map[string]Ignored `json:"ignored,omitempty"`
 }
 
 // Reservation stands for a group that was sent to an HC and does not exist yet.
@@ -113,6 +162,8 @@ type Reservation struct {
 	Kind   string        `json:"kind"`
 	Label  string        `json:"label,omitempty"`
 	Size   int           `json:"size"`
+	// ID is the game's own name for the work, if it gave one.
+	ID string `json:"id,omitempty"`
 	// From is the lowest Report.Sequence that can settle it. Lower ones came before
 	// the pick, in whatever order another node hears of the two.
 	From int64 `json:"from,omitempty"`

@@ -11,19 +11,27 @@ import (
 	"sync"
 )
 
-// format is the version of log entries and snapshots.
-const format = 1
+// The formats of log entries and snapshots. Each is written in the oldest that
+// can hold it, so that a fleet can be upgraded one node at a time.
+const (
+	format1 = 1
+	// format2 adds generations and more actions.
+	format2      = 2
+	newestFormat = format2
+)
 
 var errNewerFormat = errors.New("a newer hcd wrote it: upgrade this node")
 
 // Entry is one entry of the log. With nothing set, it is a read.
 type Entry struct {
-	// Settings are the committed settings that the sender knows. They are news
-	// only to a fleet that was recovered from a node whose log lacked them.
+	// Settings replace earlier ones. Only a log that begins anew is given any:
+	// a running node never sends its cached copy.
 	Settings Settings `json:"settings,omitzero"`
-	Match    *Match   `json:"match,omitempty"`
-	Events   []Event  `json:"events,omitempty"`
-	Change   *Change  `json:"change,omitempty"`
+	// Generation raises that of the settings.
+	Generation uint64  `json:"generation,omitempty"`
+	Match      *Match  `json:"match,omitempty"`
+	Events     []Event `json:"events,omitempty"`
+	Change     *Change `json:"change,omitempty"`
 }
 
 // Result is what Apply returns, as JSON.
@@ -31,6 +39,10 @@ type Result struct {
 	Settings Settings `json:"settings"`
 	// Refusal says why the entry changed nothing.
 	Refusal string `json:"refusal,omitempty"`
+	// Stamp is that of the committed match, and LastEvent the id of the last
+	// event. A leader of format 1 gives neither.
+	Stamp     Stamp   `json:"stamp,omitzero"`
+	LastEvent *uint64 `json:"last_event,omitempty"`
 }
 
 // State is all that the registry holds. Callers share it and must not change it.
@@ -49,7 +61,12 @@ type Registry struct {
 }
 
 // Encode returns the entry as Apply takes it.
-func (e Entry) Encode() ([]byte, error) { return encode(e) }
+func (e Entry) Encode() ([]byte, error) {
+	if e.Generation > 0 || e.Change != nil && e.Change.Format() > format1 {
+		return encode(format2, e)
+	}
+	return encode(e.Settings.format(), e)
+}
 
 // Apply takes one committed entry and returns its Result.
 func (r *Registry) Apply(data []byte) []byte {
@@ -62,7 +79,7 @@ func (r *Registry) Apply(data []byte) []byte {
 	if err == nil {
 		err = r.state.apply(entry)
 	}
-	result := Result{Settings: r.state.Settings}
+	result := Result{Settings: r.state.Settings, Stamp: r.state.Match.Stamp, LastEvent: new(history(r.state.Events).lastID())}
 	if err != nil {
 		result.Refusal = err.Error()
 	}
@@ -71,9 +88,10 @@ func (r *Registry) Apply(data []byte) []byte {
 }
 
 func (s *State) apply(entry Entry) error {
-	if entry.Settings.Version > s.Settings.Version {
+	if entry.Settings.After(s.Settings) {
 		s.Settings = entry.Settings
 	}
+	s.Settings.Generation = max(s.Settings.Generation, entry.Generation)
 	if entry.Match != nil && entry.Match.Stamp.After(s.Match.Stamp) {
 		s.Match = *entry.Match
 	}
@@ -117,7 +135,8 @@ func (r *Registry) Snapshot() ([]byte, error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return encode(r.State())
+	state := r.State()
+	return encode(state.Settings.format(), state)
 }
 
 // Restore replaces the state with a snapshot's, or empties it if given nil.
@@ -141,7 +160,7 @@ type envelope[T any] struct {
 	Data   T   `json:"data"`
 }
 
-func encode[T any](data T) ([]byte, error) {
+func encode[T any](format int, data T) ([]byte, error) {
 	return json.Marshal(envelope[T]{format, data})
 }
 
@@ -149,9 +168,9 @@ func decode[T any](stored []byte) (T, error) {
 	var read envelope[T]
 	err := json.Unmarshal(stored, &read)
 	switch {
-	case read.Format > format:
-		err = fmt.Errorf("format %d, but this hcd reads %d; %w", read.Format, format, errNewerFormat)
-	case err == nil && read.Format != format:
+	case read.Format > newestFormat:
+		err = fmt.Errorf("format %d, but this hcd reads %d; %w", read.Format, newestFormat, errNewerFormat)
+	case err == nil && read.Format < format1:
 		err = errors.New("it names no format")
 	}
 	return read.Data, err

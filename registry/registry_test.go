@@ -103,7 +103,7 @@ func TestSnapshotHoldsEverything(t *testing.T) {
 
 func TestNewerFormatIsNeverCompactedAway(t *testing.T) {
 	var r Registry
-	newer := fmt.Appendf(nil, `{"format":%d,"data":"anything"}`, format+1)
+	newer := fmt.Appendf(nil, `{"format":%d,"data":"anything"}`, newestFormat+1)
 	if err := r.Restore(newer); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("got %v", err)
 	}

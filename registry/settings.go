@@ -1,10 +1,12 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,11 +19,35 @@ const (
 // Settings are the operators' choices. They go by an HC's name, so they outlast
 // owners and matches. A value is never changed once it is shared.
 type Settings struct {
-	// Version counts committed changes, so of two copies the higher is the later.
+	// Generation rises whenever the log begins anew or is found rolled back, so
+	// that no copy from before can pass for a later one.
+	Generation uint64 `json:"generation,omitempty"`
+	// Version counts committed changes.
 	Version uint64             `json:"version"`
 	Observe bool               `json:"observe,omitempty"`
 	Drained map[string]bool    `json:"drained,omitempty"`
 	Weights map[string]float64 `json:"weights,omitempty"`
+	// MaintenanceUntil is when the latest maintenance ends.
+	MaintenanceUntil time.Time `json:"maintenance_until,omitzero"`
+}
+
+// After reports whether s is the later of two copies.
+func (s Settings) After(other Settings) bool {
+	return cmp.Or(cmp.Compare(s.Generation, other.Generation), cmp.Compare(s.Version, other.Version)) > 0
+}
+
+// Draining reports whether the HCs of that name must get no new work.
+func (s Settings) Draining(name string) bool { return s.Drained[name] }
+
+// InMaintenance reports whether alerts and restarts are held at that time.
+func (s Settings) InMaintenance(now time.Time) bool { return now.Before(s.MaintenanceUntil) }
+
+// format is the oldest format that can hold the settings.
+func (s Settings) format() int {
+	if s.Generation > 0 || !s.MaintenanceUntil.IsZero() {
+		return format2
+	}
+	return format1
 }
 
 // Weight returns the weight of the HCs of that name.
@@ -40,33 +66,58 @@ func (s Settings) Mode() string {
 	return "on"
 }
 
+// The actions of a Change.
+const (
+	ActionDrain       = "drain"
+	ActionUndrain     = "undrain"
+	ActionWeight      = "weight"
+	ActionMode        = "mode"
+	ActionMaintenance = "maintenance"
+)
+
+var (
+	format1Actions = []string{ActionDrain, ActionUndrain, ActionWeight, ActionMode}
+	actions        = slices.Concat(format1Actions, []string{ActionMaintenance})
+)
+
 // Change is an operator's write.
 type Change struct {
 	// ID is unique, so a write that is sent twice takes effect once.
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
-	// Action is "drain", "undrain", "weight" or "mode".
+	// Action is one of the Action constants.
 	Action string  `json:"action"`
 	Name   string  `json:"name,omitempty"`
 	Weight float64 `json:"weight,omitempty"`
 	Mode   string  `json:"mode,omitempty"`
+	// Until is when a maintenance ends. If it is zero, the maintenance ends now.
+	Until time.Time `json:"until,omitzero"`
 	// Keep makes a drain fail if it would leave all of these names drained.
 	// It is checked in the log's order, so two drains at once cannot both slip through.
 	Keep []string `json:"keep,omitempty"`
 }
 
+// Format is the oldest log format that has the change's action.
+func (c Change) Format() int {
+	if slices.Contains(format1Actions, c.Action) {
+		return format1
+	}
+	return format2
+}
+
 // Validate reports what is wrong with the change, whatever the settings are.
 func (c Change) Validate() error {
 	switch {
-	case c.Action == "mode":
+	case c.Action == ActionMaintenance:
+	case c.Action == ActionMode:
 		if c.Mode != "on" && c.Mode != "observe" {
 			return fmt.Errorf(`the mode is "on" or "observe", not %q`, c.Mode)
 		}
-	case c.Action != "drain" && c.Action != "undrain" && c.Action != "weight":
-		return fmt.Errorf("the action is drain, undrain, weight or mode, not %q", c.Action)
+	case !slices.Contains(actions, c.Action):
+		return fmt.Errorf("the action is one of %s, not %q", strings.Join(actions, ", "), c.Action)
 	case c.Name == "":
 		return errors.New("the HC's name is empty")
-	case c.Action == "weight" && !(c.Weight >= minWeight && c.Weight <= maxWeight):
+	case c.Action == ActionWeight && !(c.Weight >= minWeight && c.Weight <= maxWeight):
 		return fmt.Errorf("a weight is from %v to %v, not %v; to send an HC nothing, drain it", minWeight, maxWeight, c.Weight)
 	}
 	return nil
@@ -79,16 +130,21 @@ func (s Settings) with(c Change) (Settings, string, error) {
 	}
 	var text string
 	switch c.Action {
-	case "mode":
+	case ActionMaintenance:
+		s.MaintenanceUntil, text = c.Until.UTC(), "maintenance ended"
+		if c.Until.After(c.Time) {
+			text = fmt.Sprint("maintenance for ", c.Until.Sub(c.Time).Round(time.Second))
+		}
+	case ActionMode:
 		s.Observe, text = c.Mode == "observe", "mode set to "+c.Mode
-	case "weight":
+	case ActionWeight:
 		s.Weights, text = assigned(s.Weights, c.Name, c.Weight, 1), fmt.Sprintf("%s given weight %v", c.Name, c.Weight)
-	case "undrain":
+	case ActionUndrain:
 		s.Drained, text = assigned(s.Drained, c.Name, false, false), c.Name+" undrained"
-	case "drain":
-		needed := slices.Contains(c.Keep, c.Name) && !s.Drained[c.Name]
+	case ActionDrain:
+		needed := slices.Contains(c.Keep, c.Name) && !s.Draining(c.Name)
 		s.Drained, text = assigned(s.Drained, c.Name, true, false), c.Name+" drained"
-		if needed && !slices.ContainsFunc(c.Keep, func(name string) bool { return !s.Drained[name] }) {
+		if needed && !slices.ContainsFunc(c.Keep, func(name string) bool { return !s.Draining(name) }) {
 			return s, "", fmt.Errorf("%s is the last HC that can take work; to drain it anyway, use --force", c.Name)
 		}
 	}

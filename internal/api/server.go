@@ -12,6 +12,7 @@ import (
 	"hcd/internal/monitor/alert"
 	"hcd/internal/monitor/metrics"
 	"hcd/internal/replica"
+	"hcd/registry"
 	"hcd/watchdog"
 )
 
@@ -55,7 +56,7 @@ func (s *Server) Handler() http.Handler {
 	get("/v1/history", s.fleetRoute(s.history))
 	get("/v1/pick", s.fleetRoute(s.pick))
 	get("/v1/settings", s.fleetRoute(s.settings))
-	for _, action := range []string{"drain", "undrain", "weight", "mode"} {
+	for _, action := range []string{registry.ActionDrain, registry.ActionUndrain, registry.ActionWeight, registry.ActionMode, registry.ActionMaintenance} {
 		post("/v1/"+action, s.change(action))
 	}
 	post("/v1/leave", s.leave)
