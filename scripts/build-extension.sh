@@ -25,4 +25,4 @@ mkdir -p "$out"
 # A fixed base and no time stamp make the same source give the same bytes. The loader still moves it.
 "$mingw" "${flags[@]}" -static-libgcc -o "$out/hcd.dll" "$src/hcd.c" "$src/hcd.def" -lws2_32 \
   -Wl,--no-insert-timestamp,--disable-auto-image-base,--dynamicbase,--nxcompat
-"$cc" "${flags[@]}" -fPIC -fvisibility=hidden -o "$out/hcd.so" "$src/hcd.c" -ldl
+"$cc" "${flags[@]}" -fPIC -fvisibility=hidden -o "$out/hcd.so" "$src/hcd.c" -ldl -pthread

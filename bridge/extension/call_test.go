@@ -237,3 +237,29 @@ func TestDefaultWaitIsAtMostFiveMilliseconds(t *testing.T) {
 		})
 	})
 }
+
+// As above, the test looks for one round that the machine did not stretch.
+func TestPickOutwaitsAShortDelayUnlessATimeoutIsSet(t *testing.T) {
+	t.Parallel()
+	n := startNode(t)
+	delay := func(net.Conn) { time.Sleep(15 * time.Millisecond) }
+	n.on("[]", delay, say("[]\n"))
+	n.on(pick("m1"), delay, say("[4]\n"))
+	for env, want := range map[string]string{"": "[4]", "HCD_EXTENSION_TIMEOUT_MS=5": ""} {
+		g := sanitized.start(t, n.env(), env)
+		testkit.Eventually(t, fmt.Sprintf("a pick behind a late reply gives %q", want), func() bool {
+			g.expectSoon(ping, echo(ping))
+			return g.call("[]") == "" && g.call(pick("m1")) == want
+		})
+	}
+
+	freeze, _ := pause(t)
+	n.on(pick("frozen"), freeze)
+	g := sanitized.start(t, n.env())
+	g.expectSoon(ping, echo(ping))
+	g.expect(pick("frozen"), "")
+	testkit.Eventually(t, "picks stop waiting for a frozen node", func() bool {
+		g.expect(pick("m1"), "")
+		return g.took < 4*time.Millisecond
+	})
+}

@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 func environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HCD_") })
 	return append(env, "LC_ALL=C.UTF-8", "WINEPREFIX="+built("wine"), "WINEARCH=win32", "WINEDEBUG=-all",
-		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "DISPLAY=")
+		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "DISPLAY=", "TSAN_OPTIONS=atexit_sleep_ms=0")
 }
 
 func built(name string) string { return filepath.Join(scratch, name) }
@@ -106,17 +106,26 @@ var linux = platform{
 	command: func(library string) *exec.Cmd { return exec.Command(built("host"), library) },
 }
 
-var sanitized = platform{
-	name: "sanitized", tools: []string{"gcc", mingw}, library: "sanitized.so",
-	build: once(func() [][]string {
-		gcc := []string{"gcc", "-g", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
-		return [][]string{
-			slices.Concat(gcc, []string{"-shared", "-fPIC", "-o", built("sanitized.so"), "hcd.c", "-ldl"}),
-			// Older sanitizers crash at random in a position-independent program on newer kernels.
-			slices.Concat(gcc, []string{"-no-pie", "-o", built("sanitized"), "testdata/host.c", "-ldl"}),
-		}
-	}),
-	command: func(library string) *exec.Cmd { return exec.Command(built("sanitized"), library) },
+var (
+	sanitized = sanitizedBy("address", "address,undefined")
+	threaded  = sanitizedBy("thread", "thread")
+)
+
+func sanitizedBy(name, sanitizers string) platform {
+	return platform{
+		name: name + "-sanitizer", tools: []string{"gcc", mingw, "setarch"}, library: name + ".so",
+		build: once(func() [][]string {
+			gcc := []string{"gcc", "-g", "-O1", "-fsanitize=" + sanitizers, "-fno-sanitize-recover=all"}
+			return [][]string{
+				slices.Concat(gcc, []string{"-shared", "-fPIC", "-o", built(name + ".so"), "hcd.c", "-ldl"}),
+				slices.Concat(gcc, []string{"-o", built(name), "testdata/host.c", "-ldl"}),
+			}
+		}),
+		command: func(library string) *exec.Cmd {
+			// Older sanitizers crash at random where newer kernels randomize addresses.
+			return exec.Command("setarch", "--addr-no-randomize", built(name), library)
+		},
+	}
 }
 
 var wine = platform{
@@ -138,8 +147,17 @@ var wine = platform{
 }
 
 func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {
+	on(t, test, linux, sanitized, wine)
+}
+
+// withThreads is for tests that post, which starts the library's thread.
+func withThreads(t *testing.T, test func(*testing.T, platform)) {
+	on(t, test, sanitized, threaded, wine)
+}
+
+func on(t *testing.T, test func(*testing.T, platform), platforms ...platform) {
 	t.Parallel()
-	for _, p := range []platform{linux, sanitized, wine} {
+	for _, p := range platforms {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			test(t, p)
@@ -204,14 +222,23 @@ func (p platform) startBeside(t testing.TB, files map[string]string, env ...stri
 
 func (g *game) callWithRoom(room int, request string) string {
 	g.t.Helper()
+	must(g.t, g.send(room, request))
+	return g.result()
+}
+
+func (g *game) send(room int, request string) error {
 	_, err := fmt.Fprintf(g.in, "%d %d\n%s", room, len(request), request)
-	must(g.t, err)
+	return err
+}
+
+func (g *game) result() string {
+	g.t.Helper()
 	result, err := g.out.ReadString('\n')
 	must(g.t, err)
 	took, reply, _ := strings.Cut(strings.TrimSuffix(result, "\n"), " ")
-	micros, err := strconv.Atoi(took)
+	nanos, err := strconv.Atoi(took)
 	must(g.t, err)
-	g.took = time.Duration(micros) * time.Microsecond
+	g.took = time.Duration(nanos)
 	return reply
 }
 

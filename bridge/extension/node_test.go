@@ -131,13 +131,16 @@ func pause(t testing.TB) (step func(net.Conn), resume func()) {
 	return func(net.Conn) { <-resumed }, resume
 }
 
-// expectRequests checks all that reached the node, pings aside.
-func (n *node) expectRequests(want ...string) {
-	n.t.Helper()
+// received returns all that reached the node, pings aside.
+func (n *node) received() []string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	got := slices.DeleteFunc(slices.Clone(n.requests), func(r string) bool { return r == ping })
-	if !slices.Equal(got, want) {
+	return slices.DeleteFunc(slices.Clone(n.requests), func(r string) bool { return r == ping })
+}
+
+func (n *node) expectRequests(want ...string) {
+	n.t.Helper()
+	if got := n.received(); !slices.Equal(got, want) {
 		n.t.Fatalf("the node got %.60q, want %.60q", got, want)
 	}
 }

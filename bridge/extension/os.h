@@ -1,4 +1,4 @@
-// What differs between Windows and Linux: the clock, sockets, and finding the library's own folder.
+// What differs between Windows and Linux: the clock, sockets, threads, and finding the library's own folder.
 #ifndef HCD_OS_H
 #define HCD_OS_H
 
@@ -16,6 +16,8 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <pthread.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,7 +29,7 @@
 #include <string.h>
 
 typedef int64_t micros;
-typedef enum { READABLE, WRITABLE } readiness;
+typedef enum { READABLE = 1, WRITABLE = 2 } readiness; // Both together mean either.
 
 // Any address inside this library, for asking the loader which file it came from.
 static const char landmark = 0;
@@ -79,8 +81,33 @@ static bool poll_socket(socket_t s, readiness want, micros at_most) {
     const micros two_ticks = 32000;
     micros nap = at_most > two_ticks ? at_most - two_ticks : 0;
     struct timeval limit = {(long)(nap / 1000000), (long)(nap % 1000000)};
-    fd_set wanted = {1, {s}}, failed = {1, {s}}; // A refused connect shows only in the third set.
-    return select(0, want == READABLE ? &wanted : NULL, want == WRITABLE ? &wanted : NULL, &failed, &limit) > 0;
+    // A refused connect shows only in the third set.
+    fd_set readable = {1, {s}}, writable = {1, {s}}, failed = {1, {s}};
+    return select(0, want & READABLE ? &readable : NULL, want & WRITABLE ? &writable : NULL, &failed, &limit) > 0;
+}
+
+#define LOCK_INITIALIZER SRWLOCK_INIT
+#define THREAD_BODY __attribute__((force_align_arg_pointer)) DWORD WINAPI
+typedef SRWLOCK lock_t;
+typedef DWORD thread_result;
+
+static void lock(lock_t *l) { AcquireSRWLockExclusive(l); }
+static void unlock(lock_t *l) { ReleaseSRWLockExclusive(l); }
+static void sleep_ms(int ms) { Sleep((DWORD)ms); }
+
+// The thread goes before the game's own, which may be waiting for a lock that it holds.
+static bool start_thread(LPTHREAD_START_ROUTINE body) {
+    HANDLE thread = CreateThread(NULL, 256 * 1024, body, NULL, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (!thread) return false;
+    SetThreadPriority(thread, THREAD_PRIORITY_HIGHEST);
+    CloseHandle(thread);
+    return true;
+}
+
+// Keeps the library in memory until the game exits, even if the game unloads it.
+static bool pin_library(void) {
+    HMODULE self;
+    return GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, &landmark, &self);
 }
 
 static FILE *open_beside_library(const char *name) {
@@ -122,8 +149,35 @@ static bool would_block(void) { return errno == EAGAIN || errno == EINPROGRESS |
 
 static bool poll_socket(socket_t s, readiness want, micros at_most) {
     struct timespec limit = {at_most / 1000000, at_most % 1000000 * 1000};
-    struct pollfd p = {.fd = s, .events = want == READABLE ? POLLIN : POLLOUT};
+    struct pollfd p = {.fd = s, .events = (want & READABLE ? POLLIN : 0) | (want & WRITABLE ? POLLOUT : 0)};
     return ppoll(&p, 1, &limit, NULL) > 0;
+}
+
+#define LOCK_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define THREAD_BODY void *
+typedef pthread_mutex_t lock_t;
+typedef void *thread_result;
+
+static void lock(lock_t *l) { pthread_mutex_lock(l); }
+static void unlock(lock_t *l) { pthread_mutex_unlock(l); }
+static void sleep_ms(int ms) { poll(NULL, 0, ms); }
+
+// The thread takes none of the game's signals.
+static bool start_thread(void *(*body)(void *)) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, body, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started) pthread_detach(thread);
+    return started;
+}
+
+// Keeps the library in memory until the game exits, even if the game unloads it.
+static bool pin_library(void) {
+    Dl_info self;
+    return dladdr(&landmark, &self) && dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 static FILE *open_beside_library(const char *name) {

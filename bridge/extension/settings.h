@@ -18,7 +18,7 @@ typedef union {
 static struct {
     endpoint bridge;
     char bridge_text[64];
-    long timeout_ms;
+    long timeout_ms, pick_timeout_ms;
     // Why the settings cannot be used, or "". A fault turns the extension off: the default
     // address may belong to another game server's node.
     char fault[256];
@@ -75,7 +75,7 @@ static void set(const char *source, const char *key, const char *value) {
     if (strcasecmp(key, "bridge") == 0) {
         if (!set_bridge(value)) reject(source, value, "is not a loopback address and port, such as 127.0.0.1:7460");
     } else if (strcasecmp(key, "timeout_ms") == 0) {
-        settings.timeout_ms = parse_count(value, MAX_TIMEOUT_MS);
+        settings.timeout_ms = settings.pick_timeout_ms = parse_count(value, MAX_TIMEOUT_MS);
         if (!settings.timeout_ms) reject(source, value, "is not a whole number of milliseconds from 1 to 60000");
     } else {
         reject(source, key, "is not a setting; there are bridge and timeout_ms");
@@ -143,6 +143,9 @@ static bool set_from_file(const char *name) {
 static void load_settings(void) {
     set_bridge("127.0.0.1:7460");
     settings.timeout_ms = 5;
+    // A busy host can keep the node from running for several time slices, and a pick that goes
+    // unanswered may send work to a dead HC.
+    settings.pick_timeout_ms = 50;
     // Notepad adds .txt to a new file's name, and Explorer hides it.
     if (!set_from_file("hcd.ini")) set_from_file("hcd.ini.txt");
     set_from_environment("HCD_BRIDGE", "bridge");

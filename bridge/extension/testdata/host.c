@@ -1,7 +1,10 @@
 // Stands in for the game: loads the library named by its argument and calls it as the game does.
 //
 // Input, for each call:  "OUTPUT_SIZE REQUEST_LENGTH\n" and the request's bytes.
-// Output, for each call: "MICROSECONDS REPLY\n".
+// Output, for each call: "NANOSECONDS REPLY\n".
+//
+// Three requests are for the host itself. "!frame N" computes for N microseconds, "!reload" unloads
+// the library and loads it again a little later, and "!crash" ends the host without any clean-up.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +16,20 @@
 
 typedef void(__stdcall *extension)(char *, int, const char *);
 
+static HMODULE library;
+
+static void unload(void) {
+    FreeLibrary(library);
+    Sleep(100);
+}
+
+static void crash(void) { TerminateProcess(GetCurrentProcess(), 0); }
+
 static extension load(const char *path) {
     _Static_assert(sizeof(void *) == 4, "the game is 32-bit");
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
-    return (extension)(void *)GetProcAddress(LoadLibraryA(path), "_RVExtension@12");
+    return (extension)(void *)GetProcAddress(library = LoadLibraryA(path), "_RVExtension@12");
 }
 
 static double seconds(void) {
@@ -30,12 +42,22 @@ static double seconds(void) {
 #include <dlfcn.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 typedef void (*extension)(char *, int, const char *);
 
+static void *library;
+
+static void unload(void) {
+    dlclose(library);
+    usleep(100000);
+}
+
+static void crash(void) { _exit(0); }
+
 static extension load(const char *path) {
     signal(SIGPIPE, SIG_DFL);
-    return (extension)dlsym(dlopen(path, RTLD_NOW), "RVExtension");
+    return (extension)dlsym(library = dlopen(path, RTLD_NOW), "RVExtension");
 }
 
 static double seconds(void) {
@@ -66,12 +88,24 @@ int main(int argc, char **argv) {
         memset(output, FILLER, size + FENCE);
 
         double start = seconds();
-        call(output, size, request);
+        if (request[0] != '!') {
+            call(output, size, request);
+        } else {
+            output[0] = '\0';
+            int micros = 0;
+            sscanf(request, "!frame %d", &micros);
+            while (seconds() < start + micros / 1e6) continue;
+            if (strcmp(request, "!crash") == 0) crash();
+            if (strcmp(request, "!reload") == 0) {
+                unload();
+                call = load(argv[1]);
+            }
+        }
         double took = seconds() - start;
 
         for (int i = size; i < size + FENCE; i++) require(output[i] == FILLER, "wrote past outputSize");
         require(size == 0 || memchr(output, '\0', size), "the output has no end");
-        printf("%.0f %s\n", took * 1e6, size ? output : "");
+        printf("%.0f %s\n", took * 1e9, size ? output : "");
         fflush(stdout);
         free(request);
         free(output);

@@ -1,0 +1,182 @@
+//go:build linux
+
+package extension_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"hcd/internal/testkit"
+)
+
+const probe = "post?\n"
+
+func (g *game) post(request string) {
+	g.t.Helper()
+	g.expect("post "+request, "ok")
+}
+
+func (g *game) awaitPostReply(want string) {
+	g.t.Helper()
+	testkit.Await(g.t, "the reply to a post", want, func() string { return g.call("post " + ping) })
+}
+
+func (n *node) awaitRequests(want ...string) {
+	n.t.Helper()
+	testkit.Eventually(n.t, "the requests have come", func() bool { return len(n.received()) >= len(want) })
+	n.expectRequests(want...)
+}
+
+// released is the library of the first release, which cannot post.
+func released(t testing.TB) platform {
+	p, source := linux, testkit.ReleasedTree(t)+"/bridge/extension/hcd.c"
+	p.name, p.library = "released", "released.so"
+	testkit.Need(t, "gcc")
+	must(t, run("gcc", "-O2", "-shared", "-fPIC", "-o", built(p.library), source, "-ldl"))
+	return p
+}
+
+func TestProbeTellsTheReleasedLibraryApartAndReachesNoNode(t *testing.T) {
+	t.Parallel()
+	n := startNode(t)
+	released(t).start(t, n.env()).expect(probe, "")
+	linux.start(t, n.env()).expect(probe, "yes")
+	n.expectConnections(0)
+}
+
+func TestPostsAndCallsKeepTheirOrder(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		n := startNode(t)
+		g := p.start(t, n.env(), patient)
+		var want []string
+		for i := range 300 { // More than once round the queue.
+			request := fmt.Sprintf("[%d,%s]", i, lineOf(2+i*i%9000))
+			if i%7 == 3 {
+				request = fmt.Sprintf("[%d]", i)
+				g.expect(request, echo(request))
+			} else {
+				g.post(request)
+			}
+			want = append(want, request)
+		}
+		g.post(lineOf(maxLine))
+		n.awaitRequests(append(want, lineOf(maxLine))...) // No later call helps the last ones along.
+		n.expectConnections(1)
+	})
+}
+
+func TestOnlyOneWholeArrayIsPosted(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		n := startNode(t)
+		g := p.start(t, n.env(), patient)
+		for _, request := range []string{"", "status", "post [1]", "[1]\n[2]", lineOf(maxLine + 1)} {
+			g.expect("post "+request, "")
+		}
+		g.expect("[3]", echo("[3]"))
+		n.expectRequests("[3]")
+	})
+}
+
+func TestFullQueueRefusesPostsAndLosesNone(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		n := startNode(t)
+		freeze, thaw := pause(t)
+		n.on("[0]", freeze, say("[]\n"))
+		g := p.start(t, n.env(), patient)
+		g.post("[0]")
+		want := []string{"[0]"}
+		for request := lineOf(maxLine); g.call("post "+request) == "ok"; {
+			if want = append(want, request); len(want) > 500 {
+				t.Fatal("the queue has taken 32 MB")
+			}
+		}
+		thaw()
+		g.expect("[1]", echo("[1]"))
+		n.expectRequests(append(want, "[1]")...)
+	})
+}
+
+func TestPostsGoOnAfterALateReply(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		n := startNode(t)
+		freeze, thaw := pause(t)
+		n.on("[2]", freeze, say("[]\n"))
+		g := p.start(t, n.env(), brief)
+		g.post("[1]")
+		g.expect("[2]", "")
+		g.post("[3]")
+		g.expectFailuresAtOnce()
+		thaw()
+		g.expectSoon("[4]", echo("[4]"))
+		n.expectRequests("[1]", "[2]", "[3]", "[4]")
+		n.expectConnections(1)
+	})
+}
+
+func TestPostTellsOfANodeThatIsAway(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		n := absentNode(t)
+		g := p.start(t, n.env(), patient)
+		for range 2 {
+			g.awaitPostReply("")
+			g.expect(`post ["unsent"]`, "")
+			n.start()
+			g.awaitPostReply("ok")
+			g.expect("[1]", echo("[1]"))
+			n.stop()
+		}
+		n.expectRequests("[1]", "[1]")
+	})
+}
+
+func TestFrozenAgentComesToCountAsAway(t *testing.T) {
+	t.Parallel()
+	a := startAgent(t)
+	g := threaded.start(t, a.env(), patient)
+	g.startMatch("m1", 4)
+	a.freeze()
+	g.post(ping)
+	g.awaitPostReply("")
+	a.thaw()
+	g.awaitPostReply("ok")
+}
+
+func TestCrashOfAPostingGameIsSeen(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		a := startAgent(t)
+		server, hc := testkit.Dial(t, a.Bridge), p.start(t, a.env(), patient)
+		hc.expect(probe, "yes") // It has started.
+		const roster = `["roster","m1",[[4,"HC",true]]]`
+		server.Call(roster)
+		hc.post(`["beat","m1",4,1,45,[]]`)
+		hc.call(ping)
+		if got := a.Status().HCs[0].State; got != "live" {
+			t.Fatalf("after its beat the HC is %s", got)
+		}
+		must(t, hc.send(outputSize, "!crash"))
+		testkit.Eventually(t, "the node tells of the closed connection", func() bool {
+			server.Call(roster)
+			return strings.Contains(a.Status().HCs[0].Reason, "link to node alpha is lost")
+		})
+	})
+}
+
+// Every test's game must end with status 0. These do so with the sender at work.
+func TestGameUnloadsAndExitsWithPostsUnanswered(t *testing.T) {
+	withThreads(t, func(t *testing.T, p platform) {
+		n := startNode(t)
+		freeze, _ := pause(t)
+		n.on("[3]", freeze)
+		g := p.start(t, n.env(), patient)
+		g.post("[1]")
+		g.call("!reload")
+		g.expect("[2]", echo("[2]"))
+		g.post("[3]")
+		n.awaitRequests("[1]", "[2]", "[3]")
+		n.expectConnections(1)
+		for range 12 {
+			g.post(lineOf(maxLine))
+		}
+	})
+}
