@@ -29,6 +29,9 @@ type Settings struct {
 	Weights map[string]float64 `json:"weights,omitempty"`
 	// MaintenanceUntil is when the latest maintenance ends.
 	MaintenanceUntil time.Time `json:"maintenance_until,omitzero"`
+	// Supervisors names the HCs of each node that has a supervisor, so that one which never comes back is missed.
+	Supervisors map[string][]string `json:"supervisors,omitempty"`
+	Restarts    []Restart           `json:"restarts,omitempty"`
 }
 
 // After reports whether s is the later of two copies.
@@ -37,14 +40,17 @@ func (s Settings) After(other Settings) bool {
 }
 
 // Draining reports whether the HCs of that name must get no new work.
-func (s Settings) Draining(name string) bool { return s.Drained[name] }
+func (s Settings) Draining(name string) bool {
+	_, restarting := s.RestartOf(name)
+	return restarting || s.Drained[name]
+}
 
 // InMaintenance reports whether alerts and restarts are held at that time.
 func (s Settings) InMaintenance(now time.Time) bool { return now.Before(s.MaintenanceUntil) }
 
 // format is the oldest format that can hold the settings.
 func (s Settings) format() int {
-	if s.Generation > 0 || !s.MaintenanceUntil.IsZero() {
+	if s.Generation > 0 || !s.MaintenanceUntil.IsZero() || len(s.Supervisors)+len(s.Restarts) > 0 {
 		return format2
 	}
 	return format1
@@ -73,11 +79,17 @@ const (
 	ActionWeight      = "weight"
 	ActionMode        = "mode"
 	ActionMaintenance = "maintenance"
+	// An operator asks for a restart, and may cancel it. A node records that it has ended.
+	ActionRestart          = "restart"
+	ActionRestartCancelled = "restart-cancelled"
+	ActionRestartEnded     = "restart-ended"
+	// ActionSupervise records the HCs of the node in Name. With none, it forgets that node's supervisor.
+	ActionSupervise = "supervise"
 )
 
 var (
 	format1Actions = []string{ActionDrain, ActionUndrain, ActionWeight, ActionMode}
-	actions        = slices.Concat(format1Actions, []string{ActionMaintenance})
+	actions        = slices.Concat(format1Actions, []string{ActionMaintenance, ActionRestart, ActionRestartCancelled, ActionRestartEnded, ActionSupervise})
 )
 
 // Change is an operator's write.
@@ -92,7 +104,15 @@ type Change struct {
 	Mode   string  `json:"mode,omitempty"`
 	// Until is when a maintenance ends. If it is zero, the maintenance ends now.
 	Until time.Time `json:"until,omitzero"`
-	// Keep makes a drain fail if it would leave all of these names drained.
+	// Names are the HCs to restart or to supervise.
+	Names []string `json:"names,omitempty"`
+	// Within and Force become those of a Restart.
+	Within time.Duration `json:"within,omitempty"`
+	Force  bool          `json:"force,omitempty"`
+	// Request is the ID of the restart that has ended, and Failure why it did not work.
+	Request string `json:"request,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	// Keep makes a drain or a restart fail if it would leave all of these names drained.
 	// It is checked in the log's order, so two drains at once cannot both slip through.
 	Keep []string `json:"keep,omitempty"`
 }
@@ -108,7 +128,9 @@ func (c Change) Format() int {
 // Validate reports what is wrong with the change, whatever the settings are.
 func (c Change) Validate() error {
 	switch {
-	case c.Action == ActionMaintenance:
+	case c.Action == ActionMaintenance || c.Action == ActionRestartCancelled:
+	case c.Action == ActionRestart:
+		return c.validateRestart()
 	case c.Action == ActionMode:
 		if c.Mode != "on" && c.Mode != "observe" {
 			return fmt.Errorf(`the mode is "on" or "observe", not %q`, c.Mode)
@@ -129,7 +151,16 @@ func (s Settings) with(c Change) (Settings, string, error) {
 		return s, "", err
 	}
 	var text string
+	var err error
 	switch c.Action {
+	case ActionRestart:
+		s, text, err = s.withRestart(c)
+	case ActionRestartCancelled:
+		s, text, err = s.withRestartCancelled(c)
+	case ActionRestartEnded:
+		s, text, err = s.withRestartEnded(c)
+	case ActionSupervise:
+		s, text, err = s.withSupervisor(c)
 	case ActionMaintenance:
 		s.MaintenanceUntil, text = c.Until.UTC(), "maintenance ended"
 		if c.Until.After(c.Time) {
@@ -140,7 +171,11 @@ func (s Settings) with(c Change) (Settings, string, error) {
 	case ActionWeight:
 		s.Weights, text = assigned(s.Weights, c.Name, c.Weight, 1), fmt.Sprintf("%s given weight %v", c.Name, c.Weight)
 	case ActionUndrain:
-		s.Drained, text = assigned(s.Drained, c.Name, false, false), c.Name+" undrained"
+		text = c.Name + " undrained"
+		if s.Draining(c.Name) && !s.Drained[c.Name] { // the restart's drain is the only one that can be meant
+			s, text = s.withoutRestarts(c.Time, c.Name), text+", which calls off its restart"
+		}
+		s.Drained = assigned(s.Drained, c.Name, false, false)
 	case ActionDrain:
 		needed := slices.Contains(c.Keep, c.Name) && !s.Draining(c.Name)
 		s.Drained, text = assigned(s.Drained, c.Name, true, false), c.Name+" drained"
@@ -148,7 +183,10 @@ func (s Settings) with(c Change) (Settings, string, error) {
 			return s, "", fmt.Errorf("%s is the last HC that can take work; to drain it anyway, use --force", c.Name)
 		}
 	}
-	if len(s.Drained) > maxNames || len(s.Weights) > maxNames {
+	if err != nil {
+		return s, "", err
+	}
+	if max(len(s.Drained), len(s.Weights), len(s.Supervisors), len(s.Restarts)) > maxNames {
 		return s, "", fmt.Errorf("%d names already have that setting; reset one first", maxNames)
 	}
 	s.Version++
