@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -52,8 +53,9 @@ type file struct {
 	lines  []string
 	schema schema
 
-	values map[string]any // a string or a []string, by key
+	values map[string]any // a string, a []string or the HCs, by key
 	lineOf map[string]int
+	hcList *yaml.Node
 	faults []error
 }
 
@@ -171,17 +173,24 @@ func (f *file) entry(key string, name, value *yaml.Node) {
 }
 
 func (f *file) value(leaf setting, node *yaml.Node) any {
-	if _, isList := leaf.value.([]string); !isList {
-		return f.scalar(leaf, node)
+	if leaf.key == hcsKey {
+		return f.hcs(node)
+	} else if _, isList := leaf.value.([]string); isList {
+		return f.list(leaf, node)
 	}
+	return f.scalar(leaf, node)
+}
+
+func (f *file) list(leaf setting, node *yaml.Node) []string {
 	if node.Kind != yaml.SequenceNode && node.Value != "" {
 		return []string{f.scalar(leaf, node)}
 	} else if node.Kind == yaml.MappingNode {
 		f.fail(node.Line, "%s takes a list, such as [first, second]", leaf.key)
+		return nil
 	}
 	items := []string{}
 	for _, item := range node.Content {
-		items = append(items, f.scalar(leaf, item))
+		items = append(items, f.scalar(leaf, cmp.Or(item.Alias, item)))
 	}
 	return items
 }

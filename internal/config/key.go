@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
+
+	"hcd/internal/supervisor"
 )
 
 const minKey = 16
@@ -58,11 +61,13 @@ func checkKey(key string) error {
 // CheckSecrets says what to do if a secret stands in a configuration file that every user can read.
 func (c Config) CheckSecrets() error {
 	for _, leaf := range c.settings() {
-		if !leaf.secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
+		hcs, _ := leaf.value.([]supervisor.HC)
+		secret := leaf.secret || slices.ContainsFunc(hcs, func(hc supervisor.HC) bool { return hc.Secrets() != nil })
+		if !secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
 			continue
 		}
 		if err := checkPrivate(c.Source.File); err != nil {
-			return fmt.Errorf("%s is a secret, and %w", leaf.key, err)
+			return fmt.Errorf("%s holds a secret, and %w", leaf.key, err)
 		}
 	}
 	return nil

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/agnivade/levenshtein"
+
+	"hcd/internal/supervisor"
 )
 
 // kindsKey is the one section whose keys are the operator's to choose.
@@ -166,6 +168,8 @@ func (s setting) parse(text string) (any, error) {
 			return nil, errors.New("not true or false")
 		}
 		return on, nil
+	case []supervisor.HC:
+		return nil, errors.New("but only the file can list HCs")
 	case []string:
 		items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 		for i := range items {
@@ -194,6 +198,12 @@ func (s setting) text() string {
 		}
 	case []string:
 		return "[" + strings.Join(value, ", ") + "]"
+	case []supervisor.HC:
+		commands := make([]string, len(value))
+		for i, hc := range value {
+			commands[i] = hc.Name + ": " + hc.Command()
+		}
+		return strings.Join(commands, "; ")
 	}
 	return fmt.Sprint(s.value)
 }

@@ -1,0 +1,100 @@
+package supervisor
+
+import (
+	"time"
+
+	"hcd/registry"
+)
+
+// The states of a supervised HC.
+const (
+	Waiting    = "waiting"
+	Starting   = "starting"
+	Running    = "running"
+	BackingOff = "backing-off"
+	GivenUp    = "given-up"
+	Held       = "held"
+)
+
+// States lists them all.
+var States = []string{Waiting, Starting, Running, BackingOff, GivenUp, Held}
+
+// Supervised is one HC in a node's status.
+type Supervised struct {
+	Name     string `json:"name"`
+	Node     string `json:"node"`
+	PID      int    `json:"pid"`
+	Restarts int    `json:"restarts"`
+	State    string `json:"state"`
+	Reason   string `json:"reason"`
+	// Output is the end of what the last failed start printed.
+	Output string `json:"output,omitempty"`
+	// Restarting is set while an `hcd restart` of it is queued or under way.
+	Restarting bool `json:"restarting,omitempty"`
+	// Stale is set while its supervisor does not report.
+	Stale bool `json:"stale,omitempty"`
+}
+
+// Supervisor is one node's supervisor in a status.
+type Supervisor struct {
+	Node    string `json:"node"`
+	Running bool   `json:"running"`
+	// Age is the seconds since its last report, if one has come since this node started.
+	Age *float64 `json:"age"`
+}
+
+// Report is what a supervisor tells its node, every second.
+type Report struct {
+	// ID tells two supervisors apart, and stays the same when one restarts.
+	ID  string       `json:"id"`
+	HCs []Supervised `json:"hcs"`
+	// Outcomes are those of the restarts that the node still asks for.
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	// Events are sent until the node has answered. Their numbers rise.
+	Events []registry.Event `json:"events,omitempty"`
+	// DryRun asks for the facts, and tells nothing.
+	DryRun bool `json:"dry_run,omitempty"`
+}
+
+// Outcome is how an `hcd restart` of one HC ended.
+type Outcome struct {
+	Request string `json:"request"`
+	Name    string `json:"name"`
+	Failure string `json:"failure,omitempty"`
+}
+
+// Facts are the node's answer to a Report. They name no program.
+type Facts struct {
+	// Rival is the ID of another supervisor that the node already has.
+	Rival string `json:"rival,omitempty"`
+	// Hold says why nothing may be started or ended, if that is so.
+	Hold        string        `json:"hold,omitempty"`
+	Maintenance bool          `json:"maintenance,omitempty"`
+	Match       string        `json:"match"`
+	MatchAge    time.Duration `json:"match_age"`
+	RosterAge   time.Duration `json:"roster_age"`
+	// HCs holds what is known of each name in the report.
+	HCs map[string]Health `json:"hcs"`
+}
+
+// Health is how an HC is doing, as seen from inside the mission.
+type Health struct {
+	// Owner is 0 while it is out of the roster.
+	Owner     int           `json:"owner,omitempty"`
+	State     string        `json:"state,omitempty"`
+	Reported  bool          `json:"reported,omitempty"`
+	ReportAge time.Duration `json:"report_age,omitempty"`
+	HoldsAI   bool          `json:"holds_ai,omitempty"`
+	// Drained is the operator's own drain, not that of a restart.
+	Drained bool    `json:"drained,omitempty"`
+	Restart Request `json:"restart,omitzero"`
+}
+
+// Request is an `hcd restart` whose turn has come.
+type Request struct {
+	ID string `json:"id"`
+	// Due is set once the HC's AI is not waited for any longer.
+	Due bool `json:"due,omitempty"`
+	// Needed is set if no other HC can take work, and the restart was not forced.
+	Needed bool `json:"needed,omitempty"`
+}
