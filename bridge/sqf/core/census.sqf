@@ -4,23 +4,28 @@
 hcd_groupPrefix = "";
 hcd_groupSerial = 0;
 
+// Sees each group when this machine first names it.
+hcd_onNewGroup = {};
+
+// group call hcd_nameOf
+hcd_nameOf = {
+	if (isNil {_this getVariable "hcd_name"}) then {
+		hcd_groupSerial = hcd_groupSerial + 1;
+		_this setVariable ["hcd_name", hcd_groupPrefix + str hcd_groupSerial];
+		call hcd_onNewGroup;
+	};
+	_this getVariable "hcd_name"
+};
+
 // Returns [[group, living AI], ...], without the empty groups.
 hcd_census = {
-	private ["_groups", "_group", "_size", "_name"];
+	private ["_groups", "_group", "_size"];
 	_groups = [];
 	{
 		if (local leader _x) then {
 			_group = _x;
 			_size = {alive _x && !isPlayer _x} count units _group;
-			if (_size > 0) then {
-				_name = _group getVariable "hcd_name";
-				if (isNil "_name") then {
-					hcd_groupSerial = hcd_groupSerial + 1;
-					_name = hcd_groupPrefix + str hcd_groupSerial;
-					_group setVariable ["hcd_name", _name];
-				};
-				_groups set [count _groups, [_name, _size]];
-			};
+			if (_size > 0) then {_groups set [count _groups, [_group call hcd_nameOf, _size]]};
 		};
 	} forEach allGroups;
 	_groups

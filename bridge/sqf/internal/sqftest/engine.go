@@ -41,12 +41,16 @@ type World struct {
 	OnOrder func(unit *Object, command string, argument any) // sees each order to a unit
 	OnError func(error)                                      // sees each script error; by default it ends the test
 	Strings map[string]string                                // for localize
+	// OnSend, if set, may delay a public variable by some seconds, or lose it. The value is Plain.
+	OnSend  func(from *Machine, to int, name string, value any) (delay float64, lost bool)
+	Loading bool // the mission has not begun: its time is 0, and no trigger is tested
 
 	files    fs.FS
 	random   *rand.Rand
 	frame    int
 	machines []*Machine
 	groups   []*Group
+	vehicles []*Object
 }
 
 // NewWorld returns an empty match whose mission folder is files, with lower-case paths.
@@ -75,7 +79,9 @@ func (w *World) Run(seconds float64) {
 		w.frame++
 		w.OnFrame()
 		for _, m := range w.machines {
-			m.runFrame()
+			if !m.Frozen {
+				m.runFrame()
+			}
 		}
 	}
 }
@@ -88,9 +94,12 @@ type Machine struct {
 	Owner      int
 	Unit       *Object                  // the player command's answer
 	Extension  func(line string) string // nil if hcd's library is missing
+	Released   bool                     // the library is the first release's, which has no post
+	Frozen     bool                     // it runs no frame, and what is sent to it waits
 	Budget     int                      // commands that scheduled scripts share in a frame; 0 starves them
 	NoTriggers bool                     // triggers are never tested
 	Commands   int                      // commands and assignments run so far
+	Waits      int                      // calls to the extension that were not posted
 	Log, Chat  []string
 
 	world     *World
@@ -98,10 +107,17 @@ type Machine struct {
 	joined    float64
 	globals   map[string]any
 	handlers  map[string]*code
-	inbox     []local
+	inbox     []message
 	triggers  []*Object
 	scripts   []*thread
 	allowance int
+}
+
+// message is a public variable on its way.
+type message struct {
+	local
+	from    *Machine
+	arrival float64
 }
 
 // Join adds a machine. Its unit is nil on a dedicated server.
@@ -114,8 +130,11 @@ func (w *World) Join(role Role, owner int, unit *Object) *Machine {
 	return m
 }
 
-// Crash stops the machine. Its objects stay as they are.
+// Crash stops the machine. Its objects stay as they are, and its delayed messages are lost.
 func (m *Machine) Crash() {
+	for _, other := range m.world.machines {
+		other.inbox = slices.DeleteFunc(other.inbox, func(v message) bool { return v.from == m && v.arrival > m.world.Time() })
+	}
 	m.world.machines = slices.DeleteFunc(m.world.machines, func(other *Machine) bool { return other == m })
 	for _, script := range m.scripts {
 		script.stop()
@@ -173,13 +192,17 @@ func (m *Machine) runFrame() {
 	inbox := m.inbox
 	m.inbox = nil
 	for _, v := range inbox {
+		if v.arrival > m.world.Time() {
+			m.inbox = append(m.inbox, v)
+			continue
+		}
 		m.globals[v.name] = v.value
 		if handler := m.handlers[v.name]; handler != nil {
 			m.report(func() { m.newThread().call(handler, local{"_this", &Array{[]any{v.name, v.value}}}) })
 		}
 	}
 
-	if m.world.frame%framesPerTriggerTest == 0 && !m.NoTriggers {
+	if m.world.frame%framesPerTriggerTest == 0 && !m.NoTriggers && !m.world.Loading {
 		for _, trigger := range m.triggers {
 			if t := m.newThread(); !trigger.Deleted {
 				m.report(func() { as[bool](t, t.call(trigger.condition)) })
@@ -214,12 +237,35 @@ func (t *thread) load(path string) string {
 // send delivers a public variable in the next frame. A machine gets no event for its own.
 func (t *thread) send(owner int, name string) any {
 	name = strings.ToLower(name)
+	delay, lost := 0.0, false
+	if t.world.OnSend != nil {
+		delay, lost = t.world.OnSend(t.Machine, owner, name, Plain(t.globals[name]))
+	}
 	for _, m := range t.world.machines {
-		if m.Owner == owner && m != t.Machine {
-			m.inbox = append(m.inbox, local{name, deepCopy(t.globals[name])})
+		if m.Owner == owner && m != t.Machine && !lost {
+			m.inbox = append(m.inbox, message{local{name, deepCopy(t.globals[name])}, t.Machine, t.world.Time() + delay})
 		}
 	}
 	return nil
+}
+
+// callExtension plays hcd's library around m.Extension, which sees a post as a plain request.
+func (t *thread) callExtension(line string) any {
+	request, posted := strings.CutPrefix(line, "post ")
+	switch {
+	case line == "post?\n" && !t.Released:
+		return "yes"
+	case strings.Contains(line, "\n"):
+		return ""
+	case posted && t.Released:
+		return t.fail("the released extension passes a post on, and the node then hangs up")
+	case !posted:
+		t.Waits++
+		return t.Extension(line)
+	case t.Extension(request) == "":
+		return ""
+	}
+	return "ok"
 }
 
 func init() {
@@ -227,7 +273,14 @@ func init() {
 	nular("isDedicated", func(t *thread) any { return t.role == Server })
 	nular("hasInterface", func(t *thread) any { return t.role == Player || t.role == Host })
 	nular("productVersion", func(*thread) any { return Value([]any{"ArmA 2 OA", "ArmA2OA", 164, 144629}) })
-	nular("time", func(t *thread) any { return float32(t.world.Time()) })
+	nular("worldName", func(*thread) any { return "Chernarus" })
+	nular("missionName", func(*thread) any { return "Stand-in" })
+	nular("time", func(t *thread) any {
+		if t.world.Loading {
+			return float32(0)
+		}
+		return float32(t.world.Time())
+	})
 	// Each game was started at a time of its own.
 	nular("diag_tickTime", func(t *thread) any { return float32(t.world.Time() - t.joined + float64(100*t.Owner)) })
 	nular("diag_fps", func(*thread) any { return float32(time.Second / Frame) })
@@ -239,13 +292,20 @@ func init() {
 		if name != "hcd" || t.Extension == nil {
 			return ""
 		}
-		return t.Extension(line)
+		return t.callExtension(line)
 	})
 
 	unary("preprocessFileLineNumbers", func(t *thread, path string) any { return t.load(path) })
 	binary("execVM", func(t *thread, this any, path string) any { return t.spawn(parse(t.load(path)), this) })
 	binary("spawn", func(t *thread, this any, c *code) any { return t.spawn(c, this) })
-	unary("terminate", func(_ *thread, script *thread) any { script.stop(); script.done = true; return nil })
+	unary("scriptDone", func(_ *thread, script *thread) any { return script.done })
+	unary("terminate", func(t *thread, script *thread) any {
+		// A script that ends itself runs on until it next pauses.
+		if script.done = true; script != t {
+			script.stop()
+		}
+		return nil
+	})
 	unary("sleep uiSleep", func(t *thread, seconds float32) any { t.suspend(float64(seconds)); return nil })
 	unary("waitUntil", func(t *thread, condition *code) any {
 		for !as[bool](t, t.call(condition)) {

@@ -218,7 +218,7 @@ func (t *thread) suspend(seconds float64) {
 		t.fail("%s: suspending is not allowed outside the scheduler", t.at.name)
 	}
 	t.wake = t.world.Time() + seconds
-	if !t.yield(struct{}{}) {
+	if t.done || !t.yield(struct{}{}) {
 		panic(terminated{})
 	}
 }

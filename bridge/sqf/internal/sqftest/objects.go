@@ -15,7 +15,10 @@ type Object struct {
 	Human           bool
 	Immobile, Ready bool
 	Vehicle, Driver *Object
+	Gunner          *Object
 	Command         string
+	Class           string
+	Behaviour       string
 	Position        [3]float64
 	Destination     any // Go data; nil if the unit has no plan at all
 	Motion
@@ -33,6 +36,7 @@ type Group struct {
 	Units  []*Object
 	Leader *Object // the first unit, unless set
 	variables
+	deleted bool
 }
 
 type action struct {
@@ -60,7 +64,13 @@ func (w *World) DeleteGroup(g *Group) {
 	for len(g.Units) > 0 {
 		g.Units[0].Delete()
 	}
+	g.deleted = true
 	w.groups = slices.DeleteFunc(w.groups, func(other *Group) bool { return other == g })
+}
+
+// Vehicles returns the vehicles that scripts have created and not deleted.
+func (w *World) Vehicles() []*Object {
+	return slices.DeleteFunc(slices.Clone(w.vehicles), (*Object).null)
 }
 
 // Groups returns a side's groups, oldest first.
@@ -143,6 +153,21 @@ func defineObjects() {
 	nular("objNull", func(*thread) any { return objNull })
 	nular("player", func(t *thread) any { return t.Unit })
 	nular("allUnits", func(t *thread) any { return arrayOf(t.world.Units()) })
+	nular("playableUnits", func(t *thread) any {
+		return arrayOf(slices.DeleteFunc(t.world.Units(), func(o *Object) bool { return !o.Human }))
+	})
+	nular("vehicles", func(t *thread) any { return arrayOf(t.world.Vehicles()) })
+	binary("createVehicle", func(t *thread, class string, _ *Array) any {
+		vehicle := &Object{Name: class, Class: class, Owner: t.Owner}
+		t.world.vehicles = append(t.world.vehicles, vehicle)
+		return vehicle
+	})
+	binary("moveInGunner", func(_ *thread, unit, gun *Object) any {
+		if gun.Gunner.null() || gun.Gunner.Dead {
+			gun.Gunner, unit.Vehicle = unit, gun
+		}
+		return nil
+	})
 	unary("isNull", func(_ *thread, o *Object) any { return o.null() })
 	unary("deleteVehicle", func(_ *thread, o *Object) any { o.Delete(); return nil })
 	binary("isKindOf", func(_ *thread, class, base string) any { return base == "Man" && strings.HasPrefix(class, "Soldier") })
@@ -168,6 +193,10 @@ func defineObjects() {
 		}
 		return o.Driver
 	})
+	property("gunner", objNull, func(_ *thread, o *Object) any { return o.Gunner })
+	property("crew", &Array{}, func(t *thread, o *Object) any {
+		return arrayOf(slices.DeleteFunc(t.world.Units(), func(unit *Object) bool { return unit.Vehicle != o }))
+	})
 	property("getPosATL", nil, func(_ *thread, o *Object) any {
 		return Value([]any{o.Position[0], o.Position[1], o.Position[2]})
 	})
@@ -191,13 +220,19 @@ func defineObjects() {
 }
 
 func defineGroups() {
-	for name, side := range map[string]Side{"west": "WEST", "east": "EAST", "civilian": "CIV"} {
+	for name, side := range map[string]Side{"west": "WEST", "east": "EAST", "resistance": "GUER", "civilian": "CIV"} {
 		nular(name, func(*thread) any { return side })
 	}
 	nular("grpNull", func(*thread) any { return (*Group)(nil) })
 	nular("allGroups", func(t *thread) any { return arrayOf(t.world.groups) })
 	unary("createGroup", func(t *thread, side Side) any { return t.world.NewGroup(side) })
-	unary("isNull", func(_ *thread, g *Group) any { return g == nil })
+	unary("deleteGroup", func(t *thread, g *Group) any {
+		if g != nil && len(g.Units) == 0 {
+			t.world.DeleteGroup(g)
+		}
+		return nil
+	})
+	unary("isNull", func(_ *thread, g *Group) any { return g == nil || g.deleted })
 	unary("side", func(_ *thread, g *Group) any { return cmp.Or(g, &Group{Side: "UNKNOWN"}).Side })
 	unary("units", func(_ *thread, g *Group) any { return arrayOf(cmp.Or(g, &Group{}).Units) })
 	unary("leader", func(_ *thread, g *Group) any {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The names of Arma 2 OA's commands, from the Bohemia Interactive community's
@@ -57,12 +58,18 @@ var (
 
 // preprocess removes comments. It has no macros, since the scripts use none.
 func preprocess(path, source string) string {
-	return fmt.Sprintf("#line 1 \"%s\"\n", path) + commentPattern.ReplaceAllStringFunc(source, func(s string) string {
-		if s[0] == '"' {
-			return s
-		}
-		return strings.Repeat("\n", strings.Count(s, "\n"))
-	})
+	source = fmt.Sprintf("#line 1 \"%s\"\n", path) + source
+	plain, known := preprocessedFiles.Load(source)
+	if !known {
+		plain = commentPattern.ReplaceAllStringFunc(source, func(s string) string {
+			if s[0] == '"' {
+				return s
+			}
+			return strings.Repeat("\n", strings.Count(s, "\n"))
+		})
+		preprocessedFiles.Store(source, plain)
+	}
+	return plain.(string)
 }
 
 // Check reports why a file would not compile in the game, or uses a command that is not modelled here.
@@ -77,7 +84,22 @@ type parser struct {
 	tokens []token
 }
 
+// These save each machine of each match from reading the same files again.
+var preprocessedFiles, parsedFiles sync.Map
+
 func parse(source string) *code {
+	if !strings.HasPrefix(source, "#line") {
+		return parseText(source)
+	}
+	c, known := parsedFiles.Load(source)
+	if !known {
+		c = parseText(source)
+		parsedFiles.Store(source, c)
+	}
+	return c.(*code)
+}
+
+func parseText(source string) *code {
 	p := &parser{file: "text"}
 	if header := headerPattern.FindStringSubmatch(source); header != nil {
 		p.file, source = header[1], source[len(header[0]):]
