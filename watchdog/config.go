@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"strings"
 	"time"
 )
 
@@ -20,6 +22,7 @@ type Config struct {
 	MinCloseDestinationDistance float64       `mapstructure:"min_close_destination_distance"`
 	MinMovement                 float64       `mapstructure:"min_movement"`
 	DestinationChange           float64       `mapstructure:"destination_change"`
+	LeaveAlone                  Commands      `mapstructure:"leave_alone"`
 
 	// The bounds of a valid destination.
 	MaxCoordinate float64 `mapstructure:"max_coordinate"`
@@ -41,10 +44,46 @@ type Config struct {
 	Phase3Check                  time.Duration `mapstructure:"phase3_check"`
 
 	// Sessions.
-	Rewind      time.Duration `mapstructure:"rewind"`
-	MaxSessions int           `mapstructure:"max_sessions"`
-	MaxUnits    int           `mapstructure:"max_units"`
-	History     int           `mapstructure:"history"`
+	Rewind         time.Duration `mapstructure:"rewind"`
+	MaxSessions    int           `mapstructure:"max_sessions"`
+	SessionTimeout time.Duration `mapstructure:"session_timeout"` // real time
+	MaxUnits       int           `mapstructure:"max_units"`
+	History        int           `mapstructure:"history"`
+
+	Groups GroupConfig `mapstructure:"groups"`
+}
+
+// GroupConfig is for the groups on HCs and the server, which no player leads.
+type GroupConfig struct {
+	Recover                bool          `mapstructure:"recover"`
+	StuckTime              time.Duration `mapstructure:"stuck_time"`
+	StuckRadius            float64       `mapstructure:"stuck_radius"`
+	MinDestinationDistance float64       `mapstructure:"min_destination_distance"`
+	FreedDistance          float64       `mapstructure:"freed_distance"`
+	SpotRadius             float64       `mapstructure:"spot_radius"`
+	MaxGroups              int           `mapstructure:"max_groups"`
+}
+
+// Commands lists values of the game's currentCommand, with commas between them.
+type Commands string
+
+var commandList = regexp.MustCompile(`^[A-Za-z ,]*$`)
+
+// has compares as the game does, without regard to case.
+func (c Commands) has(command string) bool {
+	for listed := range strings.SplitSeq(string(c), ",") {
+		if command != "" && strings.EqualFold(strings.TrimSpace(listed), command) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c Commands) validate() error {
+	if commandList.MatchString(string(c)) {
+		return nil
+	}
+	return fmt.Errorf("watchdog.leave_alone is %q: it must list the game's commands with commas between them, such as STOP, ATTACK", c)
 }
 
 // DefaultConfig returns the values that the mission documents.
@@ -59,6 +98,7 @@ func DefaultConfig() Config {
 		MinCloseDestinationDistance: 50,
 		MinMovement:                 5,
 		DestinationChange:           25,
+		LeaveAlone:                  "STOP",
 
 		MaxCoordinate: 50000,
 		MinHeight:     -100,
@@ -77,10 +117,20 @@ func DefaultConfig() Config {
 		Phase3Stop:                   200 * time.Millisecond,
 		Phase3Check:                  5 * time.Second,
 
-		Rewind:      5 * time.Second,
-		MaxSessions: 64,
-		MaxUnits:    512,
-		History:     50,
+		Rewind:         5 * time.Second,
+		MaxSessions:    64,
+		SessionTimeout: time.Minute,
+		MaxUnits:       512,
+		History:        50,
+
+		Groups: GroupConfig{
+			StuckTime:              90 * time.Second,
+			StuckRadius:            10,
+			MinDestinationDistance: 50,
+			FreedDistance:          25,
+			SpotRadius:             100,
+			MaxGroups:              1000,
+		},
 	}
 }
 
@@ -106,6 +156,7 @@ func (c Config) Validate() error {
 		within("min_close_destination_distance", c.MinCloseDestinationDistance, 0, far),
 		within("min_movement", c.MinMovement, near, far),
 		within("destination_change", c.DestinationChange, near, far),
+		c.LeaveAlone.validate(),
 		within("max_coordinate", c.MaxCoordinate, 1, far),
 		within("min_height", c.MinHeight, -far, 0),
 		within("max_height", c.MaxHeight, 0, far),
@@ -123,8 +174,15 @@ func (c Config) Validate() error {
 		within("phase3_check", c.Phase3Check, instant, time.Minute),
 		within("rewind", c.Rewind, time.Second, day),
 		within("max_sessions", c.MaxSessions, 1, 10000),
+		within("session_timeout", c.SessionTimeout, time.Second, day),
 		within("max_units", c.MaxUnits, 1, 10000),
 		within("history", c.History, 0, 10000),
+		within("groups.stuck_time", c.Groups.StuckTime, time.Second, day),
+		within("groups.stuck_radius", c.Groups.StuckRadius, near, far),
+		within("groups.min_destination_distance", c.Groups.MinDestinationDistance, 0, far),
+		within("groups.freed_distance", c.Groups.FreedDistance, max(near, c.Groups.StuckRadius), far),
+		within("groups.spot_radius", c.Groups.SpotRadius, 1, far),
+		within("groups.max_groups", c.Groups.MaxGroups, 1, 10000),
 	)
 	if err == nil && c.Shift*math.Sqrt2 > c.DestinationChange {
 		return fmt.Errorf("watchdog.shift is %v and watchdog.destination_change is %v: a shifted destination would pass for a new order; keep shift under 70%% of destination_change",

@@ -37,7 +37,7 @@ const (
 // it also says from when on a pass will recover it.
 func (s *session) examine(u Unit) (f finding, due time.Duration) {
 	c := s.config
-	if !c.valid(u.Destination) {
+	if !c.IsDestination(u.Destination) {
 		return noDestination, 0
 	}
 	patience := c.StuckTime
@@ -72,7 +72,7 @@ func (s *session) pass(out *draft) {
 	pass := Pass{GroupUnits: len(s.units) + 1}
 	timers := make(map[string]timer, len(s.units)) // a unit that is not watched loses its timer
 	for _, u := range s.units {
-		if u.watchGate(s.player) != open {
+		if u.watchGate(s.player, s.config.LeaveAlone) != open {
 			continue
 		}
 		pass.Watched++

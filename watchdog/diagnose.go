@@ -3,12 +3,16 @@ package watchdog
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
 // Diagnosis says what the watchdog makes of one session. Times are in seconds.
 type Diagnosis struct {
-	Session    string          `json:"session"`
+	Session string `json:"session"`
+	// Owner and Player are set if the game server passes the session's calls on.
+	Owner      int             `json:"owner,omitempty"`
+	Player     string          `json:"player,omitempty"`
 	LastCall   time.Time       `json:"last_call"`
 	Time       float64         `json:"time"` // mission time
 	Text       string          `json:"text"`
@@ -42,16 +46,17 @@ var gateTexts = map[gate]string{
 	gateVehicleNotLocal: "its vehicle is not local to this machine",
 	gateCannotMove:      "cannot move",
 	gateStopped:         "under a STOP order",
+	gateBusy:            "under a command in watchdog.leave_alone",
 }
 
 // Diagnose judges a fresh view against what its session remembers, and changes
 // nothing. It fails only when the view exceeds a limit.
 func (w *Watchdog) Diagnose(view View) (Diagnosis, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if err := w.checkLimits(view); err != nil {
 		return Diagnosis{}, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	scratch := *w.newSession(view)
 	if i := w.find(view.Session); i >= 0 && !w.sessions[i].rewound(view.Time) {
 		scratch = *w.sessions[i]
@@ -84,6 +89,8 @@ func (w *Watchdog) Sessions() []Diagnosis {
 func (s *session) diagnose() Diagnosis {
 	d := Diagnosis{
 		Session:    s.name,
+		Owner:      s.from.Owner,
+		Player:     s.from.Name,
 		LastCall:   s.received,
 		Time:       s.now.Seconds(),
 		NextPassIn: (s.passFrom(0) - s.now).Seconds(),
@@ -99,7 +106,7 @@ func (s *session) diagnose() Diagnosis {
 	watched := 0
 	for i, u := range s.units {
 		d.Units[i] = s.diagnoseUnit(u)
-		if u.watchGate(s.player) == open {
+		if u.watchGate(s.player, s.config.LeaveAlone) == open {
 			watched++
 		}
 	}
@@ -116,10 +123,13 @@ func (s *session) diagnoseUnit(u Unit) UnitDiagnosis {
 		d.State, d.Text = "recovering", fmt.Sprintf("in phase %d of %s recovery", r.Phase, r.Mode)
 		return d
 	}
-	if g := u.watchGate(s.player); g != open {
+	if g := u.watchGate(s.player, s.config.LeaveAlone); g != open {
 		d.State, d.Gate, d.Text = "gated", string(g), "not watched: "+gateTexts[g]
 		if g == gateUnreadable {
 			d.Text += ": " + u.Fault
+		}
+		if g == gateBusy {
+			d.Text += ": " + strings.ToUpper(u.Command)
 		}
 		return d
 	}

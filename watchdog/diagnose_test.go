@@ -23,6 +23,7 @@ func TestDiagnosisNamesTheGate(t *testing.T) {
 		gateDead:            func(g *game) { g.Units[0].Alive, g.Units[0].CanMove = false, false },
 		gateNotLocal:        func(g *game) { g.Units[0].Local, g.Units[0].Command = false, "STOP" },
 		gateVehicleNotLocal: func(g *game) { g.Units[0].VehicleLocal = false },
+		gateBusy:            func(g *game) { g.dog.config.LeaveAlone, g.Units[0].Command = "ATTACK", "ATTACK" },
 	}
 	for want, text := range gateTexts {
 		change := changes[want]

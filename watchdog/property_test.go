@@ -132,7 +132,7 @@ func (c *chaos) take(p *puppet, command Command) {
 		p.Command, p.Destination = "", Position{900, 900, 0}
 	case "doMove":
 		p.held, p.ordered, p.Command, p.Destination = false, true, "MOVE", command.Argument.(Position)
-		c.require(c.config.valid(p.Destination), p, "an invalid destination")
+		c.require(c.config.IsDestination(p.Destination), p, "an invalid destination")
 		c.require(p.Destination != p.Position, p, "sent to where our doStop left it")
 	}
 }

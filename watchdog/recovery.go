@@ -127,7 +127,7 @@ func (s *session) step(r *recovery, out *draft, random func() float64) {
 	u, g := Unit{}, gateLeftGroup
 	if i, listed := s.index[r.Unit]; listed {
 		u = s.units[i]
-		g = u.orderGate(s.player)
+		g = u.orderGate(s.player, s.config.LeaveAlone)
 	}
 	checking := r.next == checkPhase1 || r.next == checkPhase2 || r.next == checkPhase3
 	held := r.holdsStopped()
@@ -142,11 +142,11 @@ func (s *session) step(r *recovery, out *draft, random func() float64) {
 		s.leave(r, reasonRewound, out)
 	case held:
 		s.act(r, u, out, random)
-	case checking && (g == open || g == gateStopped || g == gateCannotMove) && s.freed(r, u):
+	case checking && (g == open || g.halts()) && s.freed(r, u):
 		s.end(r, outcomeRecovered, "", out) // it moved by itself, whatever has halted it since
 	case g != open:
 		s.leave(r, string(g), out)
-	case checking && r.next != checkPhase3 && s.config.valid(u.Destination) &&
+	case checking && r.next != checkPhase3 && s.config.IsDestination(u.Destination) &&
 		u.Destination.distance(r.destination) > s.config.DestinationChange:
 		s.leave(r, string(newOrder), out)
 	default:
@@ -224,7 +224,7 @@ func (c *Config) shifted(destination Position, random func() float64) Position {
 		tenths := math.Round((low + random()*(high-low)) * 10) // keeps the reply short
 		p[axis] = min(max(tenths/10, low), high)
 	}
-	if !c.valid(p) {
+	if !c.IsDestination(p) {
 		return destination // it fell on the origin
 	}
 	return p

@@ -147,7 +147,7 @@ func TestShiftStaysValidAndNear(t *testing.T) {
 	for _, from := range []Position{{0, 1, 0}, {0.01, 0, 5}, {50000, 50000, -100}, {1234.56, 7.89, 0}} {
 		for _, draw := range []float64{0, 0.001, 0.5, 0.9999999} {
 			to := config.shifted(from, func() float64 { return draw })
-			if !config.valid(to) || math.Abs(to[0]-from[0]) > 4.000001 || math.Abs(to[1]-from[1]) > 4.000001 || to[2] != from[2] {
+			if !config.IsDestination(to) || math.Abs(to[0]-from[0]) > 4.000001 || math.Abs(to[1]-from[1]) > 4.000001 || to[2] != from[2] {
 				t.Errorf("%v shifted to %v", from, to)
 			}
 		}

@@ -11,10 +11,12 @@ type session struct {
 	config   *Config
 	counters *Counters
 	name     string
+	from     Caller
 
 	// The latest call.
 	now      time.Duration // never falls, except in restart
 	received time.Time
+	wait     time.Duration // until the next, as its reply asked
 	player   Player
 	units    []Unit
 	index    map[string]int // into units, by id
@@ -57,7 +59,7 @@ func (s *session) watch(call Call) Reply {
 		s.restart(call.Time)
 	}
 	s.observe(call.View)
-	s.received = call.Received
+	s.received, s.from = call.Received, call.From
 
 	out := newDraft(call.Room)
 	if s.checked > 0 && s.now >= s.checkedAt {
@@ -77,6 +79,7 @@ func (s *session) watch(call Call) Reply {
 	if due := s.nextDue(); due > s.now {
 		reply.Wait = due - call.Time
 	}
+	s.wait = reply.Wait
 	return reply
 }
 
@@ -155,7 +158,7 @@ func (s *session) recoverByHand(u Unit, out *draft) {
 	if old != nil && old.next == stopFollowing && !u.under("MOVE") {
 		u.Destination = old.destination // with no new order, the game reports only our own doFollow
 	}
-	if u.orderGate(s.player) != open || !s.config.valid(u.Destination) ||
+	if u.orderGate(s.player, s.config.LeaveAlone) != open || !s.config.IsDestination(u.Destination) ||
 		u.Position.distance(u.Destination) <= s.config.ManualMinDestinationDistance {
 		return
 	}

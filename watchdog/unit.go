@@ -22,8 +22,8 @@ func (p Position) distance(q Position) float64 {
 	return float64(float32(math.Sqrt(sum)))
 }
 
-// valid rejects the engine's sentinels, such as [0, 0, 1e9], and NaN.
-func (c *Config) valid(destination Position) bool {
+// IsDestination rejects the engine's sentinels, such as [0, 0, 1e9], and NaN.
+func (c *Config) IsDestination(destination Position) bool {
 	x, y, z := destination[0], destination[1], destination[2]
 	return (x != 0 || y != 0) &&
 		x >= 0 && x <= c.MaxCoordinate &&
@@ -78,6 +78,7 @@ const (
 	gateVehicleNotLocal gate = "vehicle-not-local"
 	gateCannotMove      gate = "cannot-move"
 	gateStopped         gate = "stopped"
+	gateBusy            gate = "busy"
 	gateLeftGroup       gate = "left-group"
 )
 
@@ -107,7 +108,7 @@ func (u Unit) squadGate(p Player) gate {
 }
 
 // orderGate admits a unit that recovery may give orders to, local or not.
-func (u Unit) orderGate(p Player) gate {
+func (u Unit) orderGate(p Player, leaveAlone Commands) gate {
 	switch g := u.squadGate(p); {
 	case g != open:
 		return g
@@ -117,17 +118,22 @@ func (u Unit) orderGate(p Player) gate {
 		return gateCannotMove
 	case u.under("STOP"):
 		return gateStopped
+	case leaveAlone.has(u.Command):
+		return gateBusy
 	}
 	return open
 }
 
+// halts reports whether the gate only keeps a unit where it is.
+func (g gate) halts() bool { return g == gateCannotMove || g == gateStopped || g == gateBusy }
+
 // watchGate admits a unit that a pass watches. Of several shut gates it names
 // the first in the mission's order, where locality comes before mobility.
-func (u Unit) watchGate(p Player) gate {
-	switch g := u.orderGate(p); {
+func (u Unit) watchGate(p Player, leaveAlone Commands) gate {
+	switch g := u.orderGate(p, leaveAlone); {
 	case p.gate() != open:
 		return p.gate()
-	case g != open && g != gateCannotMove && g != gateStopped:
+	case g != open && !g.halts():
 		return g
 	case !u.Local:
 		return gateNotLocal

@@ -26,7 +26,14 @@ type Call struct {
 	Pressed  bool           // the player has just used Recover
 	Room     int            // the bytes that the reply may take as an SQF literal; 0 for no limit
 	Random   func() float64 // uniform in [0, 1)
-	Received time.Time      // shown in reports; no decision rests on it
+	Received time.Time      // tells which sessions are over; no order rests on it
+	From     Caller         // zero unless the game server passes the call on
+}
+
+// Caller is a player as the game server knows them. Each has one session at a time.
+type Caller struct {
+	Owner int
+	Name  string
 }
 
 // Counters are the audit totals of all sessions since the start.
@@ -37,13 +44,13 @@ type Counters struct {
 	Watched    uint64
 	Recovered  uint64            // found stuck, and handed to recovery
 	Recoveries map[Result]uint64 // ended, in either mode
+	Refused    uint64            // calls for a session that had no room
 }
 
 // Watchdog watches one group for each session. It is safe for concurrent use.
 type Watchdog struct {
-	config Config
-
 	mu       sync.Mutex
+	config   Config
 	sessions []*session // the latest caller last
 	counters Counters
 }
@@ -53,16 +60,27 @@ func New(config Config) *Watchdog {
 	return &Watchdog{config: config, counters: Counters{Recoveries: map[Result]uint64{}}}
 }
 
+// SetConfig gives every session new settings, which must be valid. A step that is already timed keeps its time.
+func (w *Watchdog) SetConfig(config Config) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.config = config
+}
+
 // Watch advances a session to the call's time, and says what the game must do
 // and when to call again. It keeps call.Units. It fails, changing nothing, only
 // when the call exceeds a limit.
 func (w *Watchdog) Watch(call Call) (Reply, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if err := w.checkLimits(call.View); err != nil {
 		return Reply{}, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.touch(call.View).watch(call), nil
+	s, err := w.touch(call)
+	if err != nil {
+		return Reply{}, err
+	}
+	return s.watch(call), nil
 }
 
 // Counters returns a copy of the audit totals.
@@ -89,21 +107,38 @@ func (w *Watchdog) find(name string) int {
 	return slices.IndexFunc(w.sessions, func(s *session) bool { return s.name == name })
 }
 
-// touch makes the view's session the latest caller. No game says that its
-// mission has ended, so a new session displaces the one that has been quiet longest.
-func (w *Watchdog) touch(view View) *session {
+// touch makes the call's session the latest caller.
+func (w *Watchdog) touch(call Call) (*session, error) {
 	var s *session
-	if i := w.find(view.Session); i >= 0 {
+	if i := w.find(call.Session); i >= 0 {
 		s = w.sessions[i]
 		w.sessions = slices.Delete(w.sessions, i, i+1)
 	} else {
-		s = w.newSession(view)
-		if len(w.sessions) >= w.config.MaxSessions {
-			w.sessions = slices.Delete(w.sessions, 0, 1)
+		if err := w.makeRoom(call); err != nil {
+			return nil, err
 		}
+		s = w.newSession(call.View)
 	}
 	w.sessions = append(w.sessions, s)
-	return s
+	return s, nil
+}
+
+// makeRoom never ends a session that another game still uses. No game says that
+// its mission has ended, so one that is long overdue is taken to be over.
+func (w *Watchdog) makeRoom(call Call) error {
+	if owner := call.From.Owner; owner != 0 {
+		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.from.Owner == owner })
+	}
+	if len(w.sessions) >= w.config.MaxSessions {
+		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool {
+			return call.Received.Sub(s.received) > s.wait+w.config.SessionTimeout
+		})
+	}
+	if len(w.sessions) >= w.config.MaxSessions {
+		w.counters.Refused++
+		return fmt.Errorf("%d sessions are in use, and the limit is %d (watchdog.max_sessions)", len(w.sessions), w.config.MaxSessions)
+	}
+	return nil
 }
 
 func (w *Watchdog) newSession(view View) *session {

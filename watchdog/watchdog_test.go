@@ -1,10 +1,12 @@
 package watchdog
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,21 +30,62 @@ func TestCounters(t *testing.T) {
 	}
 }
 
-func TestNewSessionsDisplaceOnlyTheQuietOnes(t *testing.T) {
+func TestASessionPastTheLimitIsRefusedUntilAnotherIsOver(t *testing.T) {
 	config := DefaultConfig()
-	config.MaxSessions = 3
-	g := newGame(t, config, soldier("a"))
-	for mission := range 100 {
-		g.runTo(float64(mission))
-		g.call(seconds(float64(mission)), false)
-		other := View{Session: fmt.Sprint("mission ", mission)}
-		if reply, err := g.dog.Watch(Call{View: other}); err != nil || reply.Wait != 35*time.Second {
-			t.Fatalf("%s: %+v, %v", other.Session, reply, err)
+	config.MaxSessions = 2
+	dog := New(config)
+	call := func(session string, second int64) error {
+		_, err := dog.Watch(Call{View: View{Session: session}, Received: time.Unix(second, 0)})
+		return err
+	}
+	if err := errors.Join(call("a", 0), call("b", 10)); err != nil {
+		t.Fatal(err)
+	}
+	// The next call of "a" is due at 35 s, and it has a minute's grace.
+	if err := call("c", 95); err == nil || !strings.Contains(err.Error(), "watchdog.max_sessions") || dog.Counters().Refused != 1 {
+		t.Errorf("a third session: %v, with %+v", err, dog.Counters())
+	}
+	if err := errors.Join(call("c", 96), call("b", 97)); err != nil {
+		t.Error(err)
+	}
+	if all := dog.Sessions(); len(all) != 2 || all[0].Session != "b" || all[1].Session != "c" {
+		t.Errorf("sessions: %+v", all)
+	}
+}
+
+func TestAPlayerBehindTheServerHasOneSession(t *testing.T) {
+	dog := New(DefaultConfig())
+	for i := range 200 {
+		if _, err := dog.Watch(Call{View: View{Session: fmt.Sprint(i)}, From: Caller{Owner: 7 + i%2, Name: "Ann"}}); err != nil {
+			t.Fatal(err)
 		}
 	}
-	g.expect(started, "80")
-	if all := g.dog.Sessions(); len(all) != 3 || all[0].Session != "mission 99" {
+	if all := dog.Sessions(); len(all) != 2 || all[0].Session != "199" || all[0].Owner != 8 || all[0].Player != "Ann" {
 		t.Errorf("sessions: %+v", all)
+	}
+}
+
+func TestAUnitUnderAListedCommandIsLeftAlone(t *testing.T) {
+	for leaveAlone, want := range map[Commands]string{
+		DefaultConfig().LeaveAlone: "ATTACK,GET IN,", "attack , Get In,": "", "": "ATTACK,GET IN,", "STOP,ATTACKFIRE,GET IN": "ATTACK,",
+	} {
+		config := DefaultConfig()
+		g := newGame(t, config)
+		config.LeaveAlone = leaveAlone
+		g.dog.SetConfig(config)
+		for _, command := range []string{"ATTACK", "GET IN", "STOP", ""} {
+			u := soldier("under " + command)
+			u.Command = command
+			g.Units = append(g.Units, u)
+		}
+		g.runTo(81)
+		var got []string
+		for _, r := range slices.Backward(g.dog.Sessions()[0].Recoveries) {
+			got = append(got, strings.TrimPrefix(r.Unit, "under "))
+		}
+		if strings.Join(got, ",") != want || len(got) == 0 {
+			t.Errorf("leave_alone %q: recovered %q, want %q", leaveAlone, got, want)
+		}
 	}
 }
 
@@ -58,7 +101,7 @@ func TestMemoryStaysFlatAsUnitsAndSessionsComeAndGo(t *testing.T) {
 			for i := range 20 {
 				g.Units = append(g.Units, truck(fmt.Sprint(minute, "/", i)))
 			}
-			if _, err := g.dog.Watch(Call{View: View{fmt.Sprint(minute), 0, g.Player, g.view(0).Units}, Pressed: true}); err != nil {
+			if _, err := g.dog.Watch(Call{View: View{fmt.Sprint(minute), 0, g.Player, g.view(0).Units}, Pressed: true, From: Caller{Owner: 3 + minute%3}}); err != nil {
 				t.Fatal(err)
 			}
 			g.runTo(float64(60 * minute))
@@ -76,18 +119,29 @@ func TestMemoryStaysFlatAsUnitsAndSessionsComeAndGo(t *testing.T) {
 }
 
 func TestValidateNamesEveryKey(t *testing.T) {
-	for field := range reflect.TypeFor[Config]().Fields() {
-		config := DefaultConfig()
-		if value := reflect.ValueOf(&config).Elem().FieldByIndex(field.Index); value.CanInt() {
-			value.SetInt(-1)
-		} else {
-			value.SetFloat(math.NaN())
-		}
-		key := "watchdog." + field.Tag.Get("mapstructure") + " "
-		if err := config.Validate(); err == nil || !strings.HasPrefix(err.Error(), key) {
-			t.Errorf("%s: %v", key, err)
+	var spoil func(section string, path []int, of reflect.Type)
+	spoil = func(section string, path []int, of reflect.Type) {
+		for field := range of.Fields() {
+			config, key, index := DefaultConfig(), section+"."+field.Tag.Get("mapstructure"), slices.Concat(path, field.Index)
+			switch value := reflect.ValueOf(&config).Elem().FieldByIndex(index); value.Kind() {
+			case reflect.Struct:
+				spoil(key, index, field.Type)
+				continue
+			case reflect.Bool:
+				continue
+			case reflect.String:
+				value.SetString("STOP; ATTACK")
+			case reflect.Float64:
+				value.SetFloat(math.NaN())
+			default:
+				value.SetInt(-1)
+			}
+			if err := config.Validate(); err == nil || !strings.HasPrefix(err.Error(), key+" ") {
+				t.Errorf("%s: %v", key, err)
+			}
 		}
 	}
+	spoil("watchdog", nil, reflect.TypeFor[Config]())
 	config := DefaultConfig()
 	config.Shift = 20
 	if err := config.Validate(); err == nil || !strings.Contains(err.Error(), "watchdog.destination_change") {

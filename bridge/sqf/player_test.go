@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"hcd/bridge/sqf"
 	"hcd/bridge/sqf/internal/sqftest"
 )
 
@@ -88,7 +89,7 @@ func TestOneWatchdogRunsAtATime(t *testing.T) {
 		wantLogged(t, s.player, round, "hcd's watchdog runs")
 		d.stop()
 	}
-	wantLogged(t, s.player, 1, `player started; hooks: ["watchdog","actions"]; timer: trigger; scripts 1, game 164, daemon absent; extension: bridge as tested`)
+	wantLogged(t, s.player, 1, fmt.Sprintf(`player started; hooks: ["watchdog","actions"]; timer: trigger; scripts %v, game 164, daemon absent; extension: bridge as tested`, sqf.Version))
 }
 
 func TestAMissingExtensionIsSeldomLookedFor(t *testing.T) {
