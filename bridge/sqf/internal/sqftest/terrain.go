@@ -1,0 +1,62 @@
+package sqftest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+)
+
+// location is a named place on the map.
+type location struct {
+	name, kind string
+	x, y       float64
+}
+
+// The mock map is 15,360 m across, and its grid counts from the top, as that of Chernarus does.
+const mapSize = 15360
+
+var locations = []location{
+	{"Millbrook", "NameVillage", 1200, 1500},
+	{`Port "Royal"`, "NameCityCapital", 6700, 2500},
+	{"Lookout", "Hill", 1000, 1000},
+}
+
+func init() {
+	property("typeOf", "", func(_ *thread, o *Object) any { return o.Class })
+	property("behaviour", "ERROR", func(_ *thread, o *Object) any { return cmp.Or(o.Behaviour, "AWARE") })
+	binary("distance", func(t *thread, a, b *Array) any { return distance(t.point(a), t.point(b)) })
+	binary("distance", func(_ *thread, a, b *Object) any {
+		if a.null() || b.null() {
+			return float32(1e10)
+		}
+		return distance(a.Position, b.Position)
+	})
+
+	unary("mapGridPosition", func(t *thread, a *Array) any {
+		p := t.point(a)
+		return fmt.Sprintf("%03d%03d", int(p[0]/100), int((mapSize-p[1])/100))
+	})
+	unary("nearestLocations", func(t *thread, a *Array) any {
+		kinds := as[*Array](t, t.items(a, 3, 3)[1])
+		var found []location
+		for _, l := range locations {
+			if kinds.index(l.kind) >= 0 {
+				found = append(found, l)
+			}
+		}
+		return arrayOf(found)
+	})
+	unary("text", func(_ *thread, l location) any { return l.name })
+	unary("locationPosition", func(_ *thread, l location) any { return Value([]any{l.x, l.y, -50}) })
+}
+
+func (t *thread) point(a *Array) (p [3]float64) {
+	for axis, coordinate := range t.items(a, 2, 3) {
+		p[axis] = float64(as[float32](t, coordinate))
+	}
+	return p
+}
+
+func distance(p, q [3]float64) float32 {
+	return float32(math.Hypot(math.Hypot(p[0]-q[0], p[1]-q[1]), p[2]-q[2]))
+}
