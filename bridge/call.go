@@ -37,10 +37,13 @@ type call struct {
 var calls = map[string]call{
 	"ping":     {nil, (*client).ping},
 	"roster":   rosterCall,
+	"end":      endCall,
 	"beat":     reportCall,
 	"relay":    reportCall,
 	"pick":     pickCall,
 	"peek":     pickCall,
+	"lost":     lostCall,
+	"cancel":   cancelCall,
 	"watch":    watchCall,
 	"diagnose": diagnoseCall,
 }

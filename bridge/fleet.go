@@ -60,15 +60,23 @@ func (c *client) roster(args *arguments) ([]any, error) {
 		return nil, args.err
 	}
 	var members []delegation.Member
+	about := map[int]registry.HCFacts{}
 	for _, value := range entries {
 		values, _ := value.([]any)
 		e := &entry{values: values, names: []string{"owner", "name", "alive"}}
 		member := delegation.Member{Owner: e.count(0, math.MaxInt32), Name: literal.Name(e.text(1)), Alive: e.flag(2)}
 		if c.sound(e, args) {
 			members = append(members, member)
+			if _, listed := about[member.Owner]; member.Alive && !listed {
+				about[member.Owner] = readHCFacts(values[len(e.names):])
+			}
 		}
 	}
-	return []any{"ok"}, c.server.Fleet.Roster(match, members)
+	err := c.server.Fleet.Roster(match, members)
+	if life, follows := c.server.Fleet.(matchLife); follows && err == nil {
+		life.Describe(match, c.readFacts(args), about)
+	}
+	return []any{"ok"}, err
 }
 
 func (c *client) report(args *arguments) ([]any, error) {
@@ -78,6 +86,7 @@ func (c *client) report(args *arguments) ([]any, error) {
 	}
 	args.need(3, report.FPS >= 0, "zero or more")
 	entries := args.list(4)
+	report.Receipts = args.ids(6, maxIDs)
 	if args.err != nil {
 		return nil, args.err
 	}
@@ -113,8 +122,11 @@ func (c *client) sound(e *entry, args *arguments) bool {
 func (c *client) pick(args *arguments) ([]any, error) {
 	request := delegation.Request{Match: args.match(), Kind: literal.Name(args.text(1)), Label: literal.Name(args.text(2))}
 	sizes := args.list(3)
-	if args.err != nil {
+	if request.IDs = args.ids(4, maxBatch); args.err != nil {
 		return nil, args.err
+	}
+	if request.IDs != nil && len(request.IDs) != len(sizes) {
+		return nil, failf(codeArguments, "%s: there must be one id for each size, not %d ids for %d sizes", args.call, len(request.IDs), len(sizes))
 	}
 	if len(sizes) > maxBatch {
 		return nil, failf(codeLimit, "%s: a batch has at most %d sizes, not %d", args.call, maxBatch, len(sizes))

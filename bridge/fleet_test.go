@@ -54,6 +54,30 @@ func (f *loneFleet) Peek(request delegation.Request) (delegation.Decision, error
 	return f.tracker.Peek(f.clock.Now(), request)
 }
 
+func (f *loneFleet) Describe(match string, facts registry.Facts, hcs map[int]registry.HCFacts) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.tracker.Describe(match, facts, hcs)
+}
+
+func (f *loneFleet) End(match, result string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.tracker.End(f.clock.Now(), match, result)
+}
+
+func (f *loneFleet) Lost(match string) ([]string, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.tracker.Lost(f.clock.Now(), match)
+}
+
+func (f *loneFleet) Cancel(match string, ids []string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.tracker.Cancel(f.clock.Now(), match, ids)
+}
+
 func (f *loneFleet) view() delegation.View {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -175,12 +199,26 @@ func TestBadCallNamesItsCauseAndChangesNothing(t *testing.T) {
 		{`["pick","m1","town","",[8,-1]]`, "arguments", "not -1"},
 		{`["pick","m1","town","",[8,1.#INF]]`, "arguments", "a size must be"},
 		{`["pick","m1","town","",` + many(maxBatch+1, "%d") + `]`, "limit", "at most 256"},
+		{`["pick","m1","town","",[8,8],["w1"]]`, "arguments", "not 1 ids for 2 sizes"},
+		{`["pick","m1","town","",[8,8],["w1","w1"]]`, "arguments", "given twice"},
+		{`["pick","m1","town","",[8],"w1"]`, "arguments", "ids must be an array"},
+		{`["pick","m1","town","",[8],[7]]`, "arguments", "an id must be a string"},
+		{`["pick","m1","town","",[8],[""]]`, "arguments", "an id must be a string"},
+		{`["pick","m1","town","",[8],["` + strings.Repeat("w", 129) + `"]]`, "arguments", "1 to 128 bytes"},
+		{`["relay","m1",4,2,46,[],0,["w1","w1"]]`, "arguments", "given twice"},
+		{`["relay","m1",4,2,46,[],0,` + many(maxIDs+1, `"w%d"`) + `]`, "limit", "at most 1024 ids"},
+		{`["cancel","m1"]`, "arguments", "ids is missing"},
+		{`["cancel","m1",any]`, "arguments", "ids must be an array"},
+		{`["cancel","m0",["w1"]]`, "match", "the running match is"},
+		{`["lost","m0"]`, "match", "the running match is"},
+		{`["end",7,"WEST"]`, "arguments", "match must be a string"},
 	} {
 		got := game.Call(bad.line)
 		if !strings.HasPrefix(got, `["error","`+bad.code+`",`) || !strings.Contains(got, bad.cause) {
 			t.Errorf("%.50s: got %s, want %s with %q", bad.line, got, bad.code, bad.cause)
 		}
-		if after := fleet.view(); !reflect.DeepEqual(after, before) {
+		after := fleet.view()
+		if after.SecondServer = ""; !reflect.DeepEqual(after, before) {
 			t.Fatalf("%.50s changed the match to %+v", bad.line, after)
 		}
 	}
@@ -214,6 +252,7 @@ func TestClientNodeRefusesFleetCalls(t *testing.T) {
 	for _, line := range []string{
 		`["roster","m1",[]]`, `["beat","m1",4,1,46,[]]`, `["relay","m1",4,1,46,[]]`,
 		`["pick","m1","town","",[8]]`, `["peek","m1","town","",[8]]`,
+		`["end","m1","WEST"]`, `["lost","m1"]`, `["cancel","m1",[]]`,
 	} {
 		if got := game.Call(line); !strings.HasPrefix(got, `["error","role",`) {
 			t.Errorf("%s: got %s", line, got)

@@ -60,7 +60,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 			defer context.AfterFunc(ctx, func() { conn.Close() })()
 			select {
 			case slots <- struct{}{}:
-				s.serveConn(conn)
+				s.serveConn(ctx, conn)
 				<-slots
 			default:
 				s.closeWithError(conn, failf(codeLimit, "this node already has %d connections (limits.connections)", s.MaxConnections))
@@ -70,9 +70,14 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 }
 
 // serveConn answers one connection's calls in order.
-func (s *Server) serveConn(conn net.Conn) {
+func (s *Server) serveConn(ctx context.Context, conn net.Conn) {
 	client := client{server: s}
-	defer client.hangUp()
+	defer func() {
+		// When the node itself stops, a closed connection says nothing about the HC.
+		if ctx.Err() == nil {
+			client.hangUp()
+		}
+	}()
 	lines := bufio.NewScanner(conn)
 	lines.Buffer(nil, maxRequest+len("\r\n"))
 	var reply []byte

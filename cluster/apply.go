@@ -98,7 +98,7 @@ func (n *Node) explain(last error) error {
 		switch {
 		case !member.Voter:
 			continue
-		case member.State != stateAlive:
+		case member.State != StateAlive:
 			missing = append(missing, member.Name+" is down")
 		case member.Degraded:
 			missing = append(missing, "the disk of "+member.Name+" is failing or full")

@@ -25,7 +25,7 @@ func FuzzGossip(f *testing.F) {
 		}
 		d.NotifyMsg(body)
 		d.NotifyMsg(node.frame(kind, body))
-		if status := node.Status(); status.Fleet != me.Fleet || node.members(node.raftStatus())[me.ID].State != stateAlive {
+		if status := node.Status(); status.Fleet != me.Fleet || node.members(node.raftStatus())[me.ID].State != StateAlive {
 			t.Fatalf("it now has %+v", status)
 		}
 		d.NotifyLeave(peer)

@@ -15,7 +15,7 @@ func (n *Node) Remove(ctx context.Context, name string) error {
 	for id, member := range n.members(view) {
 		switch {
 		case member.Name != name:
-		case member.State == stateAlive:
+		case member.State == StateAlive:
 			err = fmt.Errorf("node %s is alive and would rejoin at once: run `hcd leave` on it instead", name)
 		case view.has(id):
 			_, err := n.callLeader(ctx, callRemove, []byte(id))

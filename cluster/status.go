@@ -9,10 +9,11 @@ import (
 	"github.com/hashicorp/raft"
 )
 
+// The states of a Member.
 const (
-	stateAlive  = "alive"
-	stateFailed = "failed"
-	stateLeft   = "left"
+	StateAlive  = "alive"
+	StateFailed = "failed"
+	StateLeft   = "left"
 )
 
 // Status is the fleet as one node sees it.
@@ -107,10 +108,10 @@ func (n *Node) members(view raftStatus) map[string]Member {
 	members := map[string]Member{}
 	for _, server := range view.Servers {
 		id, name := splitServerAddress(server.Address)
-		members[id] = Member{Name: name, State: stateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
+		members[id] = Member{Name: name, State: StateFailed, Voter: server.Suffrage == raft.Voter, Address: me.Peers[id]}
 	}
 	show := func(id string, c nodeMeta, address, raftAddress string) {
-		members[id] = Member{c.Name, stateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts, c.Protocol}
+		members[id] = Member{c.Name, StateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts, c.Protocol}
 	}
 	show(me.ID, n.nodeMeta(), n.address, n.listener.Addr().String())
 	names := map[string]bool{n.config.Name: true}
@@ -120,7 +121,7 @@ func (n *Node) members(view raftStatus) map[string]Member {
 	}
 	for id, goodbye := range left {
 		if member, listed := members[id]; id != me.ID && (listed || !names[goodbye.Name]) {
-			members[id] = Member{Name: goodbye.Name, State: stateLeft, Voter: member.Voter, Address: member.Address}
+			members[id] = Member{Name: goodbye.Name, State: StateLeft, Voter: member.Voter, Address: member.Address}
 		}
 	}
 	return members

@@ -75,6 +75,8 @@ delegation:
   #slow_below_fps: 12
   #slow_until_fps: 15
   #slow_after: 10s
+  # So is one whose scripts run this late for as long. 0s turns that off.
+  #slow_above_lag: 10s
 
   # How long a pick counts as load while its group has not appeared. Work can
   # queue on an HC for 10 s, so much less gives false stalls.
@@ -93,7 +95,7 @@ delegation:
   # groups that are picked but not yet created.
   #max_hcs: 64
   #max_groups: 1024
-  #max_reservations: 50000
+  #max_reservations: 10000
 
   # For each kind of work:
   #   size      the units in a group whose size the game does not know

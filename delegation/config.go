@@ -16,6 +16,7 @@ type Config struct {
 
 	SlowBelowFPS float64       `mapstructure:"slow_below_fps"`
 	SlowUntilFPS float64       `mapstructure:"slow_until_fps"`
+	SlowAboveLag time.Duration `mapstructure:"slow_above_lag"`
 	SlowAfter    time.Duration `mapstructure:"slow_after"`
 
 	LapseAfter time.Duration `mapstructure:"lapse_after"`
@@ -48,13 +49,15 @@ const (
 	spreadBalanced   = "balanced"
 	spreadRoundRobin = "round-robin"
 
-	fallbackLocal   = "local"
-	fallbackMission = "mission"
+	fallbackLocal = "local"
 )
+
+// FallbackMission leaves a pick to the mission's own code.
+const FallbackMission = "mission"
 
 var (
 	spreads   = []string{spreadBalanced, spreadRoundRobin}
-	fallbacks = []string{fallbackLocal, "first-live", "drop", "skip", fallbackMission}
+	fallbacks = []string{fallbackLocal, "first-live", "drop", "skip", FallbackMission}
 )
 
 // DefaultConfig returns the shipped settings, under which no work is lost.
@@ -64,6 +67,7 @@ func DefaultConfig() Config {
 		SilentAfter:     15 * time.Second,
 		SlowBelowFPS:    12,
 		SlowUntilFPS:    15,
+		SlowAboveLag:    10 * time.Second,
 		SlowAfter:       10 * time.Second,
 		LapseAfter:      45 * time.Second,
 		StallPicks:      3,
@@ -72,7 +76,7 @@ func DefaultConfig() Config {
 		MatchGuard:      10 * time.Second,
 		MaxHCs:          64,
 		MaxGroups:       1024,
-		MaxReservations: 50_000,
+		MaxReservations: 10_000,
 		Kinds: map[string]Kind{
 			"town":     {8, spreadBalanced, fallbackLocal},
 			kindStatic: {1, spreadBalanced, fallbackLocal},
@@ -100,6 +104,7 @@ func (c Config) Validate() error {
 	} {
 		check(positive, "%s must be above zero", key)
 	}
+	check(c.SlowAboveLag >= 0, "slow_above_lag must be zero or more")
 	check(c.SlowBelowFPS >= 0, "slow_below_fps must be zero or more")
 	check(c.SlowUntilFPS >= c.SlowBelowFPS, "slow_until_fps must be at least slow_below_fps (%v)", c.SlowBelowFPS)
 	_, hasOther := c.Kinds[kindOther]
@@ -117,6 +122,19 @@ func (c Config) Validate() error {
 	}
 	slices.Sort(faults)
 	return errors.New(strings.Join(faults, "\n"))
+}
+
+// knownKind returns the name under which a kind is counted.
+func (c Config) knownKind(name string) string {
+	if _, known := c.Kinds[name]; known {
+		return name
+	}
+	return kindOther
+}
+
+// Lagging reports whether a game's lag, in seconds, is over the limit. A limit of zero is none.
+func (c Config) Lagging(lag float64) bool {
+	return c.SlowAboveLag > 0 && lag > c.SlowAboveLag.Seconds()
 }
 
 func (c Config) kind(name string) Kind {

@@ -25,15 +25,15 @@ type match struct {
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func newTracker(config Config, node string) *Tracker {
-	return NewTracker(config, node, rand.New(rand.NewPCG(1, 2)), start)
+func newTracker(config Config, node string, now time.Time) *Tracker {
+	return NewTracker(config, node, rand.New(rand.NewPCG(1, 2)), now)
 }
 
 // play starts a match whose HCs have the given owners, and report.
 func play(t *testing.T, owners ...int) *match { return playWith(t, DefaultConfig(), owners...) }
 
 func playWith(t *testing.T, config Config, owners ...int) *match {
-	m := &match{Tracker: newTracker(config, "alpha"), t: t, id: "m1", now: start, groups: map[int]map[string]int{}, fps: map[int]float64{}}
+	m := &match{Tracker: newTracker(config, "alpha", start), t: t, id: "m1", now: start, groups: map[int]map[string]int{}, fps: map[int]float64{}}
 	m.roster(listed(owners...)...)
 	for _, owner := range owners {
 		m.groups[owner] = map[string]int{}
@@ -173,7 +173,7 @@ func (m *match) stall(owner int) {
 		m.wait(10)
 	}
 	m.wait(34)
-	m.wantState(owner, stateLive)
+	m.wantState(owner, StateLive)
 	m.wait(1)
-	m.wantState(owner, stateStalled)
+	m.wantState(owner, StateStalled)
 }

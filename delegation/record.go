@@ -18,57 +18,94 @@ func (t *Tracker) Revision() uint64 { return t.match.Revision }
 // above what this node stamped before a restart or a wipe as well.
 func (t *Tracker) rising(last int64) int64 { return max(last+1, t.now.UnixMilli()) }
 
+// openEpoch makes this node the writer, because the game server has called it.
 func (t *Tracker) openEpoch() {
-	if !t.writing || t.resumed {
-		t.match.Stamp = registry.Stamp{Epoch: t.rising(t.match.Stamp.Epoch), Writer: t.node}
-		t.writing, t.resumed = true, false
-		t.changed()
+	if !t.writing {
+		t.startWriting()
+	} else if !t.resumed {
+		return
 	}
+	t.match.Stamp = registry.Stamp{Epoch: t.rising(t.match.Stamp.Epoch), Writer: t.node}
+	t.resumed = false
+	t.changed()
 }
 
 // Resume makes a restarted writer the writer again, without waiting for a
 // roster. It stays in its old epoch, so a node that took over meanwhile wins.
 func (t *Tracker) Resume() {
-	if !t.writing && t.match.Stamp.Writer == t.node {
-		t.writing, t.resumed = true, true
-		t.changed()
+	if !t.writing && t.record.Stamp.Writer == t.node {
+		t.startWriting()
+		t.resumed = true
 	}
 }
 
-// Record returns the whole match. The writer's comes with a fresh stamp.
+// startWriting begins again from the record, since the time-outs that this node
+// worked out as a follower may only show that there was no writer.
+func (t *Tracker) startWriting() {
+	t.writing = true
+	t.rebuild()
+	t.match.ResumedAt = t.match.Clock
+	t.changed()
+}
+
+// Record returns the match as its writer last stamped it. On the writer it
+// first makes a new record, which covers every input so far.
 func (t *Tracker) Record(now time.Time) registry.Match {
 	t.Advance(now)
 	if t.writing {
 		t.match.Stamp.Sequence = t.rising(t.match.Stamp.Sequence)
+		t.record, t.recordAt, t.inputs = unshared(t.match), t.now, nil
+		for _, h := range t.hcs {
+			copied := h.HC
+			copied.Reservations = slices.Clone(h.Reservations)
+			t.record.HCs = append(t.record.HCs, copied)
+		}
 	}
-	return t.copyOfMatch()
+	return t.LastRecord(now)
 }
 
-func (t *Tracker) copyOfMatch() registry.Match {
-	record := t.match
-	record.Counted = maps.Clone(record.Counted)
-	for _, h := range t.hcs {
-		copied := h.HC
-		copied.Reservations = slices.Clone(h.Reservations)
-		record.HCs = append(record.HCs, copied)
-	}
+// LastRecord returns the last record with its clock at now, and makes no new one.
+// Callers share it and must not change it.
+func (t *Tracker) LastRecord(now time.Time) registry.Match {
+	record := t.record
+	record.Clock += max(0, now.Sub(t.recordAt))
+	record.Time = now.UTC()
 	return record
 }
 
-// Adopt replaces the match with a record that has a higher stamp. Reports and
-// picks that only one of the two has are kept, whichever wins.
+// Adopt replaces the match with a record that has a higher stamp, and whose
+// Clock is current. The inputs that it does not cover are applied on top.
 func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 	t.Advance(now)
 	if !record.Stamp.After(t.match.Stamp) {
-		t.carryOver(record, maps.Clone(t.match.Counted))
 		return
 	}
-	if record.Stamp.Writer == t.node {
-		record = afterRestart(record, func(h registry.HC) bool { return h.Silent && !h.Unconfirmed })
+	if record.Time.IsZero() {
+		record.ServerAt = record.RosterAt // a writer of format 1 notes neither time
 	}
-	mine := t.copyOfMatch()
-	t.match, t.hcs, t.covered, t.writing = record, nil, record.Counted, false
-	t.match.HCs, t.match.Counted = nil, maps.Clone(record.Counted)
+	t.record, t.recordAt, t.writing = record, t.now, false
+	t.inputs = slices.DeleteFunc(t.inputs, func(in Input) bool { return in.Number <= record.Counted[in.Node] })
+	t.rebuild()
+	t.Advance(now)
+}
+
+// Restore adopts a record that was stored, in the log or a checkpoint, and so may be old.
+func (t *Tracker) Restore(now time.Time, record registry.Match) {
+	t.Advance(now)
+	switch {
+	case record.ID == t.match.ID:
+		// The match's own clock does not depend on hosts agreeing on the time of day.
+		record.Clock = max(record.Clock, t.match.Clock)
+	case !record.Time.IsZero():
+		record.Clock += max(0, now.Sub(record.Time))
+	}
+	t.Adopt(now, record)
+}
+
+// rebuild makes the view afresh: the last record, and then the inputs that it does not cover.
+func (t *Tracker) rebuild() {
+	record := t.LastRecord(t.now)
+	t.match, t.hcs = unshared(record), nil
 	for _, recorded := range record.HCs {
 		h := &hc{HC: recorded, units: recorded.Report.Units()}
 		h.Reservations = slices.Clone(h.Reservations)
@@ -77,55 +114,27 @@ func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 		}
 		t.hcs = append(t.hcs, h)
 	}
-	t.carryOver(mine, t.covered)
-}
-
-// carryOver takes from a record that lost what the winner has not seen. counted
-// is the winner's Counted.
-func (t *Tracker) carryOver(loser registry.Match, counted map[string]uint64) {
-	defer t.Advance(t.now)
-	if loser.ID != t.match.ID {
-		return
+	for _, in := range t.inputs {
+		t.apply(in)
 	}
-	if loser.Server.Supersedes(t.match.Server) {
-		t.replaceReport(&t.match.Server, loser.Server)
-	}
-	shift := t.match.Clock - loser.Clock
-	for _, known := range loser.HCs {
-		h := t.find(known.Owner)
-		if h == nil || h.Enlisted != known.Enlisted {
-			continue
-		}
-		if known.Report.Supersedes(h.Report) {
-			t.hear(h, known.Report, known.BeatTo, known.HeardAt+shift)
-		}
-		// A writer that restarted has given the HCs that it could not hear their time afresh.
-		excused := known.Unconfirmed && (t.match.Stamp.Writer == t.node || loser.Stamp.Epoch != t.match.Stamp.Epoch)
-		if known.Silent && !excused && !h.Silent && !h.Report.Supersedes(known.Report) {
-			h.Silent, h.Unconfirmed = true, known.Unconfirmed
-		}
-		h.CutBefore = max(h.CutBefore, known.CutBefore)
-		for _, r := range known.Reservations {
-			if r.Number > counted[r.Node] {
-				t.reserve(h, r)
-				h.Reservations[len(h.Reservations)-1].At = r.At + shift
-			}
+	for _, h := range t.hcs {
+		// This node's own restart closed that connection, which says nothing about the HC.
+		if h.BeatTo == t.node && h.HeardAt < t.clockAt(t.started) && !h.cut() {
+			h.BeatTo = ""
 		}
 	}
 }
 
-// Restore takes a record from before this node's restart.
-func (t *Tracker) Restore(now time.Time, record registry.Match) {
-	t.Adopt(now, afterRestart(record, func(h registry.HC) bool { return h.Silent }))
+// unshared returns a copy of a match, without its HCs, that may be changed.
+func unshared(match registry.Match) registry.Match {
+	match.HCs = nil
+	match.Counted, match.Work, match.Tallies = cloned(match.Counted), cloned(match.Work), cloned(match.Tallies)
+	return match
 }
 
-// afterRestart gives HCs their time afresh: while hcd was down, it could not hear them.
-func afterRestart(record registry.Match, staysSilent func(registry.HC) bool) registry.Match {
-	record.HCs = slices.Clone(record.HCs)
-	for i := range record.HCs {
-		if h := &record.HCs[i]; !staysSilent(*h) {
-			h.HeardAt, h.BeatTo, h.Turning, h.Silent, h.Unconfirmed = record.Clock, "", false, false, false
-		}
+func cloned[V any](m map[string]V) map[string]V {
+	if m == nil {
+		return map[string]V{}
 	}
-	return record
+	return maps.Clone(m)
 }

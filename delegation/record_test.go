@@ -12,7 +12,8 @@ import (
 // follower returns another node's copy of the match, on a host whose clock is hours off.
 func (m *match) follower(node string) *match {
 	f := *m
-	f.Tracker, f.now, f.events = newTracker(DefaultConfig(), node), m.now.Add(7*time.Hour), nil
+	f.now, f.events = m.now.Add(7*time.Hour), nil
+	f.Tracker = newTracker(DefaultConfig(), node, f.now.Add(-time.Hour))
 	f.Adopt(f.now, m.Record(m.now))
 	return &f
 }
@@ -28,7 +29,7 @@ func TestFollowerSeesWhatTheWriterSeesAndRaisesNothing(t *testing.T) {
 	}
 	clear(f.groups)
 	f.wait(15)
-	f.wantState(4, stateSilent)
+	f.wantState(4, StateSilent)
 	if events := f.TakeEvents(); len(events) > 0 {
 		t.Errorf("got %+v", events)
 	}
@@ -89,6 +90,17 @@ func TestNodeThatGetsTheRostersTakesOver(t *testing.T) {
 	f.wantOnly(4)
 }
 
+// restart replaces the tracker with one that starts from a checkpoint, and then hears its peers.
+func (m *match) restart(checkpoint registry.Match, peers ...*match) {
+	m.Tracker = newTracker(DefaultConfig(), "alpha", m.now)
+	m.Restore(m.now, checkpoint)
+	for _, peer := range peers {
+		m.Adopt(m.now, peer.LastRecord(peer.now))
+		m.Take(m.now, peer.Inputs(peer.now, "", 0))
+	}
+	m.Resume()
+}
+
 func TestRestartEndsNeitherSilentNorStalled(t *testing.T) {
 	m := play(t, 4, 5, 6)
 	m.create(5, 50)
@@ -97,30 +109,40 @@ func TestRestartEndsNeitherSilentNorStalled(t *testing.T) {
 	m.stall(4)
 	m.send(m.nextReport(6, "alpha"))
 	clear(m.groups)
-	m.wait(14)
 
-	record := m.Record(m.now)
-	m.Tracker, m.now = newTracker(DefaultConfig(), "alpha"), m.now.Add(time.Hour)
-	m.Restore(m.now, record)
-	m.Resume()
-	m.wait(14)
-	m.wantState(4, stateStalled)
-	m.wantState(5, stateSilent)
-	m.wantState(6, stateLive)
-	m.wait(1)
-	if events := m.eventsOf(stateSilent); len(events) != 2 {
+	checkpoint := m.Record(m.now)
+	m.now = m.now.Add(time.Second)
+	m.restart(checkpoint)
+	m.wait(13)
+	m.wantState(4, StateStalled)
+	m.wantState(5, StateSilent)
+	m.wantState(6, StateLive)
+	m.wait(2)
+	if events := m.eventsOf(StateSilent); len(events) != 2 {
 		t.Errorf("got %+v", events)
 	}
 }
 
-// restart replaces the tracker with one that starts from a checkpoint and then greets its peers.
-func (m *match) restart(checkpoint registry.Match, peers ...*match) {
-	m.Tracker = newTracker(DefaultConfig(), "alpha")
-	m.Restore(m.now, checkpoint)
-	for _, peer := range peers {
-		m.Adopt(m.now, peer.Record(peer.now))
+func TestAgesAreTrueAfterARestart(t *testing.T) {
+	m := play(t, 4)
+	m.groups[serverOwner] = map[string]int{}
+	m.create(serverOwner, 5)
+	m.decide("team", 7)
+	checkpoint := m.Record(m.now)
+	clear(m.groups)
+	m.now = m.now.Add(70 * time.Second)
+	m.restart(checkpoint)
+
+	view := m.View(m.now)
+	if hc := m.hc(4); view.RosterAge != 70 || hc.ReportAge != 70 || view.Server.ReportAge != 70 || !view.Stale || !hc.Stale || !view.Server.Stale {
+		t.Errorf("got %+v", view)
 	}
-	m.Resume()
+	// hcd could not hear it, so it has its time afresh, as does its reservation. But it is not shown as live.
+	m.wait(14)
+	m.wantState(4, StateSuspect)
+	m.wantLoad(4, 0, 7)
+	m.wait(1)
+	m.wantState(4, StateSilent)
 }
 
 func TestPicksMadeWhileTheWriterIsDownCountOnce(t *testing.T) {
@@ -133,30 +155,107 @@ func TestPicksMadeWhileTheWriterIsDownCountOnce(t *testing.T) {
 	m.wantLoad(4, 0, 30)
 }
 
-func TestWritersDowntimeIsNotHeldAgainstHCs(t *testing.T) {
-	for _, checkpointIsNewer := range []bool{false, true} {
-		m := play(t, 4, 5, 6)
-		delete(m.groups, 6)
-		m.wait(15)
-		m.send(m.nextReport(5, "beta"))
-		checkpoint := m.Record(m.now)
-		f := m.follower("beta")
-		if checkpointIsNewer {
-			checkpoint = m.Record(m.now)
-		}
-		clear(f.groups)
-		f.wait(16)
-		f.wantState(4, stateSilent)
+func TestFollowersTimeOutsReachNoOtherNode(t *testing.T) {
+	m := play(t, 4, 6)
+	delete(m.groups, 6)
+	m.wait(15)
+	f := m.follower("beta")
+	checkpoint := m.Record(m.now)
+	clear(f.groups)
+	f.wait(16)
+	f.wantState(4, StateSilent)
 
-		m.restart(checkpoint, f)
-		m.roster(listed(4, 5, 6)...)
-		f.Adopt(f.now, m.Record(m.now))
-		for _, node := range []*match{m, f} {
-			node.wantState(4, stateLive)   // its relays had nowhere to go
-			node.wantState(5, stateSilent) // beta would have heard its beats
-			node.wantState(6, stateSilent) // it fell silent before
+	m.now = m.now.Add(16 * time.Second)
+	m.restart(checkpoint, f)
+	m.roster(listed(4, 6)...)
+	f.Adopt(f.now, m.Record(m.now))
+	for _, node := range []*match{m, f} {
+		node.wantState(4, StateSuspect) // its relays had nowhere to go
+		node.wantState(6, StateSilent)  // it fell silent before
+	}
+}
+
+func TestFollowerKeepsItsInputsUntilARecordCoversThem(t *testing.T) {
+	m := play(t, 4, 5)
+	m.wait(100)
+	f := m.follower("beta")
+	f.send(f.nextReport(5, "beta"))
+	f.Hangup(Hangup{f.id, 5, f.sequence})
+	f.groups[serverOwner] = map[string]int{}
+	f.create(serverOwner, 9)
+	f.decide("team", 7)
+	clear(f.groups)
+	f.wait(2)
+	m.wait(2)
+
+	check := func(node *match) {
+		t.Helper()
+		node.wantState(5, StateSuspect)
+		node.wantLoad(4, 0, 7)
+		if view := node.View(node.now); view.Server.Units != 9 || view.Server.ReportAge != 2 || node.hc(5).ReportAge != 2 {
+			t.Errorf("got %+v", view)
 		}
 	}
+	f.Adopt(f.now, m.Record(m.now))
+	check(f)
+	m.Take(m.now, f.Inputs(f.now, "beta", 0))
+	check(m)
+	f.Adopt(f.now, m.Record(m.now))
+	if check(f); f.Uncovered() > 0 {
+		t.Errorf("it still keeps %+v", f.Inputs(f.now, "", 0))
+	}
+}
+
+func TestInputAfterAGapWaitsToBeSentAgain(t *testing.T) {
+	m := play(t, 4)
+	f := m.follower("beta")
+	f.decide("team", 1)
+	f.decide("team", 2)
+	both := f.Inputs(f.now, "beta", 0)
+	m.Take(m.now, both[1:])
+	m.wantLoad(4, 0, 0)
+	m.Take(m.now, both)
+	m.Take(m.now, both)
+	m.wantLoad(4, 0, 3)
+}
+
+func TestInputsOfOneMatchChangeNoOther(t *testing.T) {
+	m := play(t, 4)
+	f := m.follower("beta")
+	f.groups[4]["g"] = 8
+	f.send(f.nextReport(4, "beta"))
+	f.decide("team", 7)
+	f.Hangup(Hangup{f.id, 4, f.sequence})
+	m.id = "m2"
+	m.roster(listed(4)...)
+	f.Adopt(f.now, m.Record(m.now))
+	m.Take(m.now, f.Inputs(f.now, "", 0))
+	for _, node := range []*match{m, f} {
+		node.wantLoad(4, 0, 0)
+		node.send(Report{"m2", 4, "beta", registry.Report{Sequence: 1, FPS: 46, Groups: map[string]int{}}})
+		node.wantState(4, StateLive)
+	}
+}
+
+func TestInputsStayFewWithoutAWriter(t *testing.T) {
+	f := play(t, 4, 5).follower("beta")
+	for range 600 {
+		f.decide("static", 1)
+		f.wait(1)
+		f.PruneInputs()
+	}
+	if kept := f.Uncovered(); kept > 50 {
+		t.Errorf("it keeps %d inputs", kept)
+	}
+}
+
+func TestStoredRecordDoesNotGoByAnotherHostsTimeOfDay(t *testing.T) {
+	m := play(t, 4)
+	f := m.follower("beta")
+	m.create(4, 8)
+	f.Restore(f.now, m.Record(m.now))
+	f.wantLoad(4, 8, 0)
+	f.wantState(4, StateLive)
 }
 
 func TestHCThatRejoinsInheritsNothingFromOldRecords(t *testing.T) {

@@ -33,20 +33,37 @@ func (t *Tracker) Report(now time.Time, report Report) (counted bool, err error)
 		return false, fmt.Errorf("%w: the report has %d groups, and delegation.max_groups is %d",
 			ErrLimit, len(report.Groups), t.config.MaxGroups)
 	}
-	if report.Match != t.match.ID || t.match.ID == "" {
-		return false, nil
+	if len(report.Receipts) > t.config.MaxGroups {
+		return false, fmt.Errorf("%w: the report has %d ids, and delegation.max_groups is %d",
+			ErrLimit, len(report.Receipts), t.config.MaxGroups)
 	}
-	if report.Owner == serverOwner && report.Supersedes(t.match.Server) {
+	counted = t.submit(Input{Report: &report})
+	t.Advance(now)
+	return counted, nil
+}
+
+func (t *Tracker) applyReport(report Report, at time.Duration) (counted bool) {
+	if report.Match != t.match.ID || t.match.ID == "" {
+		return false
+	}
+	if report.Owner == serverOwner && report.follows(t.match.Server) {
 		t.replaceReport(&t.match.Server, report.Report)
-		return true, nil
+		t.match.ServerAt = at
+		return true
 	}
 	h := t.find(report.Owner)
-	if h == nil || !report.Supersedes(h.Report) {
-		return false, nil
+	if h == nil || !report.follows(h.Report) {
+		return false
 	}
-	t.hear(h, report.Report, report.BeatTo, t.match.Clock)
-	t.review(h)
-	return true, nil
+	t.hear(h, report, at)
+	return true
+}
+
+// follows reports whether r counts after last has. A beat comes straight from its
+// game, so it is current even if its sequence is not higher: a relay may have
+// overtaken it, and a large sequence is printed with six digits.
+func (r Report) follows(last registry.Report) bool {
+	return r.Supersedes(last) || r.BeatTo != "" && r.Groups != nil && r.Sequence == last.Sequence
 }
 
 func (t *Tracker) replaceReport(kept *registry.Report, report registry.Report) {
@@ -56,15 +73,19 @@ func (t *Tracker) replaceReport(kept *registry.Report, report registry.Report) {
 	*kept = report
 }
 
-// hear takes an HC's highest report yet.
-func (t *Tracker) hear(h *hc, report registry.Report, beatTo string, at time.Duration) {
-	t.settle(h, report)
-	t.replaceReport(&h.Report, report)
-	h.units, h.HeardAt, h.BeatTo, h.Silent = report.Units(), at, beatTo, false
+// hear takes an HC's latest report.
+func (t *Tracker) hear(h *hc, report Report, at time.Duration) {
+	t.settle(h, report.Report)
+	t.replaceReport(&h.Report, report.Report)
+	h.units, h.HeardAt, h.BeatTo, h.Silent = report.Units(), max(h.HeardAt, at), report.BeatTo, false
+	if h.CutBefore == report.Sequence+1 {
+		h.CutBefore-- // the same sequence, on a new connection
+	}
 
-	turning := report.FPS < t.config.SlowBelowFPS
+	lagging := t.config.Lagging(report.Lag)
+	turning := report.FPS < t.config.SlowBelowFPS || lagging
 	if h.Slow {
-		turning = report.FPS >= t.config.SlowUntilFPS
+		turning = report.FPS >= t.config.SlowUntilFPS && !lagging
 	}
 	if turning && !h.Turning {
 		h.TurningAt = at
@@ -73,7 +94,9 @@ func (t *Tracker) hear(h *hc, report registry.Report, beatTo string, at time.Dur
 }
 
 // Hangup makes the HC suspect, unless a higher report has come since.
-func (t *Tracker) Hangup(hangup Hangup) {
+func (t *Tracker) Hangup(hangup Hangup) { t.submit(Input{Hangup: &hangup}) }
+
+func (t *Tracker) applyHangup(hangup Hangup) {
 	if h := t.find(hangup.Owner); h != nil && hangup.Match == t.match.ID {
 		h.CutBefore = max(h.CutBefore, hangup.Sequence+1)
 	}

@@ -14,32 +14,25 @@ type Placement struct {
 	registry.Reservation
 }
 
-// Place counts another node's pick, unless a record brought it first.
-func (t *Tracker) Place(now time.Time, placement Placement) {
-	t.Advance(now)
-	h := t.find(placement.Owner)
-	if h == nil || placement.Match != t.match.ID || placement.Number <= t.covered[placement.Node] {
+func (t *Tracker) applyPlacement(p Placement, at time.Duration) {
+	_, placed := t.placed(p.ID)
+	if placed || p.Match != t.match.ID || t.reservations() >= t.config.MaxReservations {
 		return
 	}
-	same := func(r registry.Reservation) bool { return r.Node == placement.Node && r.Number == placement.Number }
-	overtaken := placement.Number <= t.match.Counted[placement.Node] && slices.ContainsFunc(h.Reservations, same)
-	if !overtaken && t.reservations() < t.config.MaxReservations {
-		t.reserve(h, placement.Reservation)
+	r, h := p.Reservation, t.find(p.Owner)
+	r.At = at
+	t.count(r.Kind, func(tally *registry.Tally) { tally.Sent++ })
+	if r.ID != "" {
+		t.enter(p.Owner, r)
 	}
-}
-
-func (t *Tracker) reserve(h *hc, r registry.Reservation) {
-	r.At = t.match.Clock
+	t.changed()
+	if h == nil { // it went while the pick was on its way here
+		t.lose(p.Owner, r)
+		return
+	}
 	h.Reservations = append(h.Reservations, r)
 	h.pending += r.Size
-	if t.stalled(h) && r.Kind != kindStatic {
-		h.TrialAt = r.At
-	}
-	if t.match.Counted == nil {
-		t.match.Counted = map[string]uint64{}
-	}
-	t.match.Counted[r.Node] = max(t.match.Counted[r.Node], r.Number)
-	t.changed()
+	t.startTrial(h, r)
 }
 
 func (t *Tracker) reservations() (count int) {
@@ -49,8 +42,9 @@ func (t *Tracker) reservations() (count int) {
 	return count
 }
 
-// settle releases the reservations that a report shows to have been created.
-// Sizes are not matched, since the game leaves units out by chance.
+// settle releases the reservations that a report shows to have been created. Work
+// with an id goes by its receipt alone. The rest goes by the number of new groups,
+// and not by their sizes, since the game leaves units out by chance.
 func (t *Tracker) settle(h *hc, report registry.Report) {
 	var created, grown int
 	for group, units := range report.Groups {
@@ -60,24 +54,51 @@ func (t *Tracker) settle(h *hc, report registry.Report) {
 			created++
 		}
 	}
-	// Static gunners join groups that exist. They go first, so that a gunner's
-	// reservation does not use up a new group of the same report.
-	if grown > 0 {
-		h.Reservations = slices.DeleteFunc(h.Reservations, func(r registry.Reservation) bool {
-			if grown == 0 || r.Kind != kindStatic || report.Sequence < r.From {
-				return false
-			}
-			grown--
-			h.pending -= r.Size
-			return true
-		})
-	}
 	if created > 0 {
 		h.GroupAt, h.Strikes = t.match.Clock, 0
 	}
-	for ; created > 0 && len(h.Reservations) > 0 && report.Sequence >= h.Reservations[0].From; created-- {
-		h.releaseOldest()
+	for _, id := range newReceipts(h.Report, report) {
+		if static := t.confirm(h, id) == kindStatic; static && grown > 0 {
+			grown--
+		} else {
+			created--
+			h.GroupAt, h.Strikes = t.match.Clock, 0
+		}
 	}
+	settles := func(r registry.Reservation) bool { return r.ID == "" && report.Sequence >= r.From }
+	// Static gunners join groups that exist. They go first, so that a gunner's
+	// reservation does not use up a new group of the same report.
+	gunners := h.release(grown, func(r registry.Reservation) bool { return r.Kind == kindStatic && settles(r) })
+	for _, r := range append(gunners, h.release(created, settles)...) {
+		t.count(r.Kind, func(tally *registry.Tally) { tally.Confirmed++ })
+	}
+}
+
+func newReceipts(before, report registry.Report) []string {
+	if slices.Equal(before.Receipts, report.Receipts) {
+		return nil
+	}
+	seen := make(map[string]bool, len(before.Receipts))
+	for _, id := range before.Receipts {
+		seen[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(report.Receipts), func(id string) bool { return seen[id] })
+}
+
+// release ends the oldest reservations that fit, up to a number of them, and returns those.
+func (h *hc) release(most int, fits func(registry.Reservation) bool) (released []registry.Reservation) {
+	if most <= 0 {
+		return nil
+	}
+	h.Reservations = slices.DeleteFunc(h.Reservations, func(r registry.Reservation) bool {
+		if len(released) == most || !fits(r) {
+			return false
+		}
+		released = append(released, r)
+		h.pending -= r.Size
+		return true
+	})
+	return released
 }
 
 // nextSequence returns the lowest sequence with which a report would count.
@@ -88,29 +109,28 @@ func (h *hc) nextSequence() int64 {
 	return h.Report.Sequence + 1
 }
 
-func (h *hc) releaseOldest() registry.Reservation {
-	oldest := h.Reservations[0]
-	h.Reservations = h.Reservations[1:]
-	h.pending -= oldest.Size
-	return oldest
-}
-
 // lapse gives up the reservations that are too old, and counts them against the HC.
 func (t *Tracker) lapse(h *hc) {
 	var groups, units int
-	for len(h.Reservations) > 0 && t.since(h.Reservations[0].At) >= t.config.LapseAfter {
-		r := h.releaseOldest()
+	for len(h.Reservations) > 0 && t.listenedSince(h.Reservations[0].At) >= t.config.LapseAfter {
+		r := h.Reservations[0]
+		h.Reservations, h.pending = h.Reservations[1:], h.pending-r.Size
 		t.changed()
-		if r.Kind == kindStatic {
+		// Without an id, nothing tells whether a gunner came.
+		if r.Kind == kindStatic && r.ID == "" {
 			continue
 		}
 		groups, units = groups+1, units+r.Size
-		if !t.stalled(h) && r.At >= h.GroupAt && (h.Strikes == 0 || r.At-h.StrikeAt >= t.config.StallGap) {
+		t.lose(h.Owner, r)
+		if r.Kind != kindStatic && !t.stalled(h) && r.At >= h.GroupAt && (h.Strikes == 0 || r.At-h.StrikeAt >= t.config.StallGap) {
 			h.Strikes++
 			h.StrikeAt, h.TrialAt = r.At, r.At+t.config.LapseAfter
 		}
+		if r.ID != "" && !h.Silent {
+			t.accuse(h, r)
+		}
 	}
 	if groups > 0 {
-		t.raise(h.event("lapsed", "did not create %d groups (%d units) within %v", groups, units, t.config.LapseAfter))
+		t.raise(h.event(registry.EventLapsed, "did not create %s (%s) within %v", plural(groups, "group"), plural(units, "unit"), t.config.LapseAfter))
 	}
 }

@@ -26,6 +26,7 @@ func (t *Tracker) Roster(now time.Time, match string, members []Member) error {
 		return fmt.Errorf("%w: the roster has %d HCs, and delegation.max_hcs is %d", ErrLimit, len(members), t.config.MaxHCs)
 	}
 	if slices.Contains(t.match.Replaced, match) && t.since(t.match.RosterAt) < t.config.MatchGuard {
+		t.submit(Input{Refused: match})
 		return fmt.Errorf("%w: %q was replaced by %q; if two game servers are running, each needs a fleet of its own",
 			ErrMatch, match, t.match.ID)
 	}
@@ -41,10 +42,11 @@ func (t *Tracker) Roster(now time.Time, match string, members []Member) error {
 	}
 	for _, h := range t.hcs {
 		if !slices.Contains(listed, h) {
-			t.raise(h.farewell())
+			t.recordGone(h)
 		}
 	}
 	t.hcs = listed
+	t.pruneLedger()
 	t.Advance(now)
 	return nil
 }
@@ -64,21 +66,21 @@ func present(members []Member) []Member {
 func (t *Tracker) startMatch(id string) {
 	replaced := slices.DeleteFunc(append([]string{t.match.ID}, t.match.Replaced...),
 		func(earlier string) bool { return earlier == "" || earlier == id })
-	t.match = registry.Match{
-		ID: id, Stamp: t.match.Stamp, Revision: t.match.Revision,
+	t.match = unshared(registry.Match{
+		ID: id, Stamp: t.match.Stamp, Revision: t.match.Revision, Counted: t.match.Counted,
 		Replaced: replaced[:min(len(replaced), maxReplaced)],
-	}
-	t.hcs, t.covered = nil, nil
-	t.raise(registry.Event{Kind: "match", Text: "match " + id + " started"})
+	})
+	t.hcs = nil
+	t.raise(registry.Event{Kind: registry.EventMatch, Text: "match " + id + " started"})
 }
 
 func (t *Tracker) enlist(member Member) *hc {
 	h := t.find(member.Owner)
 	if h == nil {
 		h = &hc{HC: registry.HC{
-			Owner: member.Owner, Name: member.Name, Enlisted: t.match.Revision, State: stateLive, HeardAt: t.match.Clock,
+			Owner: member.Owner, Name: member.Name, Enlisted: t.match.Revision, State: StateLive, HeardAt: t.match.Clock,
 		}}
-		t.raise(h.event("joined", "joined"))
+		t.raise(h.event(registry.EventJoined, "joined"))
 	}
 	if h.Name != member.Name {
 		h.Name = member.Name
@@ -87,12 +89,15 @@ func (t *Tracker) enlist(member Member) *hc {
 	return h
 }
 
-// farewell records what an HC leaves behind: the engine hands its units to the
-// server, where no script drives them.
-func (h *hc) farewell() registry.Event {
-	event := h.event("gone", "is gone: %d units in %d groups fall to the server, and %d reservations for %d units are lost",
-		h.units, len(h.Report.Groups), len(h.Reservations), h.pending)
+// recordGone notes what an HC leaves behind: the engine hands its units to the
+// server, and the work that was on its way is lost.
+func (t *Tracker) recordGone(h *hc) {
+	event := h.event(registry.EventGone, "is gone: it leaves %s in %s to the server, and loses %s for %s",
+		plural(h.units, "unit"), plural(len(h.Report.Groups), "group"), plural(len(h.Reservations), "reservation"), plural(h.pending, "unit"))
 	event.Groups, event.Units = len(h.Report.Groups), h.units
 	event.Reservations, event.Pending = len(h.Reservations), h.pending
-	return event
+	t.raise(event)
+	for _, r := range h.Reservations {
+		t.lose(h.Owner, r)
+	}
 }

@@ -13,39 +13,44 @@ type scale struct {
 
 func (s scale) load() float64 { return float64(s.units) / s.weight }
 
-// spread returns an owner for each size. Each HC on trial gets one group, the
+// batch is the groups of one pick. An owner is 0 until its group is placed.
+type batch struct{ sizes, owners []int }
+
+// spread places some groups of a batch. Each HC on trial gets one group, the
 // smallest left, since that group may well be lost.
-func (t *Tracker) spread(spread string, candidates []*hc, sizes []int, trials []*hc) []int {
-	owners := make([]int, len(sizes))
-	order := make([]int, len(sizes))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+func (t *Tracker) spread(b batch, spread string, groups []int, candidates, trials []*hc) {
+	slices.SortStableFunc(groups, func(x, y int) int { return cmp.Compare(b.sizes[y], b.sizes[x]) })
 	for _, h := range trials {
-		if last := len(order) - 1; last >= 0 && !slices.Contains(candidates, h) {
-			owners[order[last]], order = h.Owner, order[:last]
+		if last := len(groups) - 1; last >= 0 && !slices.Contains(candidates, h) {
+			b.owners[groups[last]], groups = h.Owner, groups[:last]
 		}
+	}
+	if len(groups) == 0 {
+		return
 	}
 
 	scales := make([]scale, len(candidates))
 	for i, h := range candidates {
 		scales[i] = scale{h.Owner, h.units + h.pending, t.settings.Weight(h.Name)}
+		for group, owner := range b.owners {
+			if owner == h.Owner {
+				scales[i].units += b.sizes[group]
+			}
+		}
 	}
 	if spread == spreadRoundRobin {
-		slices.Sort(order)
+		slices.Sort(groups)
 		first := t.lightest(scales)
-		for turn, group := range order {
-			owners[group] = scales[(first+turn)%len(scales)].owner
+		for turn, group := range groups {
+			b.owners[group] = scales[(first+turn)%len(scales)].owner
 		}
-		return owners
+		return
 	}
-	for _, group := range order {
+	for _, group := range groups {
 		lightest := &scales[t.lightest(scales)]
-		lightest.units += sizes[group]
-		owners[group] = lightest.owner
+		lightest.units += b.sizes[group]
+		b.owners[group] = lightest.owner
 	}
-	return owners
 }
 
 // lightest returns the index of the least load. Ties are broken at random, so

@@ -2,29 +2,32 @@ package delegation
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
+
+	"hcd/registry"
 )
 
+// The states of an HC.
 const (
-	stateSilent   = "silent"
-	stateDraining = "draining"
-	stateStalled  = "stalled"
-	stateSuspect  = "suspect"
-	stateSlow     = "slow"
-	stateLive     = "live"
+	StateSilent   = registry.StateSilent
+	StateDraining = registry.StateDraining
+	StateStalled  = registry.StateStalled
+	StateSuspect  = registry.StateSuspect
+	StateSlow     = registry.StateSlow
+	StateLive     = registry.StateLive
 )
 
 // preference lists the states that can be picked, best first.
-var preference = []string{stateLive, stateSlow, stateSuspect, stateStalled}
+var preference = []string{StateLive, StateSlow, StateSuspect, StateStalled}
 
 // review brings an HC's state up to the present.
 func (t *Tracker) review(h *hc) {
-	if !h.Silent && t.since(h.HeardAt) >= t.config.SilentAfter {
+	if t.listenedSince(h.HeardAt) >= t.config.SilentAfter {
 		h.Silent, h.Turning = true, false
-		h.Unconfirmed = h.BeatTo == "" || h.BeatTo == t.match.Stamp.Writer
 	}
-	h.Unconfirmed = h.Unconfirmed && h.Silent && !t.writing
-	if h.Turning && t.since(h.TurningAt) >= t.config.SlowAfter {
+	if h.Turning && t.listenedSince(h.TurningAt) >= t.config.SlowAfter {
 		h.Slow, h.Turning = !h.Slow, false
 		t.changed()
 	}
@@ -37,46 +40,84 @@ func (t *Tracker) review(h *hc) {
 func (t *Tracker) state(h *hc) string {
 	switch {
 	case h.Silent:
-		return stateSilent
-	case t.settings.Drained[h.Name]:
-		return stateDraining
+		return StateSilent
+	case t.settings.Draining(h.Name):
+		return StateDraining
 	case t.stalled(h):
-		return stateStalled
+		return StateStalled
 	case t.suspect(h):
-		return stateSuspect
+		return StateSuspect
 	case h.Slow:
-		return stateSlow
+		return StateSlow
 	default:
-		return stateLive
+		return StateLive
 	}
 }
 
 func (t *Tracker) stalled(h *hc) bool { return h.Strikes >= t.config.StallPicks }
 
 func (t *Tracker) suspect(h *hc) bool {
-	return h.BeatTo != "" && (h.cut() || t.since(h.HeardAt) >= t.config.SuspectAfter)
+	// An HC is overdue, and not yet silent, only after hcd itself was down.
+	overdue := t.since(h.HeardAt) >= t.config.SilentAfter
+	return overdue || h.BeatTo != "" && (h.cut() || t.listenedSince(h.HeardAt) >= t.config.SuspectAfter)
+}
+
+// Workers names the HCs of which a drain must leave one, unless it is forced:
+// those that work, or would if they were not drained. If there is none, it names
+// those that may yet.
+func (t *Tracker) Workers(now time.Time) []string {
+	t.Advance(now)
+	var working, doubtful []string
+	for _, h := range t.hcs {
+		switch {
+		case h.Silent:
+		case t.stalled(h) || t.suspect(h):
+			doubtful = append(doubtful, h.Name)
+		default:
+			working = append(working, h.Name)
+		}
+	}
+	if slices.ContainsFunc(working, func(name string) bool { return !t.settings.Draining(name) }) {
+		return working
+	}
+	return append(working, doubtful...)
 }
 
 func (h *hc) cut() bool { return h.Report.Sequence < h.CutBefore }
 
 // reason says why an HC is in its state.
 func (t *Tracker) reason(h *hc) string {
+	if kinds := t.ignoredKinds(h); len(kinds) > 0 {
+		return t.stateReason(h) + "; it ignores " + strings.Join(kinds, " and ") + " work"
+	}
+	return t.stateReason(h)
+}
+
+func (t *Tracker) stateReason(h *hc) string {
 	quiet := t.since(h.HeardAt).Truncate(time.Second)
 	reported := h.Report.Groups != nil
 	switch {
-	case h.State == stateSilent && !reported:
+	case h.State == StateSilent && !reported:
 		return fmt.Sprintf("no report in the %v since it joined", quiet)
-	case h.State == stateSilent:
+	case h.State == StateSilent:
 		return fmt.Sprintf("no report for %v", quiet)
-	case h.State == stateDraining:
+	case h.State == StateDraining && !t.settings.Drained[h.Name]:
+		return "it is about to be restarted"
+	case h.State == StateDraining:
 		return "an operator drained it"
-	case h.State == stateStalled:
+	case h.State == StateStalled:
 		return fmt.Sprintf("it reports, but created nothing for %d picks", h.Strikes)
-	case h.State == stateSuspect && h.cut():
+	case h.State == StateSuspect && h.BeatTo == "":
+		return fmt.Sprintf("no report for %v, in part of which hcd was down", quiet)
+	case h.State == StateSuspect && h.cut():
 		return "its link to node " + h.BeatTo + " is lost"
-	case h.State == stateSuspect:
+	case h.State == StateSuspect:
 		return fmt.Sprintf("no beat for %v", quiet)
-	case h.State == stateSlow:
+	case h.State == StateSlow && t.config.Lagging(h.Report.Lag):
+		return fmt.Sprintf("its scripts run %.0f s late, and the limit is %v", h.Report.Lag, t.config.SlowAboveLag)
+	case h.State == StateSlow && h.Turning:
+		return fmt.Sprintf("it is recovering, and must keep up for %v", t.config.SlowAfter)
+	case h.State == StateSlow:
 		return fmt.Sprintf("it fell under %v fps, and needs %v at %v or more",
 			t.config.SlowBelowFPS, t.config.SlowAfter, t.config.SlowUntilFPS)
 	case !reported:

@@ -11,9 +11,9 @@ func TestSilenceCountsFromJoining(t *testing.T) {
 	m.wait(60)
 	m.roster(listed(4, 5)...)
 	m.wait(14)
-	m.wantState(5, stateLive)
+	m.wantState(5, StateLive)
 	m.wait(1)
-	m.wantState(5, stateSilent)
+	m.wantState(5, StateSilent)
 }
 
 func TestOnlyAHigherReportCounts(t *testing.T) {
@@ -28,15 +28,15 @@ func TestOnlyAHigherReportCounts(t *testing.T) {
 	if m.send(stale) || m.send(latest) {
 		t.Error("a stale or repeated report counted")
 	}
-	m.wantState(4, stateSilent)
+	m.wantState(4, StateSilent)
 	m.wantLoad(4, 2, 0)
 }
 
 func TestSuspicion(t *testing.T) {
 	for name, cause := range map[string]func(*match){
-		"three seconds pass":    func(m *match) { m.wait(2); m.wantState(4, stateLive); m.wait(1) },
+		"three seconds pass":    func(m *match) { m.wait(2); m.wantState(4, StateLive); m.wait(1) },
 		"the connection closes": func(m *match) { m.Hangup(Hangup{m.id, 4, m.sequence}) },
-		"its node is lost":      func(m *match) { m.NodeLost("gamma"); m.wantState(4, stateLive); m.NodeLost("beta") },
+		"its node is lost":      func(m *match) { m.NodeLost("gamma"); m.wantState(4, StateLive); m.NodeLost("beta") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := play(t, 4, 5)
@@ -44,15 +44,15 @@ func TestSuspicion(t *testing.T) {
 			beat := m.nextReport(4, "beta")
 			m.send(beat)
 			cause(m)
-			m.wantState(4, stateSuspect)
+			m.wantState(4, StateSuspect)
 			m.wantOnly(5)
 
 			beat.BeatTo = ""
 			m.send(beat) // the same report, by the slower route
-			m.wantState(4, stateSuspect)
+			m.wantState(4, StateSuspect)
 			m.relay(4)
 			m.wait(10)
-			m.wantState(4, stateLive)
+			m.wantState(4, StateLive)
 		})
 	}
 }
@@ -63,7 +63,7 @@ func TestHangupOfAnEarlierConnectionIsHarmless(t *testing.T) {
 	m.send(first)
 	m.send(m.nextReport(4, "alpha"))
 	m.Hangup(Hangup{m.id, 4, first.Sequence})
-	m.wantState(4, stateLive)
+	m.wantState(4, StateLive)
 }
 
 func TestSlowNeedsTenSecondsEachWay(t *testing.T) {
@@ -73,8 +73,8 @@ func TestSlowNeedsTenSecondsEachWay(t *testing.T) {
 		seconds int
 		state   string
 	}{
-		{9, 9, stateLive}, {12, 1, stateLive}, {9, 10, stateLive}, {9, 1, stateSlow},
-		{14, 30, stateSlow}, {15, 9, stateSlow}, {14, 1, stateSlow}, {15, 10, stateSlow}, {15, 1, stateLive},
+		{9, 9, StateLive}, {12, 1, StateLive}, {9, 10, StateLive}, {9, 1, StateSlow},
+		{14, 30, StateSlow}, {15, 9, StateSlow}, {14, 1, StateSlow}, {15, 10, StateSlow}, {15, 1, StateLive},
 	} {
 		m.fps[4] = step.fps
 		m.wait(step.seconds)
@@ -93,7 +93,7 @@ func TestOrderOfPreference(t *testing.T) {
 	m.stall(3)
 	m.send(m.nextReport(4, "beta"))
 	m.NodeLost("beta")
-	for owner, state := range map[int]string{3: stateStalled, 4: stateSuspect, 5: stateSlow, 6: stateLive, 7: stateSilent, 8: stateDraining} {
+	for owner, state := range map[int]string{3: StateStalled, 4: StateSuspect, 5: StateSlow, 6: StateLive, 7: StateSilent, 8: StateDraining} {
 		m.wantState(owner, state)
 	}
 	left := []int{7, 8, 3, 4, 5, 6}
@@ -121,7 +121,7 @@ func TestStalledHCGetsOneTrialAMinute(t *testing.T) {
 		m.create(5, 12)
 	}
 	m.create(4, 3)
-	m.wantState(4, stateLive)
+	m.wantState(4, StateLive)
 }
 
 func TestWhatDoesNotStall(t *testing.T) {
@@ -151,7 +151,7 @@ func TestWhatDoesNotStall(t *testing.T) {
 			m := play(t, 4)
 			run(m)
 			m.wait(60)
-			m.wantState(4, stateLive)
+			m.wantState(4, StateLive)
 		})
 	}
 }

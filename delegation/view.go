@@ -4,12 +4,25 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"hcd/registry"
 )
 
 // View is the match as an operator sees it.
 type View struct {
 	Match string `json:"match"`
-	Mode  string `json:"mode"`
+	// Phase is one of the Phase constants, and Result what the game said at the end.
+	Phase  string `json:"phase"`
+	Result string `json:"result,omitempty"`
+	Mode   string `json:"mode"`
+	registry.Facts
+	// SecondServer is another match whose roster was refused within the match guard.
+	SecondServer string `json:"second_server,omitempty"`
+	// MatchAge is the seconds since its first roster, and EndedAge those since its end.
+	MatchAge float64 `json:"match_age"`
+	EndedAge float64 `json:"ended_age,omitempty"`
+	// Stale says that the last roster is old, and with it the facts.
+	Stale bool `json:"stale"`
 	// Writer is the node that gets the game server's rosters.
 	Writer string `json:"writer"`
 	// RosterAge is the seconds since the last roster.
@@ -18,6 +31,17 @@ type View struct {
 	Server    Server  `json:"server"`
 	// Imbalance is the heaviest HC's units less the lightest's, among those that take work.
 	Imbalance int `json:"imbalance"`
+	// Work counts the match's groups by kind, in the order of the kinds' names.
+	Work []Tally `json:"work"`
+}
+
+// Tally is one kind of work in a View.
+type Tally struct {
+	Kind      string `json:"kind"`
+	Sent      int    `json:"sent"`
+	Confirmed int    `json:"confirmed"`
+	Lost      int    `json:"lost"`
+	Resent    int    `json:"resent"`
 }
 
 // HC is one HC in a View.
@@ -40,6 +64,9 @@ type HC struct {
 	ReportAge float64 `json:"report_age"`
 	// Node is the node that it beats to, if its last report was a beat.
 	Node string `json:"node"`
+	// Stale says that its last report is old: its figures must be marked or left out.
+	Stale bool `json:"stale"`
+	registry.HCFacts
 }
 
 // Server is the game server's own load in a View.
@@ -48,6 +75,10 @@ type Server struct {
 	Units    int     `json:"units"`
 	Groups   int     `json:"groups"`
 	FPS      float64 `json:"fps"`
+	Lag      float64 `json:"lag"`
+	// ReportAge is the seconds since its last report, and Stale says that this is long.
+	ReportAge float64 `json:"report_age"`
+	Stale     bool    `json:"stale"`
 	// Share is its part of all units, from 0 to 1.
 	Share float64 `json:"share"`
 }
@@ -58,13 +89,23 @@ func (h HC) TakesWork() bool { return slices.Contains(preference, h.State) }
 // View returns the match as it stands.
 func (t *Tracker) View(now time.Time) View {
 	t.Advance(now)
-	server := t.match.Server
 	view := View{
-		Match: t.match.ID, Mode: t.settings.Mode(), Writer: t.match.Stamp.Writer, HCs: []HC{},
-		Server: Server{Reported: server.Groups != nil, Units: server.Units(), Groups: len(server.Groups), FPS: server.FPS},
+		Match: t.match.ID, Phase: PhaseWaiting, Mode: t.settings.Mode(), Facts: t.match.Facts,
+		Writer: t.match.Stamp.Writer, HCs: []HC{}, Server: t.showServer(), Work: []Tally{},
 	}
 	if view.Match != "" {
-		view.RosterAge = t.secondsSince(t.match.RosterAt)
+		view.Phase, view.MatchAge = PhaseRunning, t.secondsSince(0)
+		view.RosterAge, view.Stale = t.secondsSince(t.match.RosterAt), t.stale(t.match.RosterAt)
+	}
+	if ending := t.match.Ending; ending != nil {
+		view.Phase, view.Result, view.EndedAge = PhaseEnded, ending.Result, t.secondsSince(ending.At)
+	}
+	if t.since(t.match.RefusedAt) < t.config.MatchGuard {
+		view.SecondServer = t.match.Refused
+	}
+	for _, kind := range slices.Sorted(maps.Keys(t.match.Tallies)) {
+		tally := t.match.Tallies[kind]
+		view.Work = append(view.Work, Tally{kind, tally.Sent, tally.Confirmed, tally.Lost, tally.Resent})
 	}
 	total := view.Server.Units
 	var working []int
@@ -85,6 +126,19 @@ func (t *Tracker) View(now time.Time) View {
 	return view
 }
 
+func (t *Tracker) showServer() Server {
+	report, at := t.match.Server, t.match.ServerAt
+	if report.Groups == nil {
+		return Server{}
+	}
+	return Server{
+		Reported: true, Units: report.Units(), Groups: len(report.Groups), FPS: report.FPS, Lag: report.Lag,
+		ReportAge: t.secondsSince(at), Stale: t.stale(at),
+	}
+}
+
+func (t *Tracker) stale(at time.Duration) bool { return t.since(at) >= t.config.SilentAfter }
+
 func (t *Tracker) show(h *hc) HC {
 	weight := t.settings.Weight(h.Name)
 	return HC{
@@ -93,7 +147,7 @@ func (t *Tracker) show(h *hc) HC {
 		Weight: weight, Load: float64(h.units+h.pending) / weight,
 		FPS: h.Report.FPS, Lag: h.Report.Lag,
 		Drained: t.settings.Drained[h.Name], Reported: h.Report.Groups != nil,
-		ReportAge: t.secondsSince(h.HeardAt), Node: h.BeatTo,
+		ReportAge: t.secondsSince(h.HeardAt), Node: h.BeatTo, Stale: h.Silent || t.stale(h.HeardAt), HCFacts: h.HCFacts,
 	}
 }
 
@@ -106,11 +160,12 @@ type Group struct {
 	Owner int    `json:"owner"`
 	Name  string `json:"name"`
 	Units int    `json:"units"`
-	// Group is empty while Pending; Kind and Label are set only then.
+	// Group is empty while Pending; Kind, Label and ID are set only then.
 	Group   string `json:"group"`
 	Pending bool   `json:"pending"`
 	Kind    string `json:"kind,omitempty"`
 	Label   string `json:"label,omitempty"`
+	ID      string `json:"id,omitempty"`
 }
 
 // Groups lists who owns what: the server's groups, then each HC's and its reservations.
@@ -126,7 +181,7 @@ func (t *Tracker) Groups(now time.Time) []Group {
 	for _, h := range t.hcs {
 		list(h.Owner, h.Name, h.Report.Groups)
 		for _, r := range h.Reservations {
-			groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Units: r.Size, Pending: true, Kind: r.Kind, Label: r.Label})
+			groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Units: r.Size, Pending: true, Kind: r.Kind, Label: r.Label, ID: r.ID})
 		}
 	}
 	return groups

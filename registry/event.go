@@ -56,6 +56,9 @@ type Event struct {
 	Owner int    `json:"owner,omitempty"`
 	Name  string `json:"name,omitempty"`
 
+	// Result is how a match ended.
+	Result string `json:"result,omitempty"`
+
 	// What an HC held when it went.
 	Groups       int `json:"groups,omitempty"`
 	Units        int `json:"units,omitempty"`

@@ -6,10 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cluster"
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/registry"
+	"hcd/internal/replica"
 )
 
 func leaveCommand() *cobra.Command {
@@ -56,7 +55,7 @@ func recoverCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := cluster.Recover(settings.DataDir, settings.Name, new(registry.Registry)); err != nil {
+			if err := replica.Recover(settings.DataDir, settings.Name); err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Node %s is now a fleet of its own, with its settings and events. Start it again;\n"+

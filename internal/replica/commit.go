@@ -1,111 +1,158 @@
 package replica
 
 import (
-	"context"
-	"crypto/rand"
-	"encoding/json"
-	"errors"
+	"fmt"
 	"time"
 
 	"hcd/registry"
 )
 
-// Refusal is an error for a change that is wrong in itself, so that trying again cannot help.
-type Refusal struct{ error }
+// stuckAfter is how long commits or saves may fail or hang before that is a problem.
+const stuckAfter = 5 * ticksPerSecond
 
-// commitLoop puts the writer's record and this node's events through Raft.
-func (f *Replica) commitLoop() {
-	var committed uint64
-	for f.commit.next(f.ctx) {
-		var entry registry.Entry
-		f.change(func(now time.Time) {
-			if entry.Events = f.journal.oldest(); f.tracker.Writing() && f.tracker.Revision() != committed {
-				record := f.tracker.Record(now)
-				entry.Match = &record
-			}
-		})
-		if entry.Match == nil && len(entry.Events) == 0 {
-			continue
-		}
-		// A restarted writer goes on from its checkpoint, which must not be behind the log.
-		f.saveCheckpoint()
-		if _, err := f.apply(f.ctx, entry); err == nil {
-			if entry.Match != nil {
-				committed = entry.Match.Revision
-			}
-			f.sent(entry.Events)
-		}
-		f.commit.wake()
+// proposal is an entry for Raft, with what the node had cached when it was made.
+// Raft's result cannot be older than that cache unless the log was rolled back.
+type proposal struct {
+	entry     registry.Entry
+	settings  registry.Settings
+	lastEvent eventID
+	doubts    int
+}
+
+// committer is the core's state for committing.
+type committer struct {
+	committing bool
+	// committedMatch is the last record of this node's that Raft has taken.
+	committedMatch recordID
+	// commitFault is why the last commit failed. Commits have been failing since
+	// failingSince, although there was a leader, and the next is due at retryAt.
+	commitFault           error
+	failingSince, retryAt int
+
+	eventCommits, matchCommits throttle
+}
+
+// recordID differs between two records if they differ in a way that must last.
+type recordID struct {
+	epoch    int64
+	revision uint64
+}
+
+func idOfRecord(record registry.Match) recordID { return recordID{record.Stamp.Epoch, record.Revision} }
+
+// Each commit costs every node several pages of disk. So a match that only changes
+// its numbers is committed seldom, and the checkpoints cover the time between.
+func newCommitter() committer {
+	return committer{
+		eventCommits: throttle{period: 2 * ticksPerSecond, burst: 32},
+		matchCommits: throttle{period: 15 * ticksPerSecond, burst: 4},
 	}
 }
 
-func (f *Replica) sent(events []registry.Event) {
-	if len(events) == 0 {
+// nextCommit returns the entry that is due, or nil.
+func (c *core) nextCommit(now time.Time) *proposal {
+	if c.committing || c.ticks < c.retryAt || c.stopping && !c.fleet.Quorum {
+		return nil
+	}
+	record := c.tracker.LastRecord(now)
+	due := c.doubts > c.checked || c.nextGeneration > 0 ||
+		len(c.journal.toCommit()) > 0 && c.allow(&c.eventCommits, sizeOf(record)) ||
+		c.matchUncommitted(record) && c.allow(&c.matchCommits, sizeOf(record))
+	if !due {
+		return nil
+	}
+	c.committing = true
+	p := c.propose(now, nil)
+	if record = c.tracker.LastRecord(now); c.matchUncommitted(record) {
+		p.entry.Match = &record
+	}
+	return &p
+}
+
+func (c *core) matchUncommitted(record registry.Match) bool {
+	return c.tracker.Writing() && record.Stamp.Writer == c.name && idOfRecord(record) != c.committedMatch
+}
+
+// propose makes the entry for an operator's change or, with nil, for a read. What
+// happened before goes into it too, and so stands before the change among the events.
+func (c *core) propose(now time.Time, change *registry.Change) proposal {
+	// Events go with the record that shows them, so that the log never has one without the other.
+	if c.takeEvents(); c.recordDue && c.tracker.Writing() {
+		c.makeRecord(now)
+	}
+	p := proposal{
+		entry:    registry.Entry{Generation: c.nextGeneration, Events: c.journal.toCommit(), Change: change},
+		settings: c.tracker.Settings(), lastEvent: c.journal.last(), doubts: c.doubts,
+	}
+	if record := c.tracker.LastRecord(now); len(p.entry.Events) > 0 && c.matchUncommitted(record) {
+		p.entry.Match = &record
+	}
+	return p
+}
+
+// committed answers the commit that ready asked for.
+func (c *core) committed(now time.Time, p proposal, result registry.Result, err error) {
+	c.committing = false
+	if c.commitFault == nil || !c.fleet.Quorum {
+		c.failingSince = c.ticks
+	}
+	if c.commitFault = err; err != nil {
+		c.retryAt = c.ticks + 1
 		return
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.journal.forget(events[len(events)-1])
+	c.takeResult(now, p, result)
 }
 
-// apply commits an entry and returns the settings as they stand after it.
-func (f *Replica) apply(ctx context.Context, entry registry.Entry) (registry.Settings, error) {
-	f.mu.Lock()
-	if known := f.tracker.Settings(); known.Version > f.registry.State().Settings.Version {
-		entry.Settings = known
+// takeResult takes Raft's answer to a proposal.
+func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
+	c.journal.acknowledge(p.entry.Events)
+	if p.entry.Match != nil {
+		c.committedMatch = idOfRecord(*p.entry.Match)
 	}
-	f.mu.Unlock()
-	data, err := entry.Encode()
-	if err == nil {
-		data, err = f.node.Apply(ctx, data)
+	c.checked, c.inLog = max(c.checked, p.doubts), result.Stamp
+	if result.Settings.Generation >= c.nextGeneration {
+		c.nextGeneration = 0
 	}
-	var result registry.Result
-	if err == nil {
-		err = json.Unmarshal(data, &result)
+	if rolledBack(p, result) && c.nextGeneration == 0 && !c.tracker.Settings().After(laterOf(p.settings, result.Settings)) {
+		// A new generation makes every node drop its cache for what the log holds.
+		c.nextGeneration = max(p.settings.Generation, p.lastEvent.generation, result.Settings.Generation) + 1
+		c.committedMatch = recordID{}
+		c.journal.raise(registry.Event{Time: now, Kind: registry.EventRolledBack, Name: c.name, Text: "node " + c.name +
+			" knew of changes that the fleet's log lacks, as when an old data folder is put back; they are undone, so check the drains, weights and mode"})
 	}
-	if err != nil {
-		return result.Settings, err
+	c.adoptSettings(result.Settings)
+	if p.entry.Change != nil || p.entry.Generation > 0 {
+		c.next.Settings, c.next.Fresh = &result.Settings, true
 	}
-	f.change(func(time.Time) {
-		// Raft tells a follower of a commit only with its next message.
-		if f.tracker.AdoptSettings(result.Settings); entry.Change != nil {
-			f.outbox.Settings = f.tracker.Settings()
-		}
-	})
-	if result.Refusal != "" {
-		return result.Settings, Refusal{errors.New(result.Refusal)}
-	}
-	return result.Settings, nil
 }
 
-// Change carries out an operator's write, and returns once it is committed.
-// Without force, it does not drain the last HC that takes work.
-func (f *Replica) Change(ctx context.Context, change registry.Change, force bool) (registry.Settings, error) {
-	if err := change.Validate(); err != nil {
-		return registry.Settings{}, Refusal{err}
+func laterOf(a, b registry.Settings) registry.Settings {
+	if b.After(a) {
+		return b
 	}
-	change.ID, change.Time = rand.Text(), f.now()
-	if change.Action == "drain" && !force {
-		change.Keep = f.workers()
-	}
-	// What happened before the change must stand before it among the events.
-	f.mu.Lock()
-	earlier := f.journal.oldest()
-	f.mu.Unlock()
-	return f.apply(ctx, registry.Entry{Events: earlier, Change: &change})
+	return a
 }
 
-// workers names the HCs that take work, or would if they were not drained.
-func (f *Replica) workers() (names []string) {
-	for _, hc := range f.view().HCs {
-		if hc.State != "silent" {
-			names = append(names, hc.Name)
-		}
+// rolledBack reports whether the log lacks something that the node knew to be committed.
+func rolledBack(p proposal, result registry.Result) bool {
+	if result.LastEvent == nil {
+		return false // a leader of the first version knows no generations
 	}
-	return names
+	lostSettings := !result.Settings.After(p.settings) && !sameSettings(result.Settings, p.settings)
+	return lostSettings || p.lastEvent.after(eventID{result.Settings.Generation, *result.LastEvent})
 }
 
-// Settings reads the operators' settings through the log, so they are current.
-func (f *Replica) Settings(ctx context.Context) (registry.Settings, error) {
-	return f.apply(ctx, registry.Entry{})
+// applied takes the registry's state after Raft has changed it on this node.
+func (c *core) applied(now time.Time, state registry.State) {
+	// The log may be replaying old entries, so this alone does not make the settings known.
+	c.tracker.AdoptSettings(state.Settings)
+	c.tracker.Restore(now, state.Match)
+	c.journal.follow(state)
+}
+
+func (c *core) commitProblems() []string {
+	if c.commitFault == nil || !c.fleet.Quorum || c.ticks-c.failingSince < ticksPerSecond {
+		return nil
+	}
+	return []string{fmt.Sprint("this node cannot commit, although the fleet has a leader: ", c.commitFault)}
 }

@@ -1,56 +1,183 @@
 package replica
 
 import (
-	"crypto/rand"
 	"slices"
 
 	"hcd/registry"
 )
 
-// journal holds the events that this node has raised and Raft has not yet committed.
+// journal is one node's list of events: a cache of the committed ones, and then
+// those that this node has raised and not yet seen committed. It only appends to a
+// slice or replaces it, so what it hands out can be read without a lock.
 type journal struct {
 	// source is new with each start, so numbers need not outlast one.
 	source string
-	count  uint64
-	unsent []registry.Event
+	raised uint64
+
+	generation uint64
+	committed  []registry.Event
+	// Raft has taken the first acknowledged of own, though this node has not applied them yet.
+	own          []registry.Event
+	acknowledged int
+	// unlogged holds those of own that the node's log has yet to show.
+	unlogged []registry.Event
+	// revision differs whenever the list does.
+	revision uint64
+
+	// unsaved is what the file lacks, and lines how long it is. If it is unsound, it must be written anew.
+	unsaved     []storedEvent
+	lines       int
+	fileUnsound bool
 }
 
-func newJournal() journal { return journal{source: rand.Text()[:12]} }
+// eventID orders committed events, also across generations.
+type eventID struct{ generation, id uint64 }
 
-func (j *journal) add(event registry.Event) {
-	j.count++
-	event.Source, event.Number = j.source, j.count
-	j.unsent = append(j.unsent, event)
-	j.unsent = j.unsent[max(0, len(j.unsent)-registry.MaxEvents):]
+func (e eventID) after(other eventID) bool {
+	return e.generation > other.generation || e.generation == other.generation && e.id > other.id
 }
 
-// oldest returns a batch for one log entry. The journal never changes an event
-// in place, so the batch can be read without its lock.
-func (j *journal) oldest() []registry.Event {
-	const batch = 500
-	return slices.Clip(j.unsent[:min(len(j.unsent), batch)])
-}
-
-// forget drops the events up to one that is committed.
-func (j *journal) forget(last registry.Event) {
-	j.unsent = j.unsent[1+slices.IndexFunc(j.unsent, func(e registry.Event) bool {
-		return e.Source == last.Source && e.Number == last.Number
-	}):]
-}
-
-// after returns the committed events, and then those of this node that are not among them.
-func (j *journal) after(committed []registry.Event) []registry.Event {
-	if len(j.unsent) == 0 {
-		return committed
-	}
-	highest := map[string]uint64{}
-	for _, event := range committed {
-		highest[event.Source] = event.Number
-	}
-	for _, event := range j.unsent {
-		if event.Number > highest[event.Source] {
-			committed = append(committed, event)
+// loadJournal returns the journal that a file's lines hold. It has no source yet.
+func loadJournal(stored []storedEvent) journal {
+	j := journal{lines: len(stored)}
+	for _, line := range stored {
+		if line.Event.ID == 0 {
+			j.own = append(j.own, line.Event)
+		} else if (eventID{line.Generation, line.Event.ID}).after(j.last()) {
+			j.generation, j.committed = line.Generation, append(j.committed, line.Event)
 		}
 	}
-	return committed
+	j.forget(j.committed)
+	j.committed, j.own = latest(j.committed), latest(j.own)
+	return j
+}
+
+func latest(events []registry.Event) []registry.Event {
+	return events[max(0, len(events)-registry.MaxEvents):]
+}
+
+func (j *journal) last() eventID { return eventID{j.generation, lastID(j.committed)} }
+
+func lastID(events []registry.Event) uint64 {
+	if len(events) == 0 {
+		return 0
+	}
+	return events[len(events)-1].ID
+}
+
+// raise adds an event of this node's.
+func (j *journal) raise(event registry.Event) {
+	j.raised++
+	event.ID, event.Source, event.Number = 0, j.source, j.raised
+	j.unlogged = latest(append(j.unlogged, event))
+	j.keep(event)
+}
+
+func (j *journal) keep(event registry.Event) {
+	if len(j.own) == registry.MaxEvents {
+		j.own, j.acknowledged = j.own[1:], max(0, j.acknowledged-1)
+	}
+	j.own = append(j.own, event)
+	j.store(event)
+}
+
+func (j *journal) store(events ...registry.Event) {
+	j.revision++
+	for _, event := range events {
+		j.unsaved = append(j.unsaved, storedEvent{j.generation, event})
+	}
+	// Writing the file anew now and then keeps it short, and so does not let unsaved grow.
+	if j.lines+len(j.unsaved) > 3*registry.MaxEvents {
+		j.unsaved, j.fileUnsound = nil, true
+	}
+}
+
+// toCommit returns the oldest events that Raft lacks, as many as one entry takes.
+func (j *journal) toCommit() []registry.Event {
+	const batch = 500
+	waiting := j.own[j.acknowledged:]
+	return slices.Clip(waiting[:min(len(waiting), batch)])
+}
+
+// acknowledge notes that Raft has taken a batch from toCommit.
+func (j *journal) acknowledge(batch []registry.Event) {
+	taken := newWatermarks(batch)
+	for j.acknowledged < len(j.own) && taken.covers(j.own[j.acknowledged]) {
+		j.acknowledged++
+	}
+}
+
+// follow takes the registry's events, unless the cache is ahead of them.
+func (j *journal) follow(state registry.State) {
+	if !(eventID{state.Settings.Generation, lastID(state.Events)}).after(j.last()) {
+		return
+	}
+	news := state.Events
+	if state.Settings.Generation == j.generation {
+		news = news[max(0, len(news)-int(lastID(news)-lastID(j.committed))):]
+	} else {
+		j.fileUnsound, j.acknowledged = true, 0
+	}
+	j.generation, j.committed = state.Settings.Generation, state.Events
+	j.forget(news)
+	j.store(news...)
+}
+
+// forget drops this node's own copies of committed events.
+func (j *journal) forget(committed []registry.Event) {
+	if len(j.own) > 0 {
+		taken := newWatermarks(committed)
+		j.acknowledged = len(slices.DeleteFunc(slices.Clone(j.own[:j.acknowledged]), taken.covers))
+		j.own = slices.DeleteFunc(slices.Clone(j.own), taken.covers)
+	}
+}
+
+// all returns every event, oldest first.
+func (j *journal) all() []registry.Event {
+	if len(j.own) == 0 {
+		return slices.Clip(j.committed)
+	}
+	return slices.Concat(j.committed, j.own)
+}
+
+func (j *journal) needsSaving() bool { return len(j.unsaved) > 0 || j.fileUnsound }
+
+// takeUnsaved returns the lines to add to the file or, with replace, all its lines.
+func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
+	if lines, replace = j.unsaved, j.fileUnsound; replace {
+		lines, j.lines = nil, 0
+		for _, event := range j.all() {
+			lines = append(lines, storedEvent{j.generation, event})
+		}
+	}
+	j.unsaved, j.fileUnsound, j.lines = nil, false, j.lines+len(lines)
+	return lines, replace
+}
+
+// lastWordOn returns the kind of the latest event that says whether a node is up.
+func (j *journal) lastWordOn(node string) string {
+	for _, events := range [][]registry.Event{j.own, j.committed} {
+		for i := range slices.Backward(events) {
+			if e := &events[i]; e.Name == node && (e.Kind == registry.EventNodeUp || e.Kind == registry.EventNodeDown || e.Kind == registry.EventNodeStopped) {
+				return e.Kind
+			}
+		}
+	}
+	return ""
+}
+
+// watermarks holds the highest number of each source among some events.
+type watermarks map[string]uint64
+
+func newWatermarks(events []registry.Event) watermarks {
+	marks := watermarks{}
+	for _, event := range events {
+		marks[event.Source] = max(marks[event.Source], event.Number)
+	}
+	return marks
+}
+
+func (w watermarks) covers(event registry.Event) bool {
+	highest, seen := w[event.Source]
+	return seen && event.Number <= highest
 }

@@ -1,217 +1,251 @@
-// Package replica runs one node's share of the match. Games' calls change the
-// tracker in memory and return; loops then tell the other nodes, commit what
-// must last, and keep a checkpoint for a restart that finds no quorum.
+// Package replica keeps one node's copy of the match, the settings and the events
+// in step with the other nodes'. The core decides and does no I/O. Replica is the
+// thin shell around it: one lock, and one loop that sends, commits and saves.
+//
+// docs/architecture.md says who may change each datum.
 package replica
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"math/rand/v2"
 	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/registry"
 )
 
-// tickEvery is how late a state that only time brings about may be announced.
-const tickEvery = 250 * time.Millisecond
-
-// gatherFor is how long after a change the loops are woken. A game makes a
-// town's calls in one frame, and they must not share the processor with the
-// encoding and writing that the first of them brings about.
-const gatherFor = 10 * time.Millisecond
+const (
+	// gatherFor is how long after a game's call the loop is woken. A game makes a
+	// town's calls in one frame, and they must not share the processor with the
+	// encoding and writing that the first of them brings about.
+	gatherFor = 10 * time.Millisecond
+	// patience is how long a start, a stop or an operator's write waits for another node or the disk.
+	patience = time.Second
+)
 
 // Replica is safe for concurrent use.
 type Replica struct {
-	node     *cluster.Node
-	name     string
-	log      *slog.Logger
-	now      func() time.Time
-	registry registry.Registry
+	node    *cluster.Node
+	log     *slog.Logger
+	now     func() time.Time
+	machine machine
 
-	mu      sync.Mutex
-	tracker *delegation.Tracker
-	// outbox holds what this node has heard and the others have not.
-	outbox message
-	// rosters counts those taken. The record goes out after each, and repairs any loss.
-	rosters uint64
-	journal journal
-	// untold holds the latest events about nodes that were left to an elder one to raise.
-	untold []registry.Event
-	// noticed is the progress that the loops were last woken for.
-	noticed progress
-	// gathering says that the loops are about to be woken.
+	mu   sync.Mutex
+	core *core
+	// gathering says that the loop is about to be woken.
 	gathering bool
-	// saveFault is why the checkpoint could not be written.
-	saveFault error
+	// stepped is closed, and replaced, each time the loop has begun the core's work.
+	stepped chan struct{}
 
-	// saving is held while the checkpoint is written, and saved is what that holds.
-	saving sync.Mutex
-	saved  savedVersion
-
-	forward, publish, commit, save throttle
-	ctx                            context.Context
-	stop                           context.CancelFunc
-	loops                          sync.WaitGroup
+	wake    chan struct{}
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
 }
 
 // Start opens the node's data and takes it into its fleet. It reads the time of
 // the match from now.
-func Start(node cluster.Config, rules delegation.Config, now func() time.Time) (*Replica, error) {
-	opened, err := cluster.Open(node)
+func Start(config cluster.Config, rules delegation.Config, now func() time.Time) (*Replica, error) {
+	node, err := cluster.Open(config)
 	if err != nil {
 		return nil, err
 	}
-	f := &Replica{
-		node: opened, name: node.Name, log: node.Log, now: now, journal: newJournal(),
-		tracker: delegation.NewTracker(rules, node.Name, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now()),
-		forward: newThrottle(10*time.Millisecond, 16),
-		publish: newThrottle(500*time.Millisecond, 8),
-		commit:  newThrottle(500*time.Millisecond, 8),
-		save:    newThrottle(time.Second, 8),
+	stored, err := readFiles(node.CheckpointPath())
+	if err != nil {
+		config.Log.Warn("a cache is damaged; going by the rest, and by the log", "error", err)
 	}
-	f.ctx, f.stop = context.WithCancel(context.Background())
-	f.loadCheckpoint()
-	if err := opened.Start(application{f}); err != nil {
-		_ = opened.Close()
+	r := &Replica{
+		node: node, log: config.Log, now: now, wake: make(chan struct{}, 1), stepped: make(chan struct{}),
+		core: newCore(config.Name, rules, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now(), stored),
+	}
+	r.ctx, r.stop = context.WithCancel(context.Background())
+	if err = node.Start(application{&r.machine, r}); err == nil {
+		// Give the peers a moment to bring news from while this node was down.
+		select {
+		case <-node.Introduced():
+		case <-node.Done():
+		case <-time.After(patience):
+		}
+		err = node.Err()
+	}
+	if err != nil {
+		_ = node.Close()
 		return nil, err
 	}
-	f.catchUp()
-	if err := opened.Err(); err != nil {
-		_ = opened.Close()
-		return nil, err
+	r.tick()
+	r.running.Go(r.loop)
+	if node.Alone() {
+		r.await(r.ctx, func(c *core) bool { return c.checked > 0 })
 	}
-	f.loops.Go(f.tickLoop)
-	f.loops.Go(f.forwardLoop)
-	f.loops.Go(f.publishLoop)
-	f.loops.Go(f.commitLoop)
-	f.loops.Go(f.saveLoop)
-	return f, nil
-}
-
-// catchUp gives the peers and the log a moment to bring news from while this
-// node was down. Without them it goes on from its checkpoint.
-func (f *Replica) catchUp() {
-	ctx, cancel := context.WithTimeout(f.ctx, time.Second)
-	defer cancel()
-	select {
-	case <-f.node.Introduced():
-	case <-f.node.Done():
-		return
-	case <-ctx.Done():
-	}
-	if f.node.Alone() {
-		_, _ = f.apply(ctx, registry.Entry{})
-	}
-	f.change(func(time.Time) { f.tracker.Resume() })
+	return r, nil
 }
 
 // Node returns the cluster's node, for its membership calls.
-func (f *Replica) Node() *cluster.Node { return f.node }
+func (r *Replica) Node() *cluster.Node { return r.node }
 
-// Close stores what it can, and stops the node.
-func (f *Replica) Close() error {
-	f.stop()
-	f.loops.Wait()
-	f.saved = savedVersion{} // so that the match's clock is stored too
-	f.saveCheckpoint()
-	return f.node.Close()
+// Close commits and saves what it can in a moment, and stops the node.
+func (r *Replica) Close() error {
+	if r.node.Err() == nil {
+		r.updateNow(func(c *core, now time.Time) { c.stop(now) })
+		r.await(r.ctx, func(c *core) bool { return c.idle })
+	}
+	r.stop()
+	r.running.Wait()
+	return r.node.Close()
 }
 
-// change runs a step on the tracker, and has the loops woken if it gave them work.
-func (f *Replica) change(step func(now time.Time)) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	step(f.now())
-	for _, event := range f.tracker.TakeEvents() {
-		f.raise(event)
-	}
-	if !f.gathering && (!f.outbox.empty() || f.progress() != f.noticed) {
-		f.gathering = true
-		time.AfterFunc(gatherFor, f.wakeLoops)
-	}
+// read runs a step that gives the loop no work.
+func (r *Replica) read(step func(c *core, now time.Time)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	step(r.core, r.now())
 }
 
-func (f *Replica) wakeLoops() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.gathering = false
-	if !f.outbox.empty() {
-		f.forward.wake()
-	}
-	if current := f.progress(); current != f.noticed {
-		f.noticed = current
-		f.publish.wake()
-		f.commit.wake()
-		f.save.wake()
+// update runs a step, and has the loop woken soon.
+func (r *Replica) update(step func(c *core, now time.Time)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if step(r.core, r.now()); !r.gathering {
+		r.gathering = true
+		time.AfterFunc(gatherFor, r.wakeLoop)
 	}
 }
 
-func (f *Replica) raise(event registry.Event) {
-	f.journal.add(event)
-	f.log.Info(event.Text, "event", event.Kind)
+// updateNow runs a step, and wakes the loop.
+func (r *Replica) updateNow(step func(c *core, now time.Time)) {
+	r.read(step)
+	r.wakeLoop()
 }
 
-// progress differs whenever there is something new to send or store.
-type progress struct {
-	savedVersion
-	rosters uint64
-}
-
-// savedVersion differs whenever there is something new to store.
-type savedVersion struct{ revision, settings, events uint64 }
-
-func (f *Replica) progress() progress {
-	return progress{savedVersion{f.tracker.Revision(), f.tracker.Settings().Version, f.journal.count}, f.rosters}
-}
-
-func (f *Replica) tickLoop() {
-	for f.pause(tickEvery) {
-		f.change(f.tracker.Advance)
-	}
-}
-
-// pause waits for d, and reports whether the fleet is still running.
-func (f *Replica) pause(d time.Duration) bool {
+func (r *Replica) wakeLoop() {
 	select {
-	case <-time.After(d):
-		return true
-	case <-f.ctx.Done():
-		return false
-	}
-}
-
-// throttle paces a loop: it runs at once after a quiet spell, and no more than
-// once a period under a steady stream of changes.
-type throttle struct {
-	due  chan struct{}
-	pace *rate.Limiter
-}
-
-func newThrottle(period time.Duration, burst int) throttle {
-	return throttle{make(chan struct{}, 1), rate.NewLimiter(rate.Every(period), burst)}
-}
-
-func (c throttle) wake() {
-	select {
-	case c.due <- struct{}{}:
+	case r.wake <- struct{}{}:
 	default:
 	}
 }
 
-// next waits until the throttle is due, and reports whether ctx is still live.
-func (c throttle) next(ctx context.Context) bool {
-	if c.pace.Wait(ctx) != nil {
-		return false
+// await waits until the core is in some state, for as long as patience lasts.
+func (r *Replica) await(ctx context.Context, reached func(*core) bool) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for done := false; !done && ctx.Err() == nil; {
+		var stepped chan struct{}
+		if r.read(func(c *core, _ time.Time) { done, stepped = reached(c), r.stepped }); !done {
+			select {
+			case <-stepped:
+			case <-ctx.Done():
+			}
+		}
 	}
-	select {
-	case <-c.due:
-		return true
-	case <-ctx.Done():
-		return false
+}
+
+func (r *Replica) tick() {
+	fleet, eldest := r.node.Status(), r.node.Eldest()
+	r.read(func(c *core, now time.Time) { c.tick(now, fleet, eldest) })
+}
+
+func (r *Replica) loop() {
+	ticker := time.NewTicker(tickEvery)
+	defer ticker.Stop()
+	for {
+		r.step()
+		select {
+		case <-ticker.C:
+			r.tick()
+		case <-r.wake:
+		case <-r.ctx.Done():
+			return
+		}
+	}
+}
+
+// step begins the work that is due. It waits for neither a leader nor the disk.
+func (r *Replica) step() {
+	var due work
+	r.read(func(c *core, now time.Time) {
+		due, r.gathering = c.ready(now), false
+		close(r.stepped)
+		r.stepped = make(chan struct{})
+	})
+	for _, event := range due.log {
+		r.log.Info(event.Text, "event", event.Kind)
+	}
+	if due.send != nil && !r.node.Alone() {
+		r.node.Broadcast(due.send.encode())
+	}
+	if due.commit != nil {
+		r.running.Go(func() {
+			result, err := r.apply(r.ctx, due.commit.entry)
+			r.updateNow(func(c *core, now time.Time) { c.committed(now, *due.commit, result, err) })
+		})
+	}
+	if due.save != nil {
+		// Close does not wait for this, since a disk can hang.
+		go func() {
+			err := due.save.write(r.node.CheckpointPath())
+			r.updateNow(func(c *core, _ time.Time) { c.saved(err) })
+		}()
+	}
+}
+
+// apply puts an entry through Raft.
+func (r *Replica) apply(ctx context.Context, entry registry.Entry) (result registry.Result, err error) {
+	data, err := entry.Encode()
+	if err == nil {
+		data, err = r.node.Apply(ctx, data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &result)
+	}
+	return result, err
+}
+
+// application is the replica as the cluster calls it.
+type application struct {
+	*machine
+	replica *Replica
+}
+
+func (a application) Apply(entry []byte) []byte {
+	defer a.tellCore()
+	return a.machine.Apply(entry)
+}
+
+func (a application) Restore(snapshot []byte) error {
+	defer a.tellCore()
+	return a.machine.Restore(snapshot)
+}
+
+func (a application) tellCore() {
+	state := a.State()
+	a.replica.updateNow(func(c *core, now time.Time) { c.applied(now, state) })
+}
+
+func (a application) Greeting() []byte {
+	var m *message
+	a.replica.read(func(c *core, now time.Time) { m = c.greeting(now) })
+	return m.encode()
+}
+
+func (a application) Hear(data []byte) {
+	var m message
+	if err := json.Unmarshal(data, &m); err != nil && m.Version <= messageVersion {
+		a.replica.log.Debug("cannot read another node's message", "error", err)
+		return
+	}
+	a.replica.read(func(c *core, now time.Time) { c.hear(now, m) })
+	// An operator waits for these. The rest can wait for the next tick.
+	if m.Settings != nil || m.Saved != nil {
+		a.replica.wakeLoop()
+	}
+}
+
+func (a application) NodeChanged(name string, alive bool) {
+	if !alive {
+		a.replica.update(func(c *core, now time.Time) { c.nodeLost(now, name) })
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func TestCheckpointWithOneWrongDigitIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint.json")
-	if err := (checkpoint{Settings: registry.Settings{Version: 17, Drained: map[string]bool{"<A>": true}}}).write(path); err != nil {
+	if err := (files{checkpoint: &checkpoint{Settings: &registry.Settings{Version: 17, Drained: map[string]bool{"<A>": true}}}}).write(path); err != nil {
 		t.Fatal(err)
 	}
 	if saved, err := readCheckpoint(path); err != nil || !saved.Settings.Drained["<A>"] {

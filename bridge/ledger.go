@@ -1,0 +1,84 @@
+package bridge
+
+import "hcd/internal/protocol/literal"
+
+// maxIDs bounds the ids of a report or a cancel.
+const maxIDs = 1024
+
+// ledger is a Fleet that also knows work by its id.
+type ledger interface {
+	Lost(match string) ([]string, error)
+	Cancel(match string, ids []string) error
+}
+
+var (
+	lostCall   = ledgerCall([]string{"match"}, lost)
+	cancelCall = ledgerCall([]string{"match", "ids"}, cancel)
+)
+
+func ledgerCall(parameters []string, answer func(ledger, *arguments) ([]any, error)) call {
+	return fleetCall(parameters, func(c *client, args *arguments) ([]any, error) {
+		if work, kept := c.server.Fleet.(ledger); kept {
+			return answer(work, args)
+		}
+		return nil, failf(codeUnknownCall, "this node keeps no ledger, and has no call named %q", args.call)
+	})
+}
+
+// lost gives as many ids as fit. The rest follow once the game has dealt with those.
+func lost(work ledger, args *arguments) ([]any, error) {
+	match := args.match()
+	if args.err != nil {
+		return nil, args.err
+	}
+	ids, err := work.Lost(match)
+	fitting, room := []any{}, maxReply-len(`["ok",[]]`)
+	for _, id := range ids {
+		if room -= len(literal.Array(id)); room <= 0 {
+			break
+		}
+		fitting = append(fitting, id)
+	}
+	return []any{"ok", fitting}, err
+}
+
+func cancel(work ledger, args *arguments) ([]any, error) {
+	match := args.match()
+	args.list(1)
+	ids := args.ids(1, maxIDs)
+	if args.err != nil {
+		return nil, args.err
+	}
+	return []any{"ok"}, work.Cancel(match, ids)
+}
+
+// ids reads a list of different ids. It returns nil if the request has none.
+func (a *arguments) ids(i, most int) []string {
+	value := a.optional(i)
+	if value == nil || a.err != nil {
+		return nil
+	}
+	list, isList := value.([]any)
+	if !isList {
+		a.err = failf(codeArguments, "%s: the ids must be an array, not %s", a.call, describe(value))
+		return nil
+	}
+	if len(list) > most {
+		a.err = failf(codeLimit, "%s: a call has at most %d ids, not %d", a.call, most, len(list))
+		return nil
+	}
+	ids, seen := make([]string, len(list)), make(map[string]bool, len(list))
+	for i, value := range list {
+		text, ok := id(value)
+		if !ok || text == "" {
+			a.err = failf(codeArguments, "%s: an id must be a string of 1 to %d bytes, not %s", a.call, literal.MaxText, describe(value))
+			return nil
+		}
+		if seen[text] {
+			a.err = failf(codeArguments, "%s: the id %.40q is given twice", a.call, text)
+			return nil
+		}
+		ids[i], seen[text] = text, true
+	}
+	return ids
+}

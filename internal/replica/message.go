@@ -1,0 +1,140 @@
+package replica
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"time"
+
+	"hcd/delegation"
+	"hcd/registry"
+)
+
+// messageVersion rises only when an older node would misread a message. The first
+// version's messages carry no number.
+const messageVersion = 2
+
+const (
+	// recordEvery is how long the writer lets inputs go uncovered if no roster comes.
+	recordEvery = 2 * ticksPerSecond
+	// resendAfter is when a record should have covered an input, so that it may have been lost.
+	resendAfter = time.Duration(recordEvery+2) * tickEvery
+)
+
+// message is what nodes tell each other outside Raft. It may be lost, doubled or overtaken.
+type message struct {
+	Version int    `json:"version,omitempty"`
+	From    string `json:"from,omitempty"`
+	// Settings is the sender's copy. Fresh says that Raft has only just returned it.
+	Settings *registry.Settings `json:"settings,omitempty"`
+	Fresh    bool               `json:"fresh,omitempty"`
+	// Saved says which settings the sender has in force and on its disk.
+	Saved  *settingsID        `json:"saved,omitempty"`
+	Match  *registry.Match    `json:"match,omitempty"`
+	Inputs []delegation.Input `json:"calls,omitempty"`
+	// Notes are the sender's own, by topic.
+	Notes map[string]Note `json:"notes,omitempty"`
+}
+
+func (m *message) encode() []byte {
+	encoded, _ := json.Marshal(m) // cannot fail: every number in it is finite
+	return encoded
+}
+
+// outbox is the core's state for sending.
+type outbox struct {
+	// next holds the settings and acknowledgements for the next message.
+	next message
+	// recordDue says that the writer must make a record; it made the last at recordedAt.
+	recordDue, recordUnsent bool
+	recordedAt              int
+	// sentInput is the number of this node's last input that has gone out.
+	sentInput uint64
+	// notesDue holds the topics of this node's notes that have changed.
+	notesDue map[string]bool
+
+	records, resends, noteSends throttle
+}
+
+func newOutbox() outbox {
+	return outbox{
+		notesDue:  map[string]bool{},
+		records:   throttle{period: ticksPerSecond / 2, burst: 8},
+		resends:   throttle{period: ticksPerSecond, burst: 1},
+		noteSends: throttle{period: ticksPerSecond, burst: 4},
+	}
+}
+
+// nextMessage returns what the other nodes have yet to hear, or nil.
+func (c *core) nextMessage(now time.Time) *message {
+	m := c.next
+	if c.next = (message{}); c.recordUnsent {
+		m.Match, c.recordUnsent = new(c.tracker.LastRecord(now)), false
+	}
+	if m.Inputs = c.tracker.Inputs(now, c.name, c.sentInput); len(m.Inputs) > 0 {
+		c.sentInput = m.Inputs[len(m.Inputs)-1].Number
+	}
+	if len(c.notesDue) > 0 && c.allow(&c.noteSends, 0) {
+		m.Notes = c.notes.of(c.name, now)
+		maps.DeleteFunc(m.Notes, func(topic string, _ Note) bool { return !c.notesDue[topic] })
+		clear(c.notesDue)
+	}
+	if reflect.ValueOf(m).IsZero() {
+		return nil
+	}
+	m.Version, m.From = messageVersion, c.name
+	return &m
+}
+
+// makeRecord is the only place where a record is made. The same one then goes to the peers, Raft and the disk.
+func (c *core) makeRecord(now time.Time) {
+	c.tracker.Record(now)
+	c.recordDue, c.recordUnsent, c.recordedAt = false, true, c.ticks
+}
+
+func (c *core) recordWanted(last registry.Match) bool {
+	changed := c.tracker.Uncovered() > 0 || c.tracker.Revision() != last.Revision
+	return c.tracker.Writing() && (c.recordDue || changed && (c.stopping || c.ticks-c.recordedAt > recordEvery))
+}
+
+// greeting returns all that a node which has heard nothing needs.
+func (c *core) greeting(now time.Time) *message {
+	return &message{
+		Version: messageVersion, From: c.name, Settings: c.knownSettings(),
+		Match: new(c.tracker.LastRecord(now)), Inputs: c.tracker.Inputs(now, "", 0), Notes: c.notes.of(c.name, now),
+	}
+}
+
+// hear takes another node's message.
+func (c *core) hear(now time.Time, m message) {
+	if m.Version > messageVersion {
+		c.newerPeer = m.From
+		return
+	}
+	if m.From == c.newerPeer {
+		c.newerPeer = ""
+	}
+	if m.Settings != nil {
+		c.hearSettings(*m.Settings, m.Fresh)
+	}
+	if m.Saved != nil {
+		c.peersSaved[m.From] = *m.Saved
+	}
+	if m.Match != nil {
+		c.tracker.Adopt(now, *m.Match)
+	}
+	c.tracker.Take(now, m.Inputs)
+	for topic, note := range m.Notes {
+		c.notes.put(topic, m.From, note.Value, now.Add(-note.Age))
+	}
+}
+
+// nodeLost takes gossip's word that a node is down.
+func (c *core) nodeLost(now time.Time, node string) {
+	c.tracker.Advance(now)
+	c.tracker.NodeLost(node)
+	delete(c.peersSaved, node)
+	if node == c.newerPeer {
+		c.newerPeer = ""
+	}
+}

@@ -1,0 +1,53 @@
+package replica
+
+import (
+	"slices"
+
+	"hcd/cluster"
+	"hcd/registry"
+)
+
+// nodeWatch raises the events about nodes. A node tells of its own start, stop and
+// return. It cannot tell of its own death, so the eldest live node does that.
+type nodeWatch map[string]watchedNode
+
+type watchedNode struct {
+	state string
+	// told says that this node has raised the event for that state.
+	told bool
+}
+
+// review is called each second. It returns an event for each node whose state
+// has lasted that long, and differs from the history's last word on it.
+func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastWordOn func(node string) string) (events []registry.Event) {
+	// A node that was wiped is listed twice for a while, once as alive.
+	current := map[string]cluster.Member{}
+	for _, node := range fleet.Nodes {
+		if current[node.Name].State != cluster.StateAlive {
+			current[node.Name] = node
+		}
+	}
+	for _, node := range fleet.Nodes {
+		if node != current[node.Name] || len(current) == 1 {
+			continue
+		}
+		if w[node.Name].state != node.State {
+			w[node.Name] = watchedNode{state: node.State}
+			continue
+		}
+		self, mayTell := node.Name == fleet.Node, eldest && !w[node.Name].told
+		// A node of the first version does not tell of its own start.
+		up := node.State == cluster.StateAlive && (self || mayTell && node.Protocol < messageVersion)
+		down := node.State == cluster.StateFailed && mayTell
+		switch {
+		case up && lastWordOn(node.Name) != registry.EventNodeUp:
+			events = append(events, registry.Event{Kind: registry.EventNodeUp, Name: node.Name, Text: "node " + node.Name + " is up"})
+		case down && !slices.Contains([]string{registry.EventNodeDown, registry.EventNodeStopped}, lastWordOn(node.Name)):
+			events = append(events, registry.Event{Kind: registry.EventNodeDown, Name: node.Name, Text: "node " + node.Name + " is down"})
+		default:
+			continue
+		}
+		w[node.Name] = watchedNode{node.State, true}
+	}
+	return events
+}
