@@ -43,6 +43,9 @@ watchdog:
   #destination_change: 25
   # Between automatic recoveries of one unit. Less means more radio chatter.
   #cooldown: 2m
+  # A unit under one of these commands is left alone. To spare those that stand
+  # still to shoot, write STOP, ATTACK, ATTACKFIRE, FIRE.
+  #leave_alone: STOP
 
   # The bounds of a valid destination.
   #max_coordinate: 50000
@@ -75,3 +78,5 @@ watchdog:
   #max_sessions: 64
   #max_units: 512
   #history: 50
+  # A game whose next call is this long overdue gives up its place, in real time.
+  #session_timeout: 1m

@@ -143,3 +143,22 @@ cluster:
   #disk_retry: 3s
   # How long drain, weight and mode wait for the fleet to agree.
   #write_timeout: 4s
+
+# Times are mission time, and distances are metres. client.yaml shows the
+# settings for players' units, which this node watches too.
+watchdog:
+  # The AI groups on HCs and the server. Watching them changes nothing in the game.
+  groups:
+    # Whether hcd tries to free a stuck group. It never teleports one.
+    #recover: false
+    # A group is stuck once it has stayed this long this near to one place,
+    # with a destination farther than the third. Less also finds those that wait.
+    #stuck_time: 90s
+    #stuck_radius: 10
+    #min_destination_distance: 50
+    # It is free again this far from that place.
+    #freed_distance: 25
+    # A spot on the map gathers the episodes within this distance.
+    #spot_radius: 100
+    # A survey of more groups is refused.
+    #max_groups: 1000
