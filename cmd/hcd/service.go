@@ -103,7 +103,7 @@ func startService(cmd *cobra.Command, s service.Service, restart bool) error {
 	// First, so that a slip in the file does not cost a running service.
 	settings, err := serviceSettings(cmd, s)
 	if err == nil && restart {
-		err = s.Stop()
+		err = s.Interrupt()
 	}
 	if err != nil {
 		return err

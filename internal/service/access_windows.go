@@ -6,17 +6,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"golang.org/x/sys/windows"
 
 	"hcd/internal/config"
 )
 
+// localService is the SID of the service's account.
+const localService = "S-1-5-19"
+
 // grantAccess lets the service read its settings and key, and write its data and log.
 func (s Service) grantAccess(settings config.Config) error {
 	const modify = windows.FILE_GENERIC_READ | windows.FILE_GENERIC_WRITE | windows.FILE_GENERIC_EXECUTE | windows.DELETE
 	usual := config.SystemPlaces(s.Instance)
-	faults := []error{closeToUsers(filepath.Dir(usual.Config)), grant(usual.Config, windows.FILE_GENERIC_READ)}
+	faults := []error{closeToUsers(filepath.Dir(usual.Config)), grant(usual.Config, localService, windows.FILE_GENERIC_READ)}
 	dirs := []string{filepath.Dir(usual.Log), filepath.Dir(cmp.Or(settings.Log.File, usual.Log))}
 	if settings.Role != config.RoleClient {
 		dirs = append(dirs, settings.DataDir)
@@ -26,7 +30,7 @@ func (s Service) grantAccess(settings config.Config) error {
 		if filepath.Dir(dir) == dir {
 			return fmt.Errorf("the service would get to change all of %s: give data_dir and log.file a folder of their own, such as %s", dir, filepath.Join(dir, "hcd"))
 		}
-		faults = append(faults, os.MkdirAll(dir, 0o700), grant(dir, modify))
+		faults = append(faults, os.MkdirAll(dir, 0o700), grant(dir, localService, modify))
 	}
 	if settings.Key != nil {
 		faults = append(faults, makePrivate(settings.KeyFile))
@@ -34,7 +38,20 @@ func (s Service) grantAccess(settings config.Config) error {
 	return errors.Join(faults...)
 }
 
-func makePrivate(path string) error { return config.MakePrivate(path) }
+// namedReader matches the right to read that `hcd supervise install` gives a user.
+var namedReader = regexp.MustCompile(`\(A;(?:OI|CI)*;(?:FR|0x120089);;;(S-1-5-21-[\d-]+|LA)\)`)
+
+// makePrivate closes a file to all but administrators, the service and the supervisor's user.
+func makePrivate(path string) error {
+	before, unread := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+	err := config.MakePrivate(path)
+	if err == nil && unread == nil {
+		for _, reader := range namedReader.FindAllStringSubmatch(before.String(), -1) {
+			err = errors.Join(err, grant(path, reader[1], windows.FILE_GENERIC_READ))
+		}
+	}
+	return err
+}
 
 // closeToUsers takes away the right that every user has to add files under
 // ProgramData, since the settings can name a command to run. They may still read.
@@ -52,14 +69,14 @@ func closeToUsers(path string) error {
 	return nil
 }
 
-// grant adds a right of the service's account to those that a path has.
-func grant(path string, access windows.ACCESS_MASK) (err error) {
+// grant adds a right of an account, given by its SID, to those that a path has.
+func grant(path, account string, access windows.ACCESS_MASK) (err error) {
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("cannot let the service use %s: %w", path, err)
+			err = fmt.Errorf("cannot let the account %s use %s: %w", account, path, err)
 		}
 	}()
-	sid, err := windows.CreateWellKnownSid(windows.WinLocalServiceSid)
+	sid, err := windows.StringToSid(account)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,8 @@ const (
 	account = `NT AUTHORITY\LocalService`
 	// patience is how long a start or a stop may take.
 	patience = time.Minute
+	// restartDelay is how long Windows waits before it restarts the service after a failure.
+	restartDelay = 2 * time.Second
 )
 
 // Allowed says why this process cannot change services, if it cannot.
@@ -32,7 +34,8 @@ func Allowed() error {
 
 // Run runs the agent under Windows' service manager.
 func (s Service) Run(ctx context.Context, agent Agent) error {
-	h := &handler{ctx: ctx, agent: agent}
+	// Only the service manager may stop it: Go turns any user's logoff into SIGTERM, which ends ctx.
+	h := &handler{ctx: context.WithoutCancel(ctx), agent: agent}
 	if err := svc.Run(s.Name(), h); err != nil {
 		return fmt.Errorf("--service is for Windows' service manager; use `hcd service start`: %w", err)
 	}
@@ -113,7 +116,7 @@ func (s Service) register(program string, settings config.Config) error {
 		err := windows.ChangeServiceConfig(service.Handle, windows.SERVICE_NO_CHANGE, mgr.StartAutomatic, windows.SERVICE_NO_CHANGE,
 			windows.StringToUTF16Ptr(`"`+program+`" agent --service`+s.flag()), nil, nil, nil, nil, nil, nil)
 		// Windows repeats the last action for ever.
-		restart := mgr.RecoveryAction{Type: mgr.ServiceRestart, Delay: 2 * time.Second}
+		restart := mgr.RecoveryAction{Type: mgr.ServiceRestart, Delay: restartDelay}
 		onErrors := service.SetRecoveryActionsOnNonCrashFailures(true)
 		if errors.Is(onErrors, windows.ERROR_INVALID_LEVEL) {
 			onErrors = nil // Wine has no such option
@@ -178,6 +181,38 @@ func (s Service) stop() error {
 		_, err = s.await(func(state string) bool { return state != Running && state != Stopping })
 	}
 	return err
+}
+
+// stayStopped also sees off a restart that Windows has queued after a failure.
+// That cannot be cancelled, but it comes to nothing while the service is disabled.
+func (s Service) stayStopped() error {
+	return s.with(windows.SERVICE_QUERY_CONFIG|windows.SERVICE_CHANGE_CONFIG, func(service *mgr.Service) error {
+		setStart := func(start uint32) error {
+			return windows.ChangeServiceConfig(service.Handle, windows.SERVICE_NO_CHANGE, start, windows.SERVICE_NO_CHANGE, nil, nil, nil, nil, nil, nil, nil)
+		}
+		before, err := startType(service)
+		if err == nil {
+			err = setStart(mgr.StartDisabled)
+		}
+		if err != nil {
+			return err
+		}
+		if err = s.stop(); err == nil {
+			time.Sleep(restartDelay + time.Second)
+		}
+		return errors.Join(err, setStart(before))
+	})
+}
+
+// startType asks for less than mgr's Config, some of which Wine does not have.
+func startType(service *mgr.Service) (uint32, error) {
+	var answer struct {
+		windows.QUERY_SERVICE_CONFIG
+		texts [8 << 10]byte // the documented limit
+	}
+	var needed uint32
+	err := windows.QueryServiceConfig(service.Handle, &answer.QUERY_SERVICE_CONFIG, uint32(len(answer.texts)), &needed)
+	return answer.StartType, err
 }
 
 // settle waits until the service is neither starting nor stopping.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -73,7 +74,7 @@ func (s Service) HideSecrets(settings config.Config) (bool, error) {
 
 // Uninstall stops and removes the service. Settings, key, data and logs stay.
 func (s Service) Uninstall() error {
-	if err := s.Stop(); err != nil {
+	if err := s.Interrupt(); err != nil {
 		return err
 	}
 	return s.unregister()
@@ -86,7 +87,7 @@ func (s Service) Start(log string) error {
 	}
 	old, _ := os.ReadFile(log)
 	if err := s.start(); err != nil {
-		_ = s.stop() // or it would be restarted for ever
+		_ = s.stayStopped() // or it would be restarted for ever
 		text, _ := os.ReadFile(log)
 		lines := strings.Split(strings.TrimSpace(string(bytes.TrimPrefix(text, old))), "\n")
 		if lines[0] != "" {
@@ -97,8 +98,16 @@ func (s Service) Start(log string) error {
 	return nil
 }
 
-// Stop returns once the agent has ended.
+// Stop returns once the agent has ended, and will not be restarted.
 func (s Service) Stop() error {
+	if err := s.mustExist(); err != nil {
+		return err
+	}
+	return s.stayStopped()
+}
+
+// Interrupt is a quicker Stop, for a service that is about to be started or removed.
+func (s Service) Interrupt() error {
 	if err := s.mustExist(); err != nil {
 		return err
 	}
@@ -155,4 +164,12 @@ func copyFile(from, to string) error {
 		_ = os.Remove(path) // one that still runs goes next time
 	}
 	return nil
+}
+
+func command(program string, arguments ...string) (string, error) {
+	output, err := exec.Command(program, arguments...).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w: %s", program, strings.Join(arguments, " "), err, strings.TrimSpace(string(output)))
+	}
+	return string(output), nil
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/user"
 	"path/filepath"
 	"regexp"
@@ -128,10 +127,20 @@ func makePrivate(path string) error {
 	return os.Chmod(path, 0o640)
 }
 
+// findAccount makes the service's group and user, of which either may exist without the other.
 func findAccount() (uid, gid int, err error) {
+	group, err := user.LookupGroup(account)
+	if err != nil {
+		if _, err = command("groupadd", "--system", account); err == nil {
+			group, err = user.LookupGroup(account)
+		}
+	}
+	if err != nil {
+		return 0, 0, fmt.Errorf("cannot create the group %s: %w", account, err)
+	}
 	found, err := user.Lookup(account)
 	if err != nil {
-		if _, err = command("useradd", "--system", "--user-group", "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin", account); err == nil {
+		if _, err = command("useradd", "--system", "--gid", account, "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin", account); err == nil {
 			found, err = user.Lookup(account)
 		}
 	}
@@ -139,7 +148,7 @@ func findAccount() (uid, gid int, err error) {
 		return 0, 0, fmt.Errorf("cannot create the user %s: %w", account, err)
 	}
 	uid, _ = strconv.Atoi(found.Uid)
-	gid, _ = strconv.Atoi(found.Gid)
+	gid, _ = strconv.Atoi(group.Gid)
 	return uid, gid, nil
 }
 
@@ -206,6 +215,9 @@ func (s Service) unregister() error {
 func (s Service) start() error { return systemctl("start", s.unitName()) }
 func (s Service) stop() error  { return systemctl("stop", s.unitName()) }
 
+// stayStopped needs nothing more: systemd drops a restart that it has queued.
+func (s Service) stayStopped() error { return s.stop() }
+
 // Status asks the system.
 func (s Service) Status() (Status, error) {
 	status := Status{Name: s.Name()}
@@ -235,12 +247,4 @@ func (s Service) Status() (Status, error) {
 func systemctl(arguments ...string) error {
 	_, err := command("systemctl", arguments...)
 	return err
-}
-
-func command(program string, arguments ...string) (string, error) {
-	output, err := exec.Command(program, arguments...).CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("%s %s: %w: %s", program, strings.Join(arguments, " "), err, strings.TrimSpace(string(output)))
-	}
-	return string(output), nil
 }

@@ -2,7 +2,8 @@
 set -e
 [ "$1" = configure ] || exit 0
 
-getent passwd hcd >/dev/null || useradd --system --user-group --home-dir /nonexistent --shell /usr/sbin/nologin hcd
+getent group hcd >/dev/null || groupadd --system hcd
+getent passwd hcd >/dev/null || useradd --system --gid hcd --home-dir /nonexistent --shell /usr/sbin/nologin hcd
 if [ -d /run/systemd/system ]; then
   systemctl daemon-reload
   systemctl try-restart hcd.service || true
@@ -11,4 +12,16 @@ if [ -d /run/systemd/system ]; then
   done
 fi
 # It is not started here: a host that is to join a fleet must not found one first.
-[ -n "$2" ] || echo "To start hcd, now and at each boot: sudo hcd service install"
+# After `apt remove` the settings are still there, and the services are not.
+wanted() { [ -L "/etc/systemd/system/multi-user.target.wants/$1.service" ]; }
+for config in /etc/hcd/hcd.yaml /etc/hcd-*/hcd.yaml; do
+  name=$(basename "${config%/*}") flag=
+  if [ "$name" != hcd ]; then
+    [ -f "$config" ] || continue
+    flag=" --instance ${name#hcd-}"
+  fi
+  wanted "$name" || echo "To start $name, now and at each boot: sudo hcd service install$flag"
+  if grep -qs '^ *- *name *:' "$config" && ! wanted "$name-supervisor"; then
+    echo "To keep its HCs running: sudo hcd supervise install$flag"
+  fi
+done

@@ -190,3 +190,13 @@ func TestFromAClone(t *testing.T) {
 	sh.says("hcd dev-", hcd, "version")
 	servesNewcomer(t, hcd)
 }
+
+func TestACandidateIsPublishedAsAPreRelease(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "gh"), []byte("#!/bin/sh\necho \"$@\"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	sh := shell{t: t, env: []string{"PATH=" + dir + ":" + os.Getenv("PATH")}}
+	sh.says("v1.2.0 a.zip --generate-notes --prerelease=false", checkout+"/scripts/release-publish.sh", "v1.2.0", "a.zip")
+	sh.says("--prerelease=true", checkout+"/scripts/release-publish.sh", "v1.2.0-rc.1", "a.zip")
+}

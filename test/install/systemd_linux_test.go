@@ -114,6 +114,7 @@ func TestSystemdService(t *testing.T) {
 	sh.sh("cd /tmp && tar -xf /mnt/" + linux + ".tar.gz")
 	unpacked := "/tmp/" + linux + "/hcd"
 	sh.refuses("not installed", unpacked, "service", "start")
+	sh.sh("userdel hcd || true; groupadd -f --system hcd") // a group without its user
 	sh.refuses("sudo", "setpriv", "--reuid=65534", unpacked, "service", "install")
 	output := sh.run(unpacked, "service", "install")
 	sh.run("rm", "-r", filepath.Dir(unpacked))
@@ -141,7 +142,11 @@ func TestSystemdService(t *testing.T) {
 	sh.says("root hcd 640", "stat", "-c", "%U %G %a", "/etc/hcd/hcd.yaml")
 	sh.says("HC-1", append(anyone, "events")...)
 
+	// What an alert's command has started lives in the service's cgroup, and must outlive the agent.
+	sh.sh(`setsid sleep 600 >/dev/null 2>&1 & echo $! >/tmp/started; echo $! >"$(find /sys/fs/cgroup -type d -name hcd.service)/cgroup.procs"`)
 	sh.comesBack("KILL")
+	sh.sh(`grep -q '^State:.S' "/proc/$(cat /tmp/started)/status"`)
+	sh.says("-10", "cut", "-d", " ", "-f19", fmt.Sprintf("/proc/%d/stat", sh.status("hcd").PID))
 	sh.says("weight 3", "hcd", "events")
 
 	// A frozen agent is ended by the watchdog, and one that answers is not.
@@ -212,6 +217,7 @@ func TestSystemdJoin(t *testing.T) {
 func TestDebianPackage(t *testing.T) {
 	t.Parallel()
 	sh := boot(t)
+	sh.sh("userdel hcd || true; groupadd -f --system hcd") // a group without its user
 	sh.says("hcd service install", "dpkg", "-i", "/mnt/"+deb)
 	sh.refuses("not installed", "hcd", "service", "status")
 	// With no configuration, for a user who may write nothing but their home.
@@ -222,7 +228,9 @@ func TestDebianPackage(t *testing.T) {
 	sh.run("hcd", "weight", "HC-1", "3")
 
 	first, second := sh.status("hcd"), sh.status("hcd", "--instance", "second")
-	sh.run("dpkg", "-i", "/mnt/"+deb)
+	if output := sh.run("dpkg", "-i", "/mnt/"+deb); strings.Contains(output, "To start") {
+		t.Errorf("an upgrade tells to start what runs:\n%s", output)
+	}
 	for old, now := range map[service.Status]service.Status{first: sh.status("hcd"), second: sh.status("hcd", "--instance", "second")} {
 		if now.State != service.Running || now.PID == old.PID {
 			t.Errorf("an upgrade turned %+v into %+v", old, now)
@@ -230,7 +238,9 @@ func TestDebianPackage(t *testing.T) {
 	}
 	sh.says("weight 3", "hcd", "events")
 
-	sh.sh("dpkg --remove hcd; test -f /etc/hcd/fleet.key; test -f /var/lib/hcd/node.json; dpkg --purge hcd")
+	sh.sh("dpkg --remove hcd; test -f /etc/hcd/fleet.key; test -f /var/lib/hcd/node.json")
+	sh.says("sudo hcd service install\nTo start hcd-second, now and at each boot: sudo hcd service install --instance second\n", "dpkg", "-i", "/mnt/"+deb)
+	sh.run("dpkg", "--purge", "hcd")
 	if left := sh.sh("find /etc /var/lib /var/log /usr/bin /usr/lib /usr/share/doc /lib/systemd -maxdepth 4 -name 'hcd*'; grep -l '^hcd$' /proc/*/comm || true"); left != "" {
 		t.Errorf("a purge left:\n%s", left)
 	}

@@ -85,6 +85,9 @@ func TestWindowsService(t *testing.T) {
 
 	sh.run("taskkill", "/f", "/pid", strconv.Itoa(sh.status(hcd).PID))
 	testkit.Eventually(t, "the service is seen to be dead", func() bool { return sh.status(hcd).State != service.Running })
+	// A stop between two failures disables the service for a while, and no longer.
+	sh.run(hcd, "service", "stop")
+	sh.says("0x2", "reg", "query", `HKLM\System\CurrentControlSet\Services\hcd`, "/v", "Start")
 	host := shell{t: t, dir: sh.dir}
 	host.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>'" + driveC + "/ProgramData/hcd/hcd.yaml'")
 	if output := sh.run(hcd, "service", "start"); !strings.Contains(output, "holds a secret") || strings.Contains(output, "Warning") {

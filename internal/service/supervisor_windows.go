@@ -1,0 +1,111 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"html"
+	"os"
+	"os/user"
+	"strings"
+
+	"github.com/shirou/gopsutil/v4/process"
+	"golang.org/x/sys/windows"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// SupervisorStarts says when the system starts an installed supervisor.
+const SupervisorStarts = "whenever that user is logged on"
+
+// supervisorTask runs on the user's desktop, with no time limit, and at the normal
+// priority, which the games inherit. The second trigger brings back a supervisor that has ended.
+const supervisorTask = `<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>Keeps the headless clients running.</Description></RegistrationInfo>
+  <Triggers>
+    <LogonTrigger><UserId>%[1]s</UserId></LogonTrigger>
+    <TimeTrigger>
+      <Repetition><Interval>PT1M</Interval></Repetition>
+      <StartBoundary>2020-01-01T00:00:00</StartBoundary>
+    </TimeTrigger>
+  </Triggers>
+  <Principals>
+    <Principal id="Author"><UserId>%[1]s</UserId><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel></Principal>
+  </Principals>
+  <Settings>
+    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>4</Priority>
+  </Settings>
+  <Actions Context="Author">
+    <Exec><Command>%[2]s</Command><Arguments>%[3]s</Arguments></Exec>
+  </Actions>
+</Task>
+`
+
+// Advice says where to look if the supervisor does not come up.
+func (s Supervisor) Advice() string {
+	return `it starts only while its user is logged on to a desktop; its log is %LocalAppData%\` + Service(s).Name() + `\supervisor\supervisor.log`
+}
+
+func (s Supervisor) register(program, file, name string) (string, error) {
+	owner, err := user.Current()
+	if name != "" {
+		owner, err = user.Lookup(name)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot find the account %q: %w", name, err)
+	}
+	if err := grant(file, owner.Uid, windows.FILE_GENERIC_READ); err != nil {
+		return "", err
+	}
+	task := fmt.Sprintf(supervisorTask, owner.Uid, html.EscapeString(program), html.EscapeString(s.arguments()+`"`+file+`"`))
+	if err := s.createTask(task); err != nil {
+		return "", err
+	}
+	if err := s.stop(); err != nil {
+		return "", err
+	}
+	// This fails while the user is not logged on, and then the logon starts it.
+	_, _ = command("schtasks", "/run", "/tn", s.Name())
+	return owner.Username, nil
+}
+
+func (s Supervisor) createTask(task string) error {
+	file, err := os.CreateTemp("", "hcd-*.xml")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Writer(file).Write([]byte(task))
+	if err = errors.Join(err, file.Close()); err == nil {
+		_, err = command("schtasks", "/create", "/tn", s.Name(), "/xml", file.Name(), "/f")
+	}
+	return err
+}
+
+// Uninstall stops and removes the supervisor, and leaves the HCs running.
+func (s Supervisor) Uninstall() error {
+	if _, err := command("schtasks", "/delete", "/tn", s.Name(), "/f"); err != nil {
+		return errors.Join(s.notInstalled(), err)
+	}
+	return s.stop()
+}
+
+// stop ends the task's own process. Ending the task might take the HCs with it.
+func (s Supervisor) stop() error {
+	processes, err := process.Processes()
+	for _, p := range processes {
+		if line, _ := p.Cmdline(); !strings.Contains(strings.ReplaceAll(line, `"`, ""), `\hcd.exe `+s.arguments()) {
+			continue
+		}
+		if running, unfound := os.FindProcess(int(p.Pid)); unfound == nil {
+			if err := running.Kill(); err != nil {
+				return fmt.Errorf("cannot stop the supervisor, process %d: %w", p.Pid, err)
+			}
+			_, _ = running.Wait()
+		}
+	}
+	return err
+}
