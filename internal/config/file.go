@@ -14,6 +14,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"hcd/internal/supervisor"
+	"hcd/watchdog"
 )
 
 const (
@@ -173,10 +176,13 @@ func (f *file) entry(key string, name, value *yaml.Node) {
 }
 
 func (f *file) value(leaf setting, node *yaml.Node) any {
-	if leaf.key == hcsKey {
+	switch leaf.value.(type) {
+	case []supervisor.HC:
 		return f.hcs(node)
-	} else if _, isList := leaf.value.([]string); isList {
+	case []string:
 		return f.list(leaf, node)
+	case watchdog.Commands:
+		return strings.Join(f.list(leaf, node), ", ")
 	}
 	return f.scalar(leaf, node)
 }

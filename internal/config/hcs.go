@@ -20,11 +20,6 @@ const hcsKey = "supervisor.hcs"
 
 var hcKeys = []string{"name", "start", "dir", "env", "program", "cpus", "priority"}
 
-// SupervisorDir returns the usual folder for a supervisor's state. It is the user's own, even in an administrator's prompt.
-func SupervisorDir(instance string) string {
-	return filepath.Join(filepath.Dir(userPlaces(instance).Data), "supervisor")
-}
-
 // hcs reads the supervisor's list. No error quotes a value that may be a password.
 func (f *file) hcs(list *yaml.Node) (hcs []supervisor.HC) {
 	if list.Kind != yaml.SequenceNode {

@@ -120,8 +120,13 @@ func LoadClient(flags *pflag.FlagSet) (Config, error) {
 	if (err != nil && addressed || errors.Is(err, fs.ErrPermission)) && given(flags, "config")+given(flags, "instance") == "" {
 		c, err = layer(Source{Places: OwnPlaces("")}, flags)
 	}
-	c.HTTP = Dialable(tidyAddress(strings.TrimSuffix(strings.TrimPrefix(c.HTTP, "http://"), "/")))
+	c.HTTP = clientAddress(c.HTTP)
 	return c, err
+}
+
+// clientAddress takes the API's address also as a browser shows it.
+func clientAddress(address string) string {
+	return Dialable(tidyAddress(strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/")))
 }
 
 // given returns the value of a flag or, failing that, of its variable.

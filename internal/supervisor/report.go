@@ -43,6 +43,12 @@ type Supervisor struct {
 	Age *float64 `json:"age"`
 }
 
+// Overview is the supervisors' part of a node's status.
+type Overview struct {
+	Supervised  []Supervised `json:"supervised"`
+	Supervisors []Supervisor `json:"supervisors"`
+}
+
 // Report is what a supervisor tells its node, every second.
 type Report struct {
 	// ID tells two supervisors apart, and stays the same when one restarts.

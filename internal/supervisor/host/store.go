@@ -67,8 +67,11 @@ func (s *Store) LogFile() string {
 	if s.readOnly() {
 		return ""
 	}
-	return filepath.Join(s.dir, "supervisor.log")
+	return LogFile(s.dir)
 }
+
+// LogFile returns the log in a state folder.
+func LogFile(dir string) string { return filepath.Join(dir, "supervisor.log") }
 
 func (s *Store) readOnly() bool    { return s.lock == nil }
 func (s *Store) statePath() string { return filepath.Join(s.dir, "state.json") }
