@@ -48,7 +48,7 @@ func (n *Node) callWhileLeader(ctx context.Context, leader, call string, body []
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		if leader == n.dataDir.identity().ID {
+		if leader == n.dataDir.Identity().ID {
 			result, err = n.answer(call, body)
 		} else if p, alive := n.alive()[leader]; alive {
 			result, err = n.call(ctx, p, call, body)

@@ -10,6 +10,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"hcd/cluster/internal/datadir"
 )
 
 // A frame is its kind, the sender's fleet, and the body.
@@ -40,15 +42,15 @@ func (n *Node) Broadcast(message []byte) {
 func (n *Node) Alone() bool { return len(n.peers.all()) == 0 }
 
 func (n *Node) frame(kind byte, body []byte) []byte {
-	return append(fmt.Appendf(nil, "%c%*s", kind, idLength, n.dataDir.identity().Fleet), body...)
+	return append(fmt.Appendf(nil, "%c%*s", kind, datadir.IDLength, n.dataDir.Identity().Fleet), body...)
 }
 
 // receive takes a frame, by whichever way it came.
 func (n *Node) receive(frame []byte) {
-	if len(frame) <= idLength || string(frame[1:1+idLength]) != n.dataDir.identity().Fleet {
+	if len(frame) <= datadir.IDLength || string(frame[1:1+datadir.IDLength]) != n.dataDir.Identity().Fleet {
 		return
 	}
-	switch body := frame[1+idLength:]; frame[0] {
+	switch body := frame[1+datadir.IDLength:]; frame[0] {
 	case messageApplication:
 		n.app.Hear(body)
 	case messageFarewell:

@@ -6,17 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
+
+	"hcd/cluster/internal/datadir"
+	"hcd/cluster/internal/logstore"
 )
 
 // consensus is one run of Raft. A failing store ends it, and the node lives on.
 type consensus struct {
 	raft      *raft.Raft
-	store     *store
+	store     *logstore.Store
 	wire      *wire
 	transport *retryTransport
 }
@@ -36,12 +38,8 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	return config
 }
 
-func openSnapshots(dir string) (raft.SnapshotStore, error) {
-	return raft.NewFileSnapshotStoreWithLogger(dir, 2, hclog.NewNullLogger())
-}
-
 func (n *Node) openConsensus() (_ *consensus, err error) {
-	for _, prepare := range []func() error{n.dataDir.save, n.dataDir.finishMoving, n.finishFounding} {
+	for _, prepare := range []func() error{n.dataDir.Save, n.dataDir.FinishMoving, n.finishFounding} {
 		if err := prepare(); err != nil {
 			return nil, err
 		}
@@ -49,13 +47,13 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	if err := n.app.Restore(nil); err != nil {
 		return nil, err
 	}
-	me := n.dataDir.identity()
-	snapshots, err := openSnapshots(n.dataDir.dir)
+	me := n.dataDir.Identity()
+	snapshots, err := logstore.OpenSnapshots(n.dataDir.Root)
 	if err != nil {
 		return nil, err
 	}
 	c := &consensus{wire: &wire{newInbox(raftAddr(serverAddress(me.ID, n.config.Name))), n}}
-	if c.store, err = openStore(n.dataDir.path(storeFile), c.wire.cancel); err != nil {
+	if c.store, err = logstore.Open(n.dataDir.Path(logstore.File), c.wire.cancel); err != nil {
 		return nil, err
 	}
 	logger := hclog.NewNullLogger()
@@ -67,16 +65,16 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 		// A pipeline stays on a dead connection for longer, and writes are few.
 		MaxRPCsInFlight: 1,
 	})}
-	err = catch(func() error {
-		err := checkSnapshot(snapshots)
-		if term, _ := c.store.GetUint64(termKey); term == 0 && me.Member {
-			err = errors.New(storeFile + " is empty or missing")
+	err = logstore.Catch(func() error {
+		err := logstore.CheckSnapshot(snapshots)
+		if term, _ := c.store.GetUint64(logstore.TermKey); term == 0 && me.Member {
+			err = errors.New(logstore.File + " is empty or missing")
 		}
 		if err == nil {
-			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), fsm{n.app, c.store}, c.store, c.store, snapshots, c.transport)
+			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), logstore.FSM{Machine: n.app, Store: c.store}, c.store, c.store, snapshots, c.transport)
 		}
-		if err = cmp.Or(c.store.damage(), err); err != nil && !errors.Is(err, errDamaged) {
-			err = fmt.Errorf("%w: %w", errDamaged, err)
+		if err = cmp.Or(c.store.Damage(), err); err != nil && !errors.Is(err, logstore.ErrDamaged) {
+			err = fmt.Errorf("%w: %w", logstore.ErrDamaged, err)
 		}
 		return err
 	})
@@ -123,7 +121,7 @@ func (c *consensus) close() {
 	if c.raft != nil {
 		_ = c.raft.Shutdown().Error()
 	}
-	c.store.close()
+	c.store.Close()
 }
 
 // startConsensus starts Raft, or notes why it cannot run. A store that is known
@@ -133,7 +131,7 @@ func (n *Node) startConsensus() {
 	if err == nil {
 		running, err = n.openConsensus()
 	}
-	if errors.Is(err, errDamaged) {
+	if errors.Is(err, logstore.ErrDamaged) {
 		if err = n.startOver(err); err == nil {
 			running, err = n.openConsensus()
 		}
@@ -148,13 +146,13 @@ func (n *Node) startConsensus() {
 // startOver sets a damaged store aside. The node's peers then fill a new one;
 // a node that has none begins a new log from what is still sound.
 func (n *Node) startOver(damage error) error {
-	me := n.dataDir.identity()
-	n.log.Error("setting the store aside", "error", damage, "folder", n.dataDir.path(asideDir))
-	err := n.dataDir.setAside("damaged", identity{
+	me := n.dataDir.Identity()
+	n.log.Error("setting the store aside", "error", damage, "folder", n.dataDir.Path(datadir.AsideDir))
+	err := n.dataDir.SetAside("damaged", datadir.Identity{
 		Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error(),
-		Moving: storeFiles, Founding: me.Member && len(me.Peers) == 0,
+		Moving: logstore.Files, Founding: me.Member && len(me.Peers) == 0,
 	})
-	if n.damage = nil; n.dataDir.identity().ID == me.ID {
+	if n.damage = nil; n.dataDir.Identity().ID == me.ID {
 		n.damage = damage
 	}
 	return err
@@ -162,18 +160,18 @@ func (n *Node) startOver(damage error) error {
 
 // finishFounding begins the new log, if one is due.
 func (n *Node) finishFounding() error {
-	me := n.dataDir.identity()
+	me := n.dataDir.Identity()
 	if !me.Founding {
 		return nil
 	}
 	if me.Damage != "" {
-		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound", me.Damage, n.dataDir.asidePath(me)))
+		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound", me.Damage, n.dataDir.AsidePath(me)))
 	}
-	return n.dataDir.refound(n.config.Name, n.app)
+	return refound(n.dataDir, n.config.Name, n.app)
 }
 
 func (n *Node) degrade(err error) {
-	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.dataDir.dir, err))
+	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.dataDir.Root, err))
 }
 
 // consensusLoop stops Raft when its store fails, and starts it again once the disk works.
@@ -183,28 +181,18 @@ func (n *Node) consensusLoop() {
 			select {
 			case <-n.ctx.Done():
 				return
-			case <-running.store.failed.Done():
+			case <-running.store.Failed.Done():
 			}
-			n.degrade(context.Cause(running.store.failed))
+			n.degrade(context.Cause(running.store.Failed))
 			n.consensus.Store(nil)
-			n.damage = running.store.damage()
+			n.damage = running.store.Damage()
 			running.close()
 		}
-		for working := false; !working; working = n.dataDir.probeDisk() == nil {
+		for working := false; !working; working = n.dataDir.Probe() == nil {
 			if !n.pause(n.config.Timing.DiskRetry) {
 				return
 			}
 		}
 		n.startConsensus()
 	}
-}
-
-// probeDisk checks that there is room for a while of logging.
-func (d *dataDir) probeDisk() error {
-	file, err := os.Create(d.path("probe"))
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(make([]byte, 1<<20))
-	return errors.Join(err, file.Sync(), file.Close(), os.Remove(file.Name()))
 }

@@ -7,13 +7,15 @@ import (
 	"net"
 
 	"github.com/hashicorp/memberlist"
+
+	"hcd/cluster/internal/datadir"
 )
 
 // metaSlack is room for the fields that a card gains while the node runs.
 const metaSlack = 100
 
 func (n *Node) nodeMeta() nodeMeta {
-	me := n.dataDir.identity()
+	me := n.dataDir.Identity()
 	return nodeMeta{
 		ID: me.ID, Name: n.config.Name, Fleet: me.Fleet, Former: me.Former, Member: me.Member,
 		RaftPort: n.listener.Addr().(*net.TCPAddr).AddrPort().Port(), Started: n.started.UnixMilli(),
@@ -72,7 +74,7 @@ func (d delegate) NotifyAlive(node *memberlist.Node) error {
 	if err != nil || node.Name == d.run {
 		return err
 	}
-	d.dataDir.update(func(me *identity) {
+	d.dataDir.Update(func(me *datadir.Identity) {
 		switch {
 		case p.Fleet == me.Fleet, !p.Member && (p.Fleet == "" || p.Fleet == me.Former):
 		case !me.Member && (me.Fleet == "" || me.Fleet == p.Former):

@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hcd/cluster/internal/datadir"
+	"hcd/cluster/internal/logstore"
 )
 
 func (b *notebook) Refound(string) { _ = b.Restore([]byte(b.read() + ", refounded")) }
@@ -27,17 +30,17 @@ func TestNewLogBeginsFromAllThatIsSound(t *testing.T) {
 	for name, harm := range map[string]func(dir string) error{
 		"recovered": func(dir string) error { return Recover(dir, "alpha", new(notebook)) },
 		"no header": func(dir string) error {
-			data, _ := os.ReadFile(filepath.Join(dir, storeFile))
-			return os.WriteFile(filepath.Join(dir, storeFile), data[2*os.Getpagesize():], 0o600)
+			data, _ := os.ReadFile(filepath.Join(dir, logstore.File))
+			return os.WriteFile(filepath.Join(dir, logstore.File), data[2*os.Getpagesize():], 0o600)
 		},
-		"no identity": func(dir string) error { return os.Remove(filepath.Join(dir, identityFile)) },
+		"no identity": func(dir string) error { return os.Remove(filepath.Join(dir, datadir.IdentityFile)) },
 		"crashed while moving": func(dir string) error {
-			d, _ := openDataDir(dir)
-			defer d.close()
-			d.update(func(me *identity) {
-				*me = identity{Format: dataFormat, ID: newID(), Fleet: me.Fleet, Aside: "x", Moving: storeFiles, Founding: true}
+			d, _ := datadir.Open(dir)
+			defer d.Close()
+			d.Update(func(me *datadir.Identity) {
+				*me = datadir.Identity{Format: datadir.Format, ID: datadir.NewID(), Fleet: me.Fleet, Aside: "x", Moving: logstore.Files, Founding: true}
 			})
-			return d.save()
+			return d.Save()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

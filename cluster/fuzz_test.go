@@ -10,7 +10,7 @@ import (
 // FuzzGossip gives a member another node's card and message. Neither may move it to another fleet.
 func FuzzGossip(f *testing.F) {
 	node := run(f, testConfig(f, "alpha"))
-	me, d := node.dataDir.identity(), delegate{Node: node.Node}
+	me, d := node.dataDir.Identity(), delegate{Node: node.Node}
 	// The fleet's id is new with each run, so the test puts it in.
 	f.Add([]byte(`{"i":"AAAAAAAAAAAAAAAA","n":"beta","r":7463,"s":1}`), byte(messageFarewell), []byte(`{"i":"AAAAAAAAAAAAAAAA","n":"beta"}`))
 	f.Add([]byte(`{"i":"AAAAAAAAAAAAAAAA","n":"beta","f":"BBBBBBBBBBBBBBBB","m":true}`), byte(messageApplication), []byte("news"))

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+
+	"hcd/cluster/internal/datadir"
 )
 
 // libraryLog takes the libraries' own lines, which help only in debugging.
@@ -30,7 +32,7 @@ func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
 		return fmt.Errorf("the node's name %q is too long", n.config.Name)
 	}
 	config := memberlist.DefaultLANConfig()
-	config.Name = newID()
+	config.Name = datadir.NewID()
 	config.Transport, config.Logger = transport, n.libraryLog()
 	config.BindAddr, config.BindPort = n.config.Gossip.Addr().String(), transport.GetAutoBindPort()
 	if n.config.Advertise.IsValid() {

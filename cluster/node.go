@@ -18,6 +18,9 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+
+	"hcd/cluster/internal/datadir"
+	"hcd/cluster/internal/logstore"
 )
 
 // StateMachine is what Raft replicates. Applying an entry twice must be
@@ -55,7 +58,7 @@ type Node struct {
 	app     Application
 	started time.Time
 
-	dataDir  *dataDir
+	dataDir  *datadir.Dir
 	peers    *peers
 	problems problems
 	// leaving asks the leader to let this node go; left says that it has gone.
@@ -84,7 +87,7 @@ func Open(config Config) (*Node, error) {
 	if len(config.Key) == 0 && !config.onLoopback() {
 		return nil, errors.New("an address beyond loopback needs the fleet key: run `hcd init` on the first host, and the command that it prints on the others")
 	}
-	dataDir, err := openDataDir(config.DataDir)
+	dataDir, err := datadir.Open(config.DataDir)
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +117,8 @@ func (n *Node) Start(app Application) error {
 		return err
 	}
 	// Only now, so that a start that fails on a busy port founds nothing.
-	if me := n.dataDir.identity(); me.Fleet == "" && me.Damage == "" && len(n.config.Join) == 0 && n.config.onLoopback() {
-		if err := n.dataDir.found(n.config.Name, nil); err != nil {
+	if me := n.dataDir.Identity(); me.Fleet == "" && me.Damage == "" && len(n.config.Join) == 0 && n.config.onLoopback() {
+		if err := found(n.dataDir, n.config.Name, nil); err != nil {
 			return errors.Join(err, transport.Shutdown())
 		}
 		n.log.Info("founded a new fleet")
@@ -165,9 +168,9 @@ func (n *Node) Close() error {
 		n.client.CloseIdleConnections()
 	}
 	if n.left.Load() {
-		err = errors.Join(err, n.dataDir.setAside("left", identity{Moving: slices.Concat(storeFiles, applicationFiles)}))
+		err = errors.Join(err, n.dataDir.SetAside("left", datadir.Identity{Moving: slices.Concat(logstore.Files, datadir.ApplicationFiles)}))
 	}
-	return errors.Join(err, n.dataDir.close())
+	return errors.Join(err, n.dataDir.Close())
 }
 
 // pause waits for d, and reports whether the node is still running.
@@ -179,3 +182,10 @@ func (n *Node) pause(d time.Duration) bool {
 		return false
 	}
 }
+
+// CheckpointPath names a file that is the application's to read and write. It
+// survives the loss of the store, and is set aside when the node leaves.
+func (n *Node) CheckpointPath() string { return n.dataDir.Path(datadir.CheckpointFile) }
+
+// JournalPath names a second such file, events.jsonl, beside the checkpoint.
+func (n *Node) JournalPath() string { return n.dataDir.Path(datadir.JournalFile) }

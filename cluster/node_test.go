@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"hcd/cluster/internal/datadir"
 	"hcd/internal/testkit"
 )
 
@@ -165,7 +166,7 @@ func TestDamagedSnapshotIsSetAside(t *testing.T) {
 		t.Fatal(err)
 	}
 	alpha = run(t, alpha.config)
-	if got := fmt.Sprint(alpha.Status().Problems); !strings.Contains(got, "damaged: snapshot") || !strings.Contains(got, asideDir) {
+	if got := fmt.Sprint(alpha.Status().Problems); !strings.Contains(got, "damaged: snapshot") || !strings.Contains(got, datadir.AsideDir) {
 		t.Errorf("got %s", got)
 	}
 	alpha.write(t, "three")

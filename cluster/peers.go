@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/memberlist"
+
+	"hcd/cluster/internal/datadir"
 )
 
 // nodeMeta is what a node tells the others about itself, in memberlist's 512 bytes.
@@ -45,7 +47,7 @@ type peer struct {
 
 func readPeer(node *memberlist.Node) (peer, error) {
 	p := peer{node: memberlist.Node{Name: node.Name, Addr: node.Addr, Port: node.Port}}
-	if err := json.Unmarshal(node.Meta, &p.nodeMeta); err != nil || len(p.ID) != idLength || p.Fleet != "" && len(p.Fleet) != idLength {
+	if err := json.Unmarshal(node.Meta, &p.nodeMeta); err != nil || len(p.ID) != datadir.IDLength || p.Fleet != "" && len(p.Fleet) != datadir.IDLength {
 		return p, errors.New(node.Address() + " is not an hcd node")
 	}
 	return p, nil
@@ -121,14 +123,14 @@ func (n *Node) alive() map[string]peer {
 		alive[p.ID] = p
 	}
 	// Gossip may still hold an earlier run of this node.
-	delete(alive, n.dataDir.identity().ID)
+	delete(alive, n.dataDir.Identity().ID)
 	return alive
 }
 
 // Eldest reports whether this node has run for longer than every live one, which
 // singles out one node of each side of a partition, with or without a leader.
 func (n *Node) Eldest() bool {
-	me := n.dataDir.identity().ID
+	me := n.dataDir.Identity().ID
 	for _, p := range n.alive() {
 		if cmp.Or(cmp.Compare(p.Started, n.started.UnixMilli()), cmp.Compare(p.ID, me)) < 0 {
 			return false

@@ -43,7 +43,7 @@ func (n *Node) rejoinLoop() {
 // missing returns the gossip addresses that are worth calling.
 func (n *Node) missing(answered map[string]bool) (addresses []string) {
 	alive := n.alive()
-	for id, address := range n.dataDir.identity().Peers {
+	for id, address := range n.dataDir.Identity().Peers {
 		if _, found := alive[id]; !found {
 			addresses = append(addresses, address)
 		}
@@ -70,7 +70,7 @@ func (n *Node) join(address string) bool {
 	case strings.Contains(cause, errOtherFleet.Error()):
 	case strings.Contains(cause, "could decrypt"), strings.Contains(cause, "encryption is"):
 		n.problems.mention("key "+address, "the node at "+address+" has a different fleet key: give every node the same key")
-	case !n.dataDir.identity().Member && n.Alone():
+	case !n.dataDir.Identity().Member && n.Alone():
 		_, cause, _ = strings.Cut(cause, "* ")
 		n.problems.mention(problemJoin+address, "cannot reach "+address+" yet; still trying ("+cause+")")
 	}

@@ -41,7 +41,7 @@ func (n *Node) removeHere(id string) error {
 func (n *Node) Leave(ctx context.Context, force bool) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*n.config.Timing.WriteTimeout)
 	defer cancel()
-	if !force && len(n.dataDir.identity().Peers) == 0 {
+	if !force && len(n.dataDir.Identity().Peers) == 0 {
 		return errors.New("this node is its fleet's only one, so leaving would set all its settings and events aside; to do that, use --force")
 	}
 	n.leaving.Store(true)
@@ -64,7 +64,7 @@ func (n *Node) Leave(ctx context.Context, force bool) error {
 func (n *Node) released(ctx context.Context) bool {
 	for _, p := range n.alive() {
 		if theirs, err := n.ask(ctx, p); err == nil && theirs.Leader == p.ID {
-			return !theirs.has(n.dataDir.identity().ID)
+			return !theirs.has(n.dataDir.Identity().ID)
 		}
 	}
 	return false

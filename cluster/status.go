@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"hcd/cluster/internal/datadir"
 )
 
 // The states of a Member.
@@ -60,7 +62,7 @@ type raftStatus struct {
 
 func (n *Node) ownRaftStatus() raftStatus {
 	own := raftStatus{Started: n.started.UnixMilli(), Uptime: time.Since(n.started)}
-	if running := n.consensus.Load(); running != nil && running.store.failed.Err() == nil {
+	if running := n.consensus.Load(); running != nil && running.store.Failed.Err() == nil {
 		_, leader := running.raft.LeaderWithID()
 		own.Leader, own.Servers, own.LastIndex = string(leader), running.servers(), running.raft.LastIndex()
 	}
@@ -81,7 +83,7 @@ func (o raftStatus) has(id string) bool {
 
 // Status returns the fleet as this node sees it.
 func (n *Node) Status() Status {
-	me, view := n.dataDir.identity(), n.raftStatus()
+	me, view := n.dataDir.Identity(), n.raftStatus()
 	members := n.members(view)
 	status := Status{
 		Node: n.config.Name, Fleet: me.Fleet, Problems: n.problems.list(),
@@ -95,7 +97,7 @@ func (n *Node) Status() Status {
 	case me.Damage != "":
 		status.Problems = append(status.Problems, fmt.Sprintf(
 			"%s; it is now in %s, and this node waits for a copy from the fleet (with no quorum left, see `hcd recover`)",
-			me.Damage, n.dataDir.path(asideDir)))
+			me.Damage, n.dataDir.Path(datadir.AsideDir)))
 	case me.Fleet == "" && len(n.config.Join) == 0:
 		status.Problems = append(status.Problems, "this node has no fleet: give it --join or, on the first host only, run `hcd init`")
 	}
@@ -104,7 +106,7 @@ func (n *Node) Status() Status {
 
 // members returns every node worth showing, by id.
 func (n *Node) members(view raftStatus) map[string]Member {
-	me, left := n.dataDir.identity(), n.peers.left()
+	me, left := n.dataDir.Identity(), n.peers.left()
 	members := map[string]Member{}
 	for _, server := range view.Servers {
 		id, name := splitServerAddress(server.Address)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"hcd/cluster/internal/datadir"
 )
 
 // callTimeout bounds a dial, a handshake or a quick call to a peer.
@@ -23,7 +25,7 @@ const (
 	protocolRaft     = 'r'
 	protocolCalls    = 'c'
 	protocolMessages = 'm'
-	headerLength     = 1 + 2*idLength
+	headerLength     = 1 + 2*datadir.IDLength
 )
 
 // serverAddress is a node's address as Raft stores it. It holds no network address:
@@ -46,7 +48,7 @@ func (n *Node) dial(ctx context.Context, protocol byte, id, address string) (net
 	if err != nil {
 		return nil, err
 	}
-	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, idLength, n.dataDir.identity().Fleet, id); err != nil {
+	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, datadir.IDLength, n.dataDir.Identity().Fleet, id); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -78,9 +80,9 @@ func (n *Node) route(conn net.Conn, calls *inbox) {
 	_ = conn.SetDeadline(time.Now().Add(callTimeout))
 	_, err := io.ReadFull(conn, header[:])
 	_ = conn.SetDeadline(time.Time{})
-	me, running := n.dataDir.identity(), n.consensus.Load()
+	me, running := n.dataDir.Identity(), n.consensus.Load()
 	switch {
-	case err != nil || string(header[1:]) != fmt.Sprintf("%*s%s", idLength, me.Fleet, me.ID):
+	case err != nil || string(header[1:]) != fmt.Sprintf("%*s%s", datadir.IDLength, me.Fleet, me.ID):
 		conn.Close()
 	case header[0] == protocolCalls:
 		calls.deliver(conn)

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"hcd/cluster/internal/datadir"
 )
 
 const (
@@ -24,7 +26,7 @@ func (n *Node) upkeepLoop() {
 		running := n.consensus.Load()
 		if running == nil {
 			n.askPeerRaftStatus()
-		} else if running.store.proven.Load() {
+		} else if running.store.Proven.Load() {
 			n.problems.clear(problemStore)
 		}
 		if !n.Alone() {
@@ -62,7 +64,7 @@ func (n *Node) askPeerRaftStatus() {
 // remember stores what a restart needs to find the fleet again.
 func (n *Node) remember(view raftStatus) {
 	alive, stored := n.alive(), n.ownRaftStatus()
-	n.dataDir.update(func(me *identity) {
+	n.dataDir.Update(func(me *datadir.Identity) {
 		if stored.has(me.ID) {
 			me.Member, me.Damage, me.Aside = true, "", ""
 		}
@@ -78,7 +80,7 @@ func (n *Node) remember(view raftStatus) {
 			me.Peers = known
 		}
 	})
-	if err := n.dataDir.save(); err != nil {
+	if err := n.dataDir.Save(); err != nil {
 		n.problems.set(problemIdentity, err.Error())
 	} else {
 		n.problems.clear(problemIdentity)

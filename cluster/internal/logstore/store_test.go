@@ -1,4 +1,4 @@
-package cluster
+package logstore
 
 import (
 	"bytes"
@@ -18,12 +18,12 @@ const storedEntries = 40
 // filledStore returns the file of a store that has a term and a log.
 func filledStore(t *testing.T) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), storeFile)
-	s, err := openStore(path, func() {})
+	path := filepath.Join(t.TempDir(), File)
+	s, err := Open(path, func() {})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.close()
+	defer s.Close()
 	_ = s.SetUint64([]byte("CurrentTerm"), 7)
 	for index := range uint64(storedEntries) {
 		if err := s.StoreLog(&raft.Log{Index: index + 1, Term: 7, Data: entryData(index + 1)}); err != nil {
@@ -38,17 +38,17 @@ func entryData(index uint64) []byte { return fmt.Appendf(nil, "entry %d.%300s", 
 // wholeOrDamaged fails if a store of these bytes opens with anything but what filledStore put in.
 func wholeOrDamaged(t *testing.T, data []byte, harm string) (damaged bool) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), storeFile)
+	path := filepath.Join(t.TempDir(), File)
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s, err := openStore(path, func() {})
-	if errors.Is(err, errDamaged) {
+	s, err := Open(path, func() {})
+	if errors.Is(err, ErrDamaged) {
 		return true
 	} else if err != nil {
 		t.Fatalf("%s: %v", harm, err)
 	}
-	defer s.close()
+	defer s.Close()
 	if term, err := s.GetUint64([]byte("CurrentTerm")); term != 7 {
 		t.Errorf("%s: the term is %d (%v)", harm, term, err)
 	}
@@ -93,11 +93,11 @@ func TestStoreOpensWholeOrNotAtAll(t *testing.T) {
 
 func TestDamageInUseStopsTheMachineWithoutAPanic(t *testing.T) {
 	path, fenced := filledStore(t), false
-	s, err := openStore(path, func() { fenced = true })
+	s, err := Open(path, func() { fenced = true })
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.close()
+	defer s.Close()
 	// Past the store's own checksum, as a failing disk would do it.
 	if err := s.bolt.StoreLog(&raft.Log{Index: 5, Data: []byte("noise")}); err != nil {
 		t.Fatal(err)
@@ -107,11 +107,18 @@ func TestDamageInUseStopsTheMachineWithoutAPanic(t *testing.T) {
 		t.Errorf("got %+v, %v; fenced: %v", entry, err, fenced)
 	}
 	app := new(notebook)
-	machine := fsm{app, s}
-	if _, refused := machine.Apply(&raft.Log{Data: []byte("later")}).(error); !refused || app.read() != "" {
+	machine := FSM{app, s}
+	if _, refused := machine.Apply(&raft.Log{Data: []byte("later")}).(error); !refused || len(*app) > 0 {
 		t.Error("an entry after the damaged one was applied")
 	}
 	if _, err := machine.Snapshot(); err == nil || !strings.Contains(err.Error(), "entry 5") {
 		t.Errorf("the snapshot got %v", err)
 	}
 }
+
+// notebook is a Machine that keeps the last entry.
+type notebook []byte
+
+func (b *notebook) Apply(entry []byte) []byte  { *b = entry; return nil }
+func (b *notebook) Snapshot() ([]byte, error)  { return *b, nil }
+func (b *notebook) Restore(state []byte) error { *b = state; return nil }

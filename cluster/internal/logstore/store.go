@@ -1,4 +1,5 @@
-package cluster
+// Package logstore keeps Raft's log and snapshots on a disk that may fail, fill or damage them.
+package logstore
 
 import (
 	"cmp"
@@ -20,36 +21,46 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-var errDamaged = errors.New("the stored data is damaged")
+// File holds the log, the term and the vote.
+const File = "raft.db"
 
-// termKey is where Raft keeps its term, which it saves before anything else.
-var termKey = []byte("CurrentTerm")
+// lockTimeout bounds the wait for a lock of Bolt's.
+const lockTimeout = 2 * time.Second
 
-// store is Raft's log and stable store. Raft panics when it cannot save its
+// Files names all that a store has in a data directory.
+var Files = []string{File, "snapshots"}
+
+// ErrDamaged says that the data is wrong, as opposed to out of reach.
+var ErrDamaged = errors.New("the stored data is damaged")
+
+// TermKey is where Raft keeps its term, which it saves before anything else.
+var TermKey = []byte("CurrentTerm")
+
+// Store is Raft's log and stable store. Raft panics when it cannot save its
 // term, and Bolt on a damaged page, and either would take the bridge down too.
 // So the store catches every fault itself, and after the first one writes no more.
-type store struct {
+type Store struct {
 	bolt *raftboltdb.BoltStore
 	// fence cuts Raft off from the network.
 	fence func()
-	// failed ends at the first fault, which is its cause.
-	failed context.Context
+	// Failed ends at the first fault, which is its cause.
+	Failed context.Context
 	fail   context.CancelCauseFunc
-	// proven is set once a log entry has been written.
-	proven atomic.Bool
+	// Proven is set once a log entry has been written.
+	Proven atomic.Bool
 }
 
-func openStore(path string, fence func()) (*store, error) {
-	s := &store{fence: fence}
-	s.failed, s.fail = context.WithCancelCause(context.Background())
+func Open(path string, fence func()) (*Store, error) {
+	s := &Store{fence: fence}
+	s.Failed, s.fail = context.WithCancelCause(context.Background())
 	var file *os.File
-	err := catch(func() (err error) {
+	err := Catch(func() (err error) {
 		indexes, err := checkFile(path)
 		if err != nil {
 			return err
 		}
 		s.bolt, err = raftboltdb.New(raftboltdb.Options{Path: path, BoltOptions: &bbolt.Options{
-			Timeout: callTimeout,
+			Timeout: lockTimeout,
 			OpenFile: func(name string, flag int, mode fs.FileMode) (*os.File, error) {
 				file, err = os.OpenFile(name, flag, mode)
 				return file, err
@@ -60,68 +71,68 @@ func openStore(path string, fence func()) (*store, error) {
 		}
 		// Raft itself would come to an old entry only when another node needs it.
 		for _, index := range indexes {
-			if err := s.GetLog(index, new(raft.Log)); err != nil || s.damage() != nil {
-				return cmp.Or(s.damage(), fmt.Errorf("%w: log entry %d is lost", errDamaged, index))
+			if err := s.GetLog(index, new(raft.Log)); err != nil || s.Damage() != nil {
+				return cmp.Or(s.Damage(), fmt.Errorf("%w: log entry %d is lost", ErrDamaged, index))
 			}
 		}
 		return nil
 	})
 	if err != nil && s.bolt != nil {
-		s.close()
+		s.Close()
 	} else if err != nil && file != nil {
 		file.Close() // a panic leaves it open
 	}
 	return s, err
 }
 
-// catch turns a panic, or a fault in mapped memory, into errDamaged.
-func catch(operation func() error) (err error) {
+// Catch turns a panic, or a fault in mapped memory, into ErrDamaged.
+func Catch(operation func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", errDamaged, cause)
+			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
 		}
 	}()
 	return operation()
 }
 
-// damage returns what was found wrong with the stored data, if anything.
-func (s *store) damage() error {
-	if err := context.Cause(s.failed); errors.Is(err, errDamaged) {
+// Damage returns what was found wrong with the stored data, if anything.
+func (s *Store) Damage() error {
+	if err := context.Cause(s.Failed); errors.Is(err, ErrDamaged) {
 		return err
 	}
 	return nil
 }
 
-func (s *store) read(operation func() error) error {
-	if err := s.damage(); err != nil {
+func (s *Store) read(operation func() error) error {
+	if err := s.Damage(); err != nil {
 		return err
 	}
-	err := catch(operation)
-	if errors.Is(err, errDamaged) {
+	err := Catch(operation)
+	if errors.Is(err, ErrDamaged) {
 		s.fence()
 		s.fail(err)
 	}
 	return err
 }
 
-func (s *store) write(operation func() error) error {
-	if s.failed.Err() == nil {
-		if err := catch(operation); err != nil {
+func (s *Store) write(operation func() error) error {
+	if s.Failed.Err() == nil {
+		if err := Catch(operation); err != nil {
 			s.fence()
 			s.fail(err)
 		}
 	}
-	return context.Cause(s.failed)
+	return context.Cause(s.Failed)
 }
 
-// close does not wait for ever, since a panic in Bolt can leave a lock held.
-func (s *store) close() {
+// Close does not wait for ever, since a panic in Bolt can leave a lock held.
+func (s *Store) Close() {
 	closed := make(chan error, 1)
-	go func() { closed <- catch(s.bolt.Close) }()
+	go func() { closed <- Catch(s.bolt.Close) }()
 	select {
 	case <-closed:
-	case <-time.After(callTimeout):
+	case <-time.After(lockTimeout):
 	}
 }
 
@@ -135,9 +146,9 @@ func sum(head, body []byte) []byte {
 	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, body))
 }
 
-func (s *store) StoreLog(entry *raft.Log) error { return s.StoreLogs([]*raft.Log{entry}) }
+func (s *Store) StoreLog(entry *raft.Log) error { return s.StoreLogs([]*raft.Log{entry}) }
 
-func (s *store) StoreLogs(entries []*raft.Log) error {
+func (s *Store) StoreLogs(entries []*raft.Log) error {
 	sealed := make([]*raft.Log, len(entries))
 	for i, entry := range entries {
 		copied := *entry
@@ -145,38 +156,38 @@ func (s *store) StoreLogs(entries []*raft.Log) error {
 		sealed[i] = &copied
 	}
 	err := s.write(func() error { return s.bolt.StoreLogs(sealed) })
-	s.proven.Store(err == nil)
+	s.Proven.Store(err == nil)
 	return err
 }
 
 // GetLog gives an empty entry for a damaged one, where an error would make Raft
-// panic. The fence keeps it from other nodes, and fsm applies nothing after it.
-func (s *store) GetLog(index uint64, entry *raft.Log) error {
+// panic. The fence keeps it from other nodes, and FSM applies nothing after it.
+func (s *Store) GetLog(index uint64, entry *raft.Log) error {
 	err := s.read(func() error {
 		err := s.bolt.GetLog(index, entry)
 		if errors.Is(err, raft.ErrLogNotFound) || errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
 			return err
 		}
 		if err != nil || entry.Index != index || !slices.Equal(entry.Extensions, checksum(entry)) {
-			return fmt.Errorf("%w: log entry %d fails its checksum", errDamaged, index)
+			return fmt.Errorf("%w: log entry %d fails its checksum", ErrDamaged, index)
 		}
 		entry.Extensions = nil
 		return nil
 	})
-	if errors.Is(err, errDamaged) {
+	if errors.Is(err, ErrDamaged) {
 		*entry, err = raft.Log{Index: index, Type: raft.LogNoop}, nil
 	}
 	return err
 }
 
-func (s *store) DeleteRange(first, last uint64) error {
+func (s *Store) DeleteRange(first, last uint64) error {
 	return s.write(func() error { return s.bolt.DeleteRange(first, last) })
 }
 
-func (s *store) FirstIndex() (uint64, error) { return readValue(s, s.bolt.FirstIndex) }
-func (s *store) LastIndex() (uint64, error)  { return readValue(s, s.bolt.LastIndex) }
+func (s *Store) FirstIndex() (uint64, error) { return readValue(s, s.bolt.FirstIndex) }
+func (s *Store) LastIndex() (uint64, error)  { return readValue(s, s.bolt.LastIndex) }
 
-func (s *store) Get(key []byte) ([]byte, error) {
+func (s *Store) Get(key []byte) ([]byte, error) {
 	return readValue(s, func() ([]byte, error) {
 		sealed, err := s.bolt.Get(key)
 		if err != nil {
@@ -189,12 +200,12 @@ func (s *store) Get(key []byte) ([]byte, error) {
 // unseal checks a term or a vote against the checksum that it begins with.
 func unseal(key, sealed []byte) ([]byte, error) {
 	if len(sealed) < crc32.Size || !slices.Equal(sealed[:crc32.Size], sum(key, sealed[crc32.Size:])) {
-		return nil, fmt.Errorf("%w: %.20q fails its checksum", errDamaged, key)
+		return nil, fmt.Errorf("%w: %.20q fails its checksum", ErrDamaged, key)
 	}
 	return sealed[crc32.Size:], nil
 }
 
-func (s *store) GetUint64(key []byte) (uint64, error) {
+func (s *Store) GetUint64(key []byte) (uint64, error) {
 	value, err := s.Get(key)
 	if err != nil {
 		return 0, err
@@ -202,7 +213,7 @@ func (s *store) GetUint64(key []byte) (uint64, error) {
 	return binary.BigEndian.Uint64(value), nil
 }
 
-func readValue[T any](s *store, get func() (T, error)) (value T, err error) {
+func readValue[T any](s *Store, get func() (T, error)) (value T, err error) {
 	err = s.read(func() (err error) {
 		value, err = get()
 		return err
@@ -212,11 +223,11 @@ func readValue[T any](s *store, get func() (T, error)) (value T, err error) {
 
 // Set hides a failure from Raft. That is safe because of the fence: no other
 // node ever hears of a term or a vote that was not saved.
-func (s *store) Set(key, value []byte) error {
+func (s *Store) Set(key, value []byte) error {
 	_ = s.write(func() error { return s.bolt.Set(key, append(sum(key, value), value...)) })
 	return nil
 }
 
-func (s *store) SetUint64(key []byte, value uint64) error {
+func (s *Store) SetUint64(key []byte, value uint64) error {
 	return s.Set(key, binary.BigEndian.AppendUint64(nil, value))
 }

@@ -1,4 +1,4 @@
-package cluster
+package logstore
 
 import (
 	"bytes"
@@ -15,23 +15,23 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-// createStore begins a log in dir, in place of what an earlier attempt may have left.
-func createStore(dir string, members raft.Configuration, state []byte) error {
-	for _, name := range storeFiles {
+// Create begins a log in dir, in place of what an earlier attempt may have left.
+func Create(dir string, members raft.Configuration, state []byte) error {
+	for _, name := range Files {
 		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
-	s, err := openStore(filepath.Join(dir, storeFile), func() {})
+	s, err := Open(filepath.Join(dir, File), func() {})
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	_ = s.SetUint64(termKey, 1)
+	defer s.Close()
+	_ = s.SetUint64(TermKey, 1)
 	if state == nil {
 		return s.StoreLog(&raft.Log{Index: 1, Term: 1, Type: raft.LogConfiguration, Data: raft.EncodeConfiguration(members)})
 	}
-	snapshots, err := openSnapshots(dir)
+	snapshots, err := OpenSnapshots(dir)
 	if err != nil {
 		return err
 	}
@@ -43,8 +43,8 @@ func createStore(dir string, members raft.Configuration, state []byte) error {
 	return cmp.Or(snapshot(state).Persist(sink), s.write(func() error { return nil }))
 }
 
-// salvage loads a machine with the newest sound snapshot in dir, and every sound entry after it.
-func salvage(dir string, machine StateMachine) error {
+// Salvage loads a machine with the newest sound snapshot in dir, and every sound entry after it.
+func Salvage(dir string, machine Machine) error {
 	meta, state, err := newestSoundSnapshot(dir)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func salvage(dir string, machine StateMachine) error {
 	if err := machine.Restore(state); err != nil {
 		return err
 	}
-	entries, _, err := soundEntries(filepath.Join(dir, storeFile))
+	entries, _, err := soundEntries(filepath.Join(dir, File))
 	for _, entry := range entries {
 		if entry.Index > meta.Index && entry.Type == raft.LogCommand {
 			machine.Apply(entry.Data)
@@ -61,10 +61,10 @@ func salvage(dir string, machine StateMachine) error {
 	return err
 }
 
-// wasAlone reports whether the store in dir is sound, and that of a fleet of one.
-func wasAlone(dir string) bool {
+// WasAlone reports whether the store in dir is sound, and that of a fleet of one.
+func WasAlone(dir string) bool {
 	meta, _, _ := newestSoundSnapshot(dir)
-	entries, whole, _ := soundEntries(filepath.Join(dir, storeFile))
+	entries, whole, _ := soundEntries(filepath.Join(dir, File))
 	members := meta.Configuration
 	for _, entry := range entries {
 		if entry.Index > meta.Index && entry.Type == raft.LogConfiguration {
@@ -75,7 +75,7 @@ func wasAlone(dir string) bool {
 }
 
 func newestSoundSnapshot(dir string) (raft.SnapshotMeta, []byte, error) {
-	snapshots, err := openSnapshots(dir)
+	snapshots, err := OpenSnapshots(dir)
 	if err != nil {
 		return raft.SnapshotMeta{}, nil, err
 	}
@@ -101,11 +101,11 @@ func soundEntries(path string) (entries []raft.Log, whole bool, err error) {
 	} else if err != nil {
 		return nil, false, err
 	}
-	s, err := openStore(path, func() {})
+	s, err := Open(path, func() {})
 	if err != nil {
 		return carve(data), false, nil
 	}
-	defer s.close()
+	defer s.Close()
 	first, _ := s.FirstIndex()
 	last, _ := s.LastIndex()
 	for index := first; index <= last; index++ {

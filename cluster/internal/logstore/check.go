@@ -1,4 +1,4 @@
-package cluster
+package logstore
 
 import (
 	"encoding/binary"
@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -28,7 +29,7 @@ func checkFile(path string) (indexes []uint64, err error) {
 	if err != nil || info.Size() == 0 {
 		return nil, err
 	}
-	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: callTimeout})
+	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout})
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func checkFile(path string) (indexes []uint64, err error) {
 		})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s: %w", errDamaged, storeFile, err)
+		return nil, fmt.Errorf("%w: %s: %w", ErrDamaged, File, err)
 	}
 	return indexes, nil
 }
@@ -89,9 +90,9 @@ func checkBuckets(tx *bbolt.Tx) (indexes []uint64, err error) {
 	return indexes, err
 }
 
-// checkSnapshot opens the newest snapshot. Raft would start from an older one,
+// CheckSnapshot opens the newest snapshot. Raft would start from an older one,
 // and as leader offer the damaged one to a new node for ever.
-func checkSnapshot(snapshots raft.SnapshotStore) error {
+func CheckSnapshot(snapshots raft.SnapshotStore) error {
 	list, err := snapshots.List()
 	if err != nil || len(list) == 0 {
 		return err
@@ -101,4 +102,9 @@ func checkSnapshot(snapshots raft.SnapshotStore) error {
 		return fmt.Errorf("snapshot %s: %w", list[0].ID, err)
 	}
 	return content.Close()
+}
+
+// OpenSnapshots returns the snapshots of a data directory.
+func OpenSnapshots(dir string) (raft.SnapshotStore, error) {
+	return raft.NewFileSnapshotStoreWithLogger(dir, 2, hclog.NewNullLogger())
 }
