@@ -24,16 +24,17 @@ func (n *Node) callLeader(ctx context.Context, call string, body []byte) ([]byte
 	defer cancel()
 	var last error
 	for {
+		changed, wait := n.changes.next(), n.config.Timing.WriteTimeout
 		if leader := n.raftStatus().Leader; leader != "" {
 			result, err := n.callWhileLeader(ctx, leader, call, body)
 			if err == nil {
 				return result, nil
 			}
-			last = err
+			last, wait = err, retryEvery
 		} else if disk := n.problems.get(problemStore); disk != "" {
 			return nil, errors.New(disk)
 		}
-		if !n.pause(retryEvery) || ctx.Err() != nil {
+		if !n.awaitChange(ctx, changed, wait) {
 			return nil, n.explain(last)
 		}
 	}
@@ -57,16 +58,15 @@ func (n *Node) callWhileLeader(ctx context.Context, leader, call string, body []
 		}
 		done <- err
 	}()
-	for {
+	for changed := n.changes.next(); ctx.Err() == nil && n.raftStatus().Leader == leader; changed = n.changes.next() {
 		select {
 		case err := <-done:
 			return result, err
-		case <-time.After(retryEvery):
-			if ctx.Err() != nil || n.raftStatus().Leader != leader {
-				return nil, errors.New("the leader did not answer")
-			}
+		case <-changed:
+		case <-ctx.Done():
 		}
 	}
+	return nil, errors.New("the leader did not answer")
 }
 
 func (n *Node) applyHere(entry []byte) ([]byte, error) {
@@ -76,7 +76,7 @@ func (n *Node) applyHere(entry []byte) ([]byte, error) {
 	}
 	// Without this, a leader that has just lost its followers would log the
 	// entry, report a failure, and then commit it after all when they return.
-	if err := running.await(n.ctx, running.raft.VerifyLeader()); err != nil {
+	if err := running.verifyLeader(n.ctx, n.dataDir.Identity().ID); err != nil {
 		return nil, err
 	}
 	applied := running.raft.Apply(entry, callTimeout)

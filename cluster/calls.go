@@ -18,6 +18,8 @@ const (
 	callRaftStatus = "/outlook"
 	callApply      = "/apply"
 	callRemove     = "/remove"
+	callHistory    = "/history"
+	callStartOver  = "/start-over"
 
 	maxCallBody = 32 << 20
 )
@@ -31,6 +33,10 @@ func (n *Node) answer(call string, body []byte) ([]byte, error) {
 		return n.applyHere(body)
 	case callRemove:
 		return nil, n.removeHere(string(body))
+	case callHistory:
+		return n.history(string(body))
+	case callStartOver:
+		return nil, n.discardLog(string(body))
 	default:
 		return nil, errors.New("unknown call " + call)
 	}
@@ -60,7 +66,7 @@ func (n *Node) newClient() *http.Client {
 		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
 			for _, p := range n.peers.all() {
 				if address == p.host()+":80" {
-					return n.dial(ctx, protocolCalls, p.ID, p.raftAddress())
+					return n.dial(ctx, protocolCalls, p)
 				}
 			}
 			return nil, errors.New("the node is down")
@@ -88,7 +94,7 @@ func (n *Node) call(ctx context.Context, p peer, call string, body []byte) ([]by
 	return reply, err
 }
 
-// ask returns a peer's outlook.
+// ask returns a peer's raftStatus.
 func (n *Node) ask(ctx context.Context, p peer) (theirs raftStatus, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

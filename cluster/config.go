@@ -20,6 +20,9 @@ type Config struct {
 	Gossip, Raft netip.AddrPort
 	// Advertise is where the others reach this host, if not at the Gossip address.
 	Advertise netip.Addr
+	// FindAdvertise, if set, says that Advertise is a guess, and guesses again. It is
+	// asked while no peer reaches the node, since a service may start before the network.
+	FindAdvertise func() netip.Addr
 	// Join holds gossip addresses of peers, tried for ever.
 	Join []string
 	// Key is the fleet's secret. Without one, a node stays on loopback.

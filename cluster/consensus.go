@@ -11,7 +11,6 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
 
-	"hcd/cluster/internal/datadir"
 	"hcd/cluster/internal/logstore"
 )
 
@@ -34,6 +33,7 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	config.CommitTimeout = 250 * time.Millisecond
 	// Each entry holds a whole match, so a short log loses nothing.
 	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = time.Second, 512, 128
+	config.MaxAppendEntries = maxLag
 	config.ShutdownOnRemove = false
 	return config
 }
@@ -48,10 +48,6 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 		return nil, err
 	}
 	me := n.dataDir.Identity()
-	snapshots, err := logstore.OpenSnapshots(n.dataDir.Root)
-	if err != nil {
-		return nil, err
-	}
 	c := &consensus{wire: &wire{newInbox(raftAddr(serverAddress(me.ID, n.config.Name))), n}}
 	if c.store, err = logstore.Open(n.dataDir.Path(logstore.File), c.wire.cancel); err != nil {
 		return nil, err
@@ -60,31 +56,47 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	if n.log.Enabled(n.ctx, slog.LevelDebug) {
 		logger = hclog.New(&hclog.LoggerOptions{Name: "raft", Output: n.libraryLog().Writer(), DisableTime: true})
 	}
-	c.transport = &retryTransport{NetworkTransport: raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+	c.transport = &retryTransport{node: n, store: c.store, followers: map[raft.ServerID]follower{}}
+	c.transport.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: c.wire, Logger: logger, MaxPool: 2, Timeout: callTimeout,
 		// A pipeline stays on a dead connection for longer, and writes are few.
 		MaxRPCsInFlight: 1,
-	})}
-	err = logstore.Catch(func() error {
-		err := logstore.CheckSnapshot(snapshots)
-		if term, _ := c.store.GetUint64(logstore.TermKey); term == 0 && me.Member {
-			err = errors.New(logstore.File + " is empty or missing")
-		}
-		if err == nil {
-			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), logstore.FSM{Machine: n.app, Store: c.store}, c.store, c.store, snapshots, c.transport)
-		}
-		if err = cmp.Or(c.store.Damage(), err); err != nil && !errors.Is(err, logstore.ErrDamaged) {
-			err = fmt.Errorf("%w: %w", logstore.ErrDamaged, err)
-		}
-		return err
 	})
-	if err != nil {
+	snapshots, err := c.store.OpenSnapshots(n.dataDir.Root, n.reportSnapshot)
+	if err == nil {
+		err = logstore.Catch(func() (err error) {
+			machine := logstore.FSM{Machine: n.app, Store: c.store}
+			c.raft, err = raft.NewRaft(raftConfig(me.ID, n.config.Timing, logger), machine, c.store, c.store, snapshots, c.transport)
+			if err == nil && me.Member && len(c.servers()) == 0 {
+				err = errors.New(logstore.File + " or a snapshot is empty or missing")
+			}
+			if err != nil {
+				err = fmt.Errorf("%w: %w", logstore.ErrDamaged, err)
+			}
+			return err
+		})
+	}
+	if err = cmp.Or(c.store.Damage(), err); err != nil {
 		c.close()
 		return nil, err
 	}
 	c.transport.raft.Store(c.raft)
+	c.raft.RegisterObserver(raft.NewObserver(nil, false, func(o *raft.Observation) bool {
+		if _, changed := o.Data.(raft.LeaderObservation); changed {
+			n.changes.notify()
+		}
+		return false
+	}))
 	c.hurryElection()
 	return c, nil
+}
+
+func (n *Node) reportSnapshot(err error) {
+	if err == nil {
+		n.problems.clear(problemSnapshots)
+	} else {
+		n.problems.set(problemSnapshots, fmt.Sprintf("cannot use the snapshots on the disk, so the log grows and new nodes cannot catch up: %v", err))
+	}
 }
 
 // hurryElection spares a sole voter the wait for a leader that cannot exist:
@@ -100,6 +112,15 @@ func (c *consensus) hurryElection() {
 }
 
 func (c *consensus) servers() []raft.Server { return c.raft.GetConfiguration().Configuration().Servers }
+
+func (c *consensus) voters() (ids []raft.ServerID) {
+	for _, server := range c.servers() {
+		if server.Suffrage == raft.Voter {
+			ids = append(ids, server.ID)
+		}
+	}
+	return ids
+}
 
 // await returns a future's error. Raft may never finish one that it was handed
 // while shutting down, so the wait also ends with ctx or with this run.
@@ -122,77 +143,4 @@ func (c *consensus) close() {
 		_ = c.raft.Shutdown().Error()
 	}
 	c.store.Close()
-}
-
-// startConsensus starts Raft, or notes why it cannot run. A store that is known
-// to be damaged is never opened again: after a panic, Bolt may still hold its lock.
-func (n *Node) startConsensus() {
-	running, err := (*consensus)(nil), n.damage
-	if err == nil {
-		running, err = n.openConsensus()
-	}
-	if errors.Is(err, logstore.ErrDamaged) {
-		if err = n.startOver(err); err == nil {
-			running, err = n.openConsensus()
-		}
-	}
-	if err != nil {
-		n.degrade(err)
-		return
-	}
-	n.consensus.Store(running)
-}
-
-// startOver sets a damaged store aside. The node's peers then fill a new one;
-// a node that has none begins a new log from what is still sound.
-func (n *Node) startOver(damage error) error {
-	me := n.dataDir.Identity()
-	n.log.Error("setting the store aside", "error", damage, "folder", n.dataDir.Path(datadir.AsideDir))
-	err := n.dataDir.SetAside("damaged", datadir.Identity{
-		Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error(),
-		Moving: logstore.Files, Founding: me.Member && len(me.Peers) == 0,
-	})
-	if n.damage = nil; n.dataDir.Identity().ID == me.ID {
-		n.damage = damage
-	}
-	return err
-}
-
-// finishFounding begins the new log, if one is due.
-func (n *Node) finishFounding() error {
-	me := n.dataDir.Identity()
-	if !me.Founding {
-		return nil
-	}
-	if me.Damage != "" {
-		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound", me.Damage, n.dataDir.AsidePath(me)))
-	}
-	return refound(n.dataDir, n.config.Name, n.app)
-}
-
-func (n *Node) degrade(err error) {
-	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.dataDir.Root, err))
-}
-
-// consensusLoop stops Raft when its store fails, and starts it again once the disk works.
-func (n *Node) consensusLoop() {
-	for {
-		if running := n.consensus.Load(); running != nil {
-			select {
-			case <-n.ctx.Done():
-				return
-			case <-running.store.Failed.Done():
-			}
-			n.degrade(context.Cause(running.store.Failed))
-			n.consensus.Store(nil)
-			n.damage = running.store.Damage()
-			running.close()
-		}
-		for working := false; !working; working = n.dataDir.Probe() == nil {
-			if !n.pause(n.config.Timing.DiskRetry) {
-				return
-			}
-		}
-		n.startConsensus()
-	}
 }

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"github.com/hashicorp/memberlist"
 
 	"hcd/cluster/internal/datadir"
 )
 
-// metaSlack is room for the fields that a card gains while the node runs.
+// metaSlack is room for the fields that a nodeMeta gains while the node runs.
 const metaSlack = 100
 
 func (n *Node) nodeMeta() nodeMeta {
@@ -40,29 +41,62 @@ func (d delegate) NodeMeta(int) []byte             { return d.encodedMeta() }
 func (d delegate) GetBroadcasts(int, int) [][]byte { return nil }
 func (d delegate) LocalState(bool) []byte          { return d.frame(messageApplication, d.app.Greeting()) }
 
-func (d delegate) MergeRemoteState(state []byte, _ bool) { d.NotifyMsg(state) }
-
 func (d delegate) NotifyMsg(frame []byte) { d.receive(frame) }
 
-func (d delegate) NotifyJoin(node *memberlist.Node) {
-	if p, err := readPeer(node); err == nil && node.Name != d.run && d.peers.put(p) {
-		d.announce(p, true)
+// MergeRemoteState takes a greeting. It names no sender, so none is taken while it could be a copy's.
+func (d delegate) MergeRemoteState(state []byte, _ bool) {
+	if seen, self := d.copies(); !seen || self {
+		d.receive(state)
 	}
+}
+
+func (d delegate) AckPayload() []byte { return nil }
+
+// NotifyPingComplete is called only for an answer that came straight back over UDP.
+func (d delegate) NotifyPingComplete(node *memberlist.Node, _ time.Duration, _ []byte) {
+	if p, alive := d.peers.get(node.Name); alive {
+		p.link.probed.mark()
+	}
+}
+
+func (d delegate) NotifyJoin(node *memberlist.Node) {
+	p, err := readPeer(node)
+	if err != nil || node.Name == d.run {
+		return
+	}
+	if link := d.peers.put(d.ctx, p); link != nil {
+		go d.sendLoop(node.Name, link)
+	}
+	d.announce()
 }
 
 func (d delegate) NotifyUpdate(node *memberlist.Node) { d.NotifyJoin(node) }
 
 func (d delegate) NotifyLeave(node *memberlist.Node) {
-	defer d.outboxes.close(node.Name)
-	if p, news := d.peers.drop(node.Name); news {
-		d.announce(p, false)
-	}
+	d.peers.drop(node.Name)
+	d.announce()
 }
 
-func (d delegate) announce(p peer, alive bool) {
-	if p.Name != d.config.Name {
-		d.app.NodeChanged(p.Name, alive)
+// announce tells the application which nodes have come and gone.
+func (d delegate) announce() {
+	d.announcing.Lock()
+	defer d.announcing.Unlock()
+	before, now := d.announced, map[string]bool{}
+	for _, p := range d.alive() {
+		now[p.Name] = p.Name != d.config.Name
 	}
+	d.announced = now
+	for name := range before {
+		if before[name] && !now[name] {
+			d.app.NodeChanged(name, false)
+		}
+	}
+	for name := range now {
+		if now[name] && !before[name] {
+			d.app.NodeChanged(name, true)
+		}
+	}
+	d.changes.notify()
 }
 
 var errOtherFleet = errors.New("belongs to another fleet, and fleets never merge")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/hashicorp/raft"
@@ -36,11 +35,7 @@ func Found(dir, name string) (founded bool, err error) {
 // FoundFrom makes a new fleet of one node, whose state machine starts from a
 // snapshot. It refuses a directory that holds a node's data.
 func FoundFrom(dir, name string, snapshot []byte) error {
-	taken := HasFleet(dir) || slices.ContainsFunc(slices.Concat(logstore.Files, datadir.ApplicationFiles), func(file string) bool {
-		_, err := os.Stat((&datadir.Dir{Root: dir}).Path(file))
-		return err == nil
-	})
-	if taken {
+	if HasFleet(dir) || (&datadir.Dir{Root: dir}).Holds(slices.Concat(logstore.Files, datadir.ApplicationFiles)) {
 		return fmt.Errorf("%s already holds a node's data: choose an empty --data-dir", dir)
 	}
 	d, err := datadir.Open(dir)

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/memberlist"
 )
 
-// FuzzGossip gives a member another node's card and message. Neither may move it to another fleet.
+// FuzzGossip gives a member another node's metadata and message. Neither may move it to another fleet.
 func FuzzGossip(f *testing.F) {
 	node := run(f, testConfig(f, "alpha"))
 	me, d := node.dataDir.Identity(), delegate{Node: node.Node}

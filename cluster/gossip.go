@@ -1,17 +1,42 @@
 package cluster
 
 import (
+	"encoding/json"
 	"fmt"
 	"log"
 	"log/slog"
 	"net"
+	"net/netip"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/memberlist"
 
 	"hcd/cluster/internal/datadir"
 )
+
+// A frame is its kind, the sender's fleet, and the body.
+const (
+	messageApplication = 'a'
+	messageFarewell    = 'f'
+)
+
+// gossip is one run of memberlist. A new address needs a new one.
+type gossip struct {
+	*memberlist.Memberlist
+	ip      netip.Addr
+	address string
+	stopped sync.Once // memberlist panics at a Leave after Shutdown
+}
+
+// address returns where gossip reaches this node.
+func (n *Node) address() string {
+	if running := n.gossip.Load(); running != nil {
+		return running.address
+	}
+	return ""
+}
 
 // libraryLog takes the libraries' own lines, which help only in debugging.
 func (n *Node) libraryLog() *log.Logger { return slog.NewLogLogger(n.log.Handler(), slog.LevelDebug) }
@@ -22,12 +47,46 @@ func (n *Node) listenForGossip() (*memberlist.NetTransport, error) {
 		BindAddrs: []string{address.Addr().String()}, BindPort: int(address.Port()), Logger: n.libraryLog(),
 	})
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on the --gossip address %s; is the port in use by another hcd? %w", address, err)
+		return nil, fmt.Errorf("cannot listen on the --gossip address %s; is the port in use by another hcd, or is the network not up yet? %w", address, err)
 	}
 	return transport, nil
 }
 
-func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
+// advertise returns the address to start with. Without a network that is loopback, so that the host's own games are served.
+func (n *Node) advertise() netip.Addr {
+	if n.config.Advertise.IsValid() || n.config.FindAdvertise == nil {
+		return n.config.Advertise
+	}
+	n.problems.set(problemNetwork, "this host has no network address yet, so other nodes cannot reach it")
+	return netip.AddrFrom4([4]byte{127, 0, 0, 1})
+}
+
+// followAddress starts gossip anew if the address that it advertises has proved wrong.
+func (n *Node) followAddress() error {
+	old := n.gossip.Load()
+	if n.config.FindAdvertise == nil || !n.Alone() && !n.cutOff.Load() {
+		return nil
+	}
+	ip := n.config.FindAdvertise()
+	if !ip.IsValid() {
+		return nil
+	}
+	if n.problems.clear(problemNetwork); ip == old.ip {
+		return nil
+	}
+	n.log.Info("this host's address has changed", "from", old.ip, "to", ip)
+	_ = old.stop(n.config.Timing.ProbeEvery)
+	for _, p := range n.peers.all() {
+		n.peers.drop(p.node.Name)
+	}
+	transport, err := n.listenForGossip()
+	if err != nil {
+		return err
+	}
+	return n.startGossip(transport, ip)
+}
+
+func (n *Node) startGossip(transport *memberlist.NetTransport, advertise netip.Addr) (err error) {
 	if len(n.encodedMeta()) > memberlist.MetaMaxSize-metaSlack {
 		return fmt.Errorf("the node's name %q is too long", n.config.Name)
 	}
@@ -35,11 +94,11 @@ func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
 	config.Name = datadir.NewID()
 	config.Transport, config.Logger = transport, n.libraryLog()
 	config.BindAddr, config.BindPort = n.config.Gossip.Addr().String(), transport.GetAutoBindPort()
-	if n.config.Advertise.IsValid() {
-		config.AdvertiseAddr, config.AdvertisePort = n.config.Advertise.String(), config.BindPort
+	if advertise.IsValid() {
+		config.AdvertiseAddr, config.AdvertisePort = advertise.String(), config.BindPort
 	}
 	d := delegate{n, config.Name}
-	config.Delegate, config.Events, config.Alive, config.Merge = d, d, d, d
+	config.Delegate, config.Events, config.Alive, config.Merge, config.Ping = d, d, d, d, d
 
 	config.ProbeInterval = n.config.Timing.ProbeEvery
 	config.ProbeTimeout = config.ProbeInterval / 2
@@ -55,21 +114,64 @@ func (n *Node) startGossip(transport *memberlist.NetTransport) (err error) {
 			return err
 		}
 	}
-	if n.gossip, err = memberlist.Create(config); err != nil {
+	list, err := memberlist.Create(config)
+	if err != nil {
 		return fmt.Errorf("cannot start gossip (set --advertise to this host's address): %w", err)
 	}
 	// Not from LocalNode, which memberlist may be writing to by now.
 	ip, port, err := transport.FinalAdvertiseAddr(config.AdvertiseAddr, config.AdvertisePort)
-	n.address = net.JoinHostPort(ip.String(), strconv.Itoa(port))
+	n.gossip.Store(&gossip{Memberlist: list, ip: advertise, address: net.JoinHostPort(ip.String(), strconv.Itoa(port))})
 	return err
 }
 
 func (n *Node) stopGossip() error {
-	if n.Err() == nil {
-		for _, p := range n.alive() {
-			_ = n.gossip.SendBestEffort(&p.node, n.frame(messageFarewell, n.encodedMeta()))
+	running := n.gossip.Load()
+	for _, p := range n.alive() {
+		if n.Err() == nil && !n.mayBeCopy() {
+			for frame := p.link.take(); frame != nil; frame = p.link.take() {
+				if len(frame) <= maxPacket { // a dial could hold the stop up
+					_ = running.SendBestEffort(&p.node, frame)
+				}
+			}
+			_ = running.SendBestEffort(&p.node, n.frame(messageFarewell, n.encodedMeta()))
 		}
 	}
-	_ = n.gossip.Leave(n.config.Timing.ProbeEvery) // probes tell whoever misses it
-	return n.gossip.Shutdown()
+	return running.stop(n.config.Timing.ProbeEvery)
+}
+
+func (g *gossip) stop(patience time.Duration) error {
+	g.stopped.Do(func() { _ = g.Leave(patience) }) // probes tell whoever misses it
+	return g.Shutdown()
+}
+
+// Broadcast sends a message to each live node. It never blocks, and keeps no
+// reference to the message. A message may be lost, doubled or overtaken.
+func (n *Node) Broadcast(message []byte) {
+	if n.mayBeCopy() {
+		return
+	}
+	frame := n.frame(messageApplication, message)
+	for _, p := range n.alive() {
+		p.link.put(frame)
+	}
+}
+
+func (n *Node) frame(kind byte, body []byte) []byte {
+	return append(fmt.Appendf(nil, "%c%*s", kind, datadir.IDLength, n.dataDir.Identity().Fleet), body...)
+}
+
+// receive takes a frame, by whichever way it came.
+func (n *Node) receive(frame []byte) {
+	if len(frame) <= datadir.IDLength || string(frame[1:1+datadir.IDLength]) != n.dataDir.Identity().Fleet {
+		return
+	}
+	switch body := frame[1+datadir.IDLength:]; frame[0] {
+	case messageApplication:
+		n.app.Hear(body)
+	case messageFarewell:
+		var sender nodeMeta
+		if json.Unmarshal(body, &sender) == nil {
+			n.peers.noteFarewell(sender)
+		}
+	}
 }

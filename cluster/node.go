@@ -17,8 +17,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hashicorp/memberlist"
-
 	"hcd/cluster/internal/datadir"
 	"hcd/cluster/internal/logstore"
 )
@@ -65,15 +63,22 @@ type Node struct {
 	leaving, left atomic.Bool
 	alerts        atomic.Bool
 
-	gossip         *memberlist.Memberlist
-	address        string // where gossip reaches this node
-	outboxes       outboxes
-	tls            *tls.Config
-	listener       net.Listener
-	client         *http.Client
+	gossip atomic.Pointer[gossip]
+	// announced holds the names of the nodes that the application was told are up.
+	announced  map[string]bool
+	announcing sync.Mutex
+	// cutOff says that a peer cannot reach the address that this node advertises.
+	cutOff   atomic.Bool
+	tls      *tls.Config
+	listener net.Listener
+	client   *http.Client
+
 	consensus      atomic.Pointer[consensus]  // nil while the store is failing
-	damage         error                      // why the store has yet to be set aside; startConsensus's own
-	peerRaftStatus atomic.Pointer[raftStatus] // a peer's raftStatus, for as long as that lasts
+	damage         error                      // why the store has yet to be set aside; only consensusLoop uses it
+	peerRaftStatus atomic.Pointer[raftStatus] // stands in while Raft is stopped here
+	savingIdentity atomic.Bool
+	// changes tells of a new leader, and of a change in the peers or the store.
+	changes signal
 
 	// ctx ends when the node must stop, and its cause says why.
 	ctx        context.Context
@@ -93,7 +98,7 @@ func Open(config Config) (*Node, error) {
 	}
 	n := &Node{
 		config: config, log: config.Log, started: time.Now(), dataDir: dataDir, peers: newPeers(),
-		outboxes: outboxes{queues: map[string]chan []byte{}}, introduced: make(chan struct{}),
+		introduced: make(chan struct{}),
 	}
 	n.alerts.Store(config.Alerts)
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
@@ -109,7 +114,7 @@ func (n *Node) Start(app Application) error {
 	n.app = app
 	var err error
 	if n.listener, err = net.Listen("tcp", n.config.Raft.String()); err != nil {
-		return fmt.Errorf("cannot listen on the --raft address %s; is the port in use by another hcd? %w", n.config.Raft, err)
+		return fmt.Errorf("cannot listen on the --raft address %s; is the port in use by another hcd, or is the network not up yet? %w", n.config.Raft, err)
 	}
 	n.client = n.newClient()
 	transport, err := n.listenForGossip()
@@ -123,25 +128,34 @@ func (n *Node) Start(app Application) error {
 		}
 		n.log.Info("founded a new fleet")
 	}
-	n.startConsensus()
-	if err := n.startGossip(transport); err != nil {
+	tried := make(chan struct{})
+	n.loops.Go(func() { n.consensusLoop(tried) })
+	select {
+	case <-tried:
+	case <-time.After(2 * logstore.Patience):
+		n.degrade(logstore.ErrHung)
+	}
+	if err := n.startGossip(transport, n.advertise()); err != nil {
 		return errors.Join(err, transport.Shutdown())
 	}
 	n.loops.Go(n.serveLoop)
-	n.loops.Go(n.consensusLoop)
+	n.loops.Go(n.watchLoop)
 	n.loops.Go(n.rejoinLoop)
 	n.loops.Go(n.upkeepLoop)
 	return nil
 }
 
 // SetAlerts changes Config.Alerts while the node runs.
-func (n *Node) SetAlerts(on bool) { n.alerts.Store(on) }
+func (n *Node) SetAlerts(on bool) {
+	n.alerts.Store(on)
+	n.changes.notify()
+}
 
 // Introduced is closed once the node has called each peer that it knows of, and
 // has checked its name against those that answered.
 func (n *Node) Introduced() <-chan struct{} { return n.introduced }
 
-// Done is closed when the node must stop: it has left, or its name is taken.
+// Done is closed when the node must stop: it has left, or another node has its name or id.
 func (n *Node) Done() <-chan struct{} { return n.ctx.Done() }
 
 // Err says why Done was closed, if it was for a fault.
@@ -158,14 +172,23 @@ func (n *Node) Close() error {
 	if n.listener != nil {
 		n.listener.Close()
 	}
-	n.loops.Wait()
-	if running := n.consensus.Swap(nil); running != nil {
-		running.close()
+	ended := make(chan struct{})
+	go func() { n.loops.Wait(); close(ended) }()
+	var hung bool
+	select {
+	case <-ended:
+	case <-time.After(logstore.Patience):
+		hung = true
 	}
 	var err error
-	if n.gossip != nil {
+	if n.gossip.Load() != nil {
 		err = n.stopGossip()
 		n.client.CloseIdleConnections()
+	}
+	if hung {
+		// The directory stays locked, since the write may still happen.
+		n.log.Warn("stopping without waiting for the disk", "folder", n.dataDir.Root)
+		return err
 	}
 	if n.left.Load() {
 		err = errors.Join(err, n.dataDir.SetAside("left", datadir.Identity{Moving: slices.Concat(logstore.Files, datadir.ApplicationFiles)}))
@@ -189,3 +212,39 @@ func (n *Node) CheckpointPath() string { return n.dataDir.Path(datadir.Checkpoin
 
 // JournalPath names a second such file, events.jsonl, beside the checkpoint.
 func (n *Node) JournalPath() string { return n.dataDir.Path(datadir.JournalFile) }
+
+// signal wakes all who wait for it. Its zero value is ready to use.
+type signal struct {
+	mu      sync.Mutex
+	waiting chan struct{}
+}
+
+// next returns a channel that the next notify closes.
+func (s *signal) next() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting == nil {
+		s.waiting = make(chan struct{})
+	}
+	return s.waiting
+}
+
+func (s *signal) notify() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting != nil {
+		close(s.waiting)
+		s.waiting = nil
+	}
+}
+
+// awaitChange waits for changed, but no longer than d, and reports whether ctx and the node are still live.
+func (n *Node) awaitChange(ctx context.Context, changed <-chan struct{}, d time.Duration) bool {
+	select {
+	case <-changed:
+	case <-time.After(d):
+	case <-ctx.Done():
+	case <-n.ctx.Done():
+	}
+	return ctx.Err() == nil && n.ctx.Err() == nil
+}

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -15,6 +16,10 @@ import (
 
 	"hcd/cluster/internal/datadir"
 )
+
+// protocolVersion rises when nodes gain something to say to each other. The
+// first release tells none, which reads as 0.
+const protocolVersion = 2
 
 // nodeMeta is what a node tells the others about itself, in memberlist's 512 bytes.
 type nodeMeta struct {
@@ -34,15 +39,12 @@ type nodeMeta struct {
 	Protocol int  `json:"w,omitempty"`
 }
 
-// protocolVersion rises when nodes gain something to say to each other. The
-// first release tells none, which reads as 0.
-const protocolVersion = 2
-
 // peer is one run of another node. Each run has a gossip name of its own, so
 // memberlist never sees a name return, or move to another address.
 type peer struct {
 	nodeMeta
 	node memberlist.Node
+	link *link
 }
 
 func readPeer(node *memberlist.Node) (peer, error) {
@@ -61,10 +63,12 @@ func (p peer) raftAddress() string {
 // memberlist from inside one of its callbacks deadlocks.
 type peers struct {
 	mu   sync.Mutex
-	runs map[string]peer // by gossip name
+	runs []peer // in the order in which they were met
 	// farewells holds the nodes that said goodbye, by id. memberlist's own
 	// notice does not tell that from a crash.
 	farewells map[string]farewell
+	// callers holds the nodes that have a stream to this one, by id. Gossip may hold them dead.
+	callers map[string]caller
 }
 
 type farewell struct {
@@ -76,56 +80,96 @@ type farewell struct {
 const farewellKept = time.Hour
 
 func newPeers() *peers {
-	return &peers{runs: map[string]peer{}, farewells: map[string]farewell{}}
+	return &peers{farewells: map[string]farewell{}, callers: map[string]caller{}}
 }
 
-// put adds or updates a run, and reports whether its node was down before.
-func (ps *peers) put(p peer) (news bool) {
+func (ps *peers) find(run string) int {
+	return slices.IndexFunc(ps.runs, func(p peer) bool { return p.node.Name == run })
+}
+
+// put updates a run, or adds it and returns its new link, which ends with ctx at the latest.
+func (ps *peers) put(ctx context.Context, p peer) *link {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	if _, known := ps.runs[p.node.Name]; !known {
-		delete(ps.farewells, p.ID)
+	if i := ps.find(p.node.Name); i >= 0 {
+		ps.runs[i].nodeMeta = p.nodeMeta
+		return nil
 	}
-	news = !ps.hasName(p.Name)
-	ps.runs[p.node.Name] = p
-	return news
+	delete(ps.farewells, p.ID)
+	p.link = newLink(ctx)
+	ps.runs = append(ps.runs, p)
+	return p.link
 }
 
-// drop removes a run, and reports whether its node is down now.
-func (ps *peers) drop(run string) (p peer, news bool) {
+func (ps *peers) drop(run string) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	p, known := ps.runs[run]
-	delete(ps.runs, run)
-	return p, known && !ps.hasName(p.Name)
-}
-
-func (ps *peers) hasName(name string) bool {
-	for _, p := range ps.runs {
-		if p.Name == name {
-			return true
-		}
+	if i := ps.find(run); i >= 0 {
+		ps.runs[i].link.close()
+		ps.runs = slices.Delete(ps.runs, i, i+1)
 	}
-	return false
 }
 
-// all returns the runs that gossip holds alive, oldest first.
+func (ps *peers) get(run string) (p peer, alive bool) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if i := ps.find(run); i >= 0 {
+		return ps.runs[i], true
+	}
+	return p, false
+}
+
+// all returns the runs that gossip holds alive.
 func (ps *peers) all() []peer {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	return slices.SortedFunc(maps.Values(ps.runs), func(a, b peer) int { return cmp.Compare(a.Started, b.Started) })
+	return slices.Clone(ps.runs)
 }
 
-// alive returns the latest run of each other node, by id.
+func (ps *peers) count() int {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	return len(ps.runs)
+}
+
+// alive returns the run that stands for each other node, by id. That is the
+// first one met, unless a later one has taken over its address. A run somewhere
+// else may be a copy, and counts only once the first is gone.
 func (n *Node) alive() map[string]peer {
 	alive := map[string]peer{}
 	for _, p := range n.peers.all() {
-		alive[p.ID] = p
+		if first, known := alive[p.ID]; !known || first.node.Address() == p.node.Address() && first.Started <= p.Started {
+			alive[p.ID] = p
+		}
 	}
 	// Gossip may still hold an earlier run of this node.
 	delete(alive, n.dataDir.Identity().ID)
 	return alive
 }
+
+// copies reports whether gossip holds two runs of one id at different addresses,
+// and whether this node is the later of two such. The earlier may be dead: then gossip soon drops it.
+func (n *Node) copies() (seen, self bool) {
+	id := n.dataDir.Identity().ID
+	addresses := map[string]string{id: n.address()}
+	for _, p := range n.peers.all() {
+		if first, known := addresses[p.ID]; known && first != p.node.Address() {
+			seen, self = true, self || p.ID == id && p.Started < n.started.UnixMilli()
+		} else {
+			addresses[p.ID] = p.node.Address()
+		}
+	}
+	return seen, self
+}
+
+// mayBeCopy reports whether this node must keep quiet, so as not to disturb the one that it may be a copy of.
+func (n *Node) mayBeCopy() bool {
+	_, self := n.copies()
+	return self
+}
+
+// Alone reports whether a Broadcast would reach nobody.
+func (n *Node) Alone() bool { return n.peers.count() == 0 || len(n.alive()) == 0 }
 
 // Eldest reports whether this node has run for longer than every live one, which
 // singles out one node of each side of a partition, with or without a leader.
@@ -143,12 +187,9 @@ func (n *Node) Eldest() bool {
 func (ps *peers) noteFarewell(sender nodeMeta) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	for _, p := range ps.runs {
-		if p.ID == sender.ID && p.Started > sender.Started {
-			return
-		}
+	if !slices.ContainsFunc(ps.runs, func(p peer) bool { return p.ID == sender.ID && p.Started > sender.Started }) {
+		ps.farewells[sender.ID] = farewell{sender, time.Now()}
 	}
-	ps.farewells[sender.ID] = farewell{sender, time.Now()}
 }
 
 func (ps *peers) left() map[string]farewell {
@@ -158,9 +199,15 @@ func (ps *peers) left() map[string]farewell {
 	return maps.Clone(ps.farewells)
 }
 
-func (ps *peers) get(run string) (p peer, alive bool) {
+func (ps *peers) noteCaller(c caller) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	p, alive = ps.runs[run]
-	return p, alive
+	ps.callers[c.ID] = c
+}
+
+func (ps *peers) recentCallers() map[string]caller {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	maps.DeleteFunc(ps.callers, func(_ string, c caller) bool { return time.Since(c.heard) > streamQuiet })
+	return maps.Clone(ps.callers)
 }

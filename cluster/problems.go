@@ -10,9 +10,11 @@ import (
 )
 
 const (
-	problemStore    = "store"
-	problemIdentity = "identity"
-	problemJoin     = "join " // and the address
+	problemStore     = "store"
+	problemIdentity  = "identity"
+	problemSnapshots = "snapshots"
+	problemNetwork   = "network"
+	problemJoin      = "join " // and the address
 
 	// mentionKept outlasts a round of rejoining, which mentions a lasting problem again.
 	mentionKept = 6 * time.Second

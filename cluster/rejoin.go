@@ -1,8 +1,11 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -29,7 +32,7 @@ func (n *Node) rejoinLoop() {
 				return
 			}
 		}
-		if err := n.checkName(); err != nil {
+		if err := errors.Join(n.checkTwins(), n.followAddress()); err != nil {
 			n.stop(err)
 			return
 		}
@@ -60,7 +63,7 @@ func (n *Node) missing(answered map[string]bool) (addresses []string) {
 }
 
 func (n *Node) join(address string) bool {
-	_, err := n.gossip.Join([]string{address})
+	_, err := n.gossip.Load().Join([]string{address})
 	if err == nil {
 		n.problems.clear("key " + address)
 		return true
@@ -68,6 +71,8 @@ func (n *Node) join(address string) bool {
 	// memberlist flattens its errors, so only their words are left to go by.
 	switch cause := strings.Join(strings.Fields(err.Error()), " "); {
 	case strings.Contains(cause, errOtherFleet.Error()):
+	case slices.Contains(n.config.Join, address) && !strings.Contains(cause, "dial tcp") && speaksHTTP(address):
+		n.problems.mention("key "+address, address+" is an HTTP port, not the gossip port: in join, give the other node's --gossip address (port 7462 by default)")
 	case strings.Contains(cause, "could decrypt"), strings.Contains(cause, "encryption is"):
 		n.problems.mention("key "+address, "the node at "+address+" has a different fleet key: give every node the same key")
 	case !n.dataDir.Identity().Member && n.Alone():
@@ -77,15 +82,33 @@ func (n *Node) join(address string) bool {
 	return false
 }
 
-// checkName fails if a node that has run for longer bears this one's name.
+// speaksHTTP finds a common slip: the port that operators know best is that of the API.
+func speaksHTTP(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, callTimeout)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(callTimeout / 4))
+	_, _ = io.WriteString(conn, "HEAD / HTTP/1.0\r\n\r\n")
+	reply, _ := io.ReadAll(io.LimitReader(conn, int64(len("HTTP/"))))
+	return string(reply) == "HTTP/"
+}
+
+// checkTwins fails if a node that has run for longer has this one's id or name.
 // Asking it proves that it is no earlier run that gossip has yet to miss.
-func (n *Node) checkName() error {
+func (n *Node) checkTwins() error {
+	me := n.dataDir.Identity()
 	for _, p := range n.peers.all() {
-		if p.Name != n.config.Name {
+		if p.Name != n.config.Name && p.ID != me.ID {
 			continue
 		}
 		twin, err := n.ask(n.ctx, p)
-		if err == nil && twin.Started != n.started.UnixMilli() && twin.Uptime > time.Since(n.started) {
+		switch {
+		case err != nil || twin.Started == n.started.UnixMilli() || twin.Uptime <= time.Since(n.started):
+		case p.ID == me.ID:
+			return fmt.Errorf("the data folder %s is a copy of that of the live node %s at %s: give this node an empty --data-dir, its own --name and --join", n.dataDir.Root, p.Name, p.node.Address())
+		default:
 			return fmt.Errorf("the name %q is already in use by the live node at %s: choose another --name", p.Name, p.node.Address())
 		}
 	}

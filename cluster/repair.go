@@ -45,6 +45,7 @@ func (n *Node) Leave(ctx context.Context, force bool) error {
 		return errors.New("this node is its fleet's only one, so leaving would set all its settings and events aside; to do that, use --force")
 	}
 	n.leaving.Store(true)
+	n.changes.notify()
 	for !force && !n.released(ctx) {
 		if !n.pause(upkeepEvery) || ctx.Err() != nil {
 			n.leaving.Store(false)

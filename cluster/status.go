@@ -115,7 +115,7 @@ func (n *Node) members(view raftStatus) map[string]Member {
 	show := func(id string, c nodeMeta, address, raftAddress string) {
 		members[id] = Member{c.Name, StateAlive, members[id].Voter, address, raftAddress, c.Role, c.Version, c.Degraded, c.Alerts, c.Protocol}
 	}
-	show(me.ID, n.nodeMeta(), n.address, n.listener.Addr().String())
+	show(me.ID, n.nodeMeta(), n.address(), n.listener.Addr().String())
 	names := map[string]bool{n.config.Name: true}
 	for id, p := range n.alive() {
 		show(id, p.nodeMeta, p.node.Address(), p.raftAddress())

@@ -37,22 +37,26 @@ func splitServerAddress(address raft.ServerAddress) (id, name string) {
 	return id, name
 }
 
-func (n *Node) dial(ctx context.Context, protocol byte, id, address string) (net.Conn, error) {
+// dial returns a connection that is closed when gossip loses the peer.
+func (n *Node) dial(ctx context.Context, protocol byte, p peer) (net.Conn, error) {
+	if protocol != protocolCalls && n.mayBeCopy() {
+		return nil, errors.New("an older node has this one's id")
+	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	dial := new(net.Dialer).DialContext
 	if n.tls != nil {
 		dial = (&tls.Dialer{Config: n.tls}).DialContext
 	}
-	conn, err := dial(ctx, "tcp", address)
+	conn, err := dial(ctx, "tcp", p.raftAddress())
 	if err != nil {
 		return nil, err
 	}
-	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, datadir.IDLength, n.dataDir.Identity().Fleet, id); err != nil {
+	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, datadir.IDLength, n.dataDir.Identity().Fleet, p.ID); err != nil {
 		conn.Close()
 		return nil, err
 	}
-	return conn, nil
+	return tie(p.link.ctx, conn), nil
 }
 
 // serveLoop hands each incoming connection to its protocol.
@@ -87,7 +91,7 @@ func (n *Node) route(conn net.Conn, calls *inbox) {
 	case header[0] == protocolCalls:
 		calls.deliver(conn)
 	case header[0] == protocolMessages:
-		n.serveMessages(conn)
+		n.serveStream(conn)
 	case header[0] == protocolRaft && running != nil:
 		running.wire.deliver(conn)
 	default:
@@ -157,7 +161,7 @@ func (w *wire) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, erro
 	if !alive {
 		return nil, errors.New("node " + name + " is down")
 	}
-	conn, err := w.node.dial(w.ctx, protocolRaft, id, p.raftAddress())
+	conn, err := w.node.dial(w.ctx, protocolRaft, p)
 	if err != nil {
 		return nil, err
 	}
@@ -165,24 +169,37 @@ func (w *wire) Dial(address raft.ServerAddress, _ time.Duration) (net.Conn, erro
 }
 
 func tie(ctx context.Context, conn net.Conn) net.Conn {
-	return tiedConn{conn, ctx, context.AfterFunc(ctx, func() { conn.Close() })}
+	return &tiedConn{Conn: conn, ctx: ctx, untie: context.AfterFunc(ctx, func() { conn.Close() })}
 }
 
-// tiedConn is a connection that ends with a context.
+// tiedConn is a connection that ends with a context. Its deadline moves on with
+// what is written, so that a large message on a slow link is not taken for a lost one.
 type tiedConn struct {
 	net.Conn
-	ctx   context.Context
-	untie func() bool
+	ctx      context.Context
+	untie    func() bool
+	deadline time.Time
 }
 
-func (c tiedConn) Write(data []byte) (int, error) {
+// slowestLink is the lowest speed that hcd waits for, in bytes a second.
+const slowestLink = 20_000
+
+func (c *tiedConn) SetDeadline(deadline time.Time) error {
+	c.deadline = deadline
+	return c.Conn.SetDeadline(deadline)
+}
+
+func (c *tiedConn) Write(data []byte) (int, error) {
 	if c.ctx.Err() != nil {
 		return 0, net.ErrClosed
+	}
+	if !c.deadline.IsZero() && len(data) > maxPacket {
+		_ = c.SetDeadline(c.deadline.Add(time.Duration(len(data)) * time.Second / slowestLink))
 	}
 	return c.Conn.Write(data)
 }
 
-func (c tiedConn) Close() error {
+func (c *tiedConn) Close() error {
 	c.untie()
 	return c.Conn.Close()
 }

@@ -11,18 +11,22 @@ import (
 )
 
 const (
+	// upkeepEvery is the pace of upkeep while it waits for something that sends no signal.
 	upkeepEvery = 200 * time.Millisecond
+	// upkeepIdle is its pace otherwise.
+	upkeepIdle = 2 * time.Second
 	// maxLag is how many entries a node may lack and still count as caught up.
 	maxLag = 16
 )
 
-// upkeepLoop keeps the stored identity, the gossiped card and, on the leader,
+// upkeepLoop keeps the stored identity, the gossiped nodeMeta and, on the leader,
 // Raft's membership in line with the fleet as it is.
 func (n *Node) upkeepLoop() {
 	var published nodeMeta
 	var leader string
 	unfitSince := map[string]time.Time{}
-	for moved := false; moved && n.ctx.Err() == nil || n.pause(upkeepEvery); {
+	for wait, changed := time.Duration(0), n.changes.next(); n.awaitChange(n.ctx, changed, wait); {
+		changed = n.changes.next()
 		running := n.consensus.Load()
 		if running == nil {
 			n.askPeerRaftStatus()
@@ -39,13 +43,20 @@ func (n *Node) upkeepLoop() {
 		n.remember(view)
 		if current := n.nodeMeta(); current != published {
 			published = current
-			_ = n.gossip.UpdateNode(time.Millisecond) // it only stops waiting; the news still goes out
+			_ = n.gossip.Load().UpdateNode(time.Millisecond) // it only stops waiting; the news still goes out
 		}
 		if view.Leader != leader {
 			leader = view.Leader
 			n.log.Info("the leader changed", "leader", n.members(view)[leader].Name)
 		}
-		moved = running != nil && leader == published.ID && n.arrangeVoters(running, view, unfitSince)
+		if wait = upkeepIdle; !published.Member || published.Degraded || !n.dataDir.Saved() {
+			wait = upkeepEvery
+		}
+		if running != nil && leader == published.ID {
+			wait = min(wait, n.arrangeVoters(running, view, unfitSince))
+		} else {
+			clear(unfitSince)
+		}
 	}
 }
 
@@ -58,7 +69,9 @@ func (n *Node) askPeerRaftStatus() {
 			break
 		}
 	}
-	n.peerRaftStatus.Store(&heard)
+	if before := n.peerRaftStatus.Swap(&heard); before == nil || before.Leader != heard.Leader {
+		n.changes.notify()
+	}
 }
 
 // remember stores what a restart needs to find the fleet again.
@@ -80,19 +93,15 @@ func (n *Node) remember(view raftStatus) {
 			me.Peers = known
 		}
 	})
-	if err := n.dataDir.Save(); err != nil {
-		n.problems.set(problemIdentity, err.Error())
-	} else {
-		n.problems.clear(problemIdentity)
-	}
+	n.saveIdentity()
 }
 
-// arrangeVoters makes at most one change to Raft's membership, and reports whether it did.
-func (n *Node) arrangeVoters(running *consensus, view raftStatus, unfitSince map[string]time.Time) bool {
+// arrangeVoters makes at most one change to Raft's membership, and returns how soon to look again.
+func (n *Node) arrangeVoters(running *consensus, view raftStatus, unfitSince map[string]time.Time) time.Duration {
 	alive := n.alive()
 	nodes := n.candidates(view, alive, unfitSince)
 	if next, _ := nextMove(nodes); next == stay {
-		return false
+		return min(upkeepIdle, max(upkeepEvery, n.config.Timing.ReplaceAfter/4))
 	}
 	// Only now is it worth asking how far each has got.
 	for i, c := range nodes {
@@ -107,7 +116,7 @@ func (n *Node) arrangeVoters(running *consensus, view raftStatus, unfitSince map
 	var done string
 	switch next {
 	case stay:
-		return false
+		return upkeepEvery
 	case admit:
 		change, done = running.raft.AddNonvoter(id, address, 0, callTimeout), "admitted a node"
 	case promote:
@@ -118,13 +127,13 @@ func (n *Node) arrangeVoters(running *consensus, view raftStatus, unfitSince map
 		change, done = running.raft.RemoveServer(id, 0, callTimeout), "removed a node"
 	}
 	if err := running.await(n.ctx, change); err != nil {
-		return false
+		return upkeepEvery
 	}
 	n.log.Info(done, "name", c.name)
-	return true
+	return 0
 }
 
-// candidates lists the seated and the live nodes, taking every live one to have caught up.
+// candidates lists the nodes that Raft or gossip knows, taking every live one to have caught up.
 func (n *Node) candidates(view raftStatus, alive map[string]peer, unfitSince map[string]time.Time) (nodes []candidate) {
 	me := n.nodeMeta()
 	metas := map[string]nodeMeta{me.ID: me}
@@ -141,10 +150,12 @@ func (n *Node) candidates(view raftStatus, alive map[string]peer, unfitSince map
 			c.name, c.renamed = theirs.Name, theirs.Name != name
 			c.alive, c.leaving, c.fit = true, theirs.Leaving, c.leader || !theirs.Degraded
 		}
-		if c.fit || unfitSince[id].IsZero() {
+		if c.fit {
+			delete(unfitSince, id)
+		} else if unfitSince[id].IsZero() {
 			unfitSince[id] = time.Now()
 		}
-		c.overdue = time.Since(unfitSince[id]) >= n.config.Timing.ReplaceAfter
+		c.overdue = !c.fit && time.Since(unfitSince[id]) >= n.config.Timing.ReplaceAfter
 		nodes = append(nodes, c)
 	}
 	for _, id := range slices.Sorted(maps.Keys(metas)) {

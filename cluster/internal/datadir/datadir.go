@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -67,11 +68,10 @@ type Dir struct {
 	Root string
 	lock *flock.Flock
 
-	mu sync.Mutex
-	me Identity
-
-	saving sync.Mutex // held apart from mu, so that reading never waits for the disk
-	saved  Identity
+	mu        sync.Mutex
+	me, saved Identity
+	// saving is held apart from mu, so that reading never waits for the disk.
+	saving sync.Mutex
 }
 
 func Open(dir string) (*Dir, error) {
@@ -111,6 +111,14 @@ func (d *Dir) Close() error { return d.lock.Unlock() }
 
 func (d *Dir) Path(name string) string { return filepath.Join(d.Root, name) }
 
+// Holds reports whether any of the files is there.
+func (d *Dir) Holds(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := os.Stat(d.Path(name))
+		return err == nil
+	})
+}
+
 var errNewerData = errors.New("install the newer hcd again; nothing was changed")
 
 func (d *Dir) Read() (Identity, error) {
@@ -132,7 +140,7 @@ func (d *Dir) Read() (Identity, error) {
 func (d *Dir) load() error {
 	me, err := d.Read()
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, missing := os.Stat(d.Path(logstore.File)); missing != nil {
+		if !d.Holds(logstore.Files) {
 			d.me = Identity{Format: Format, ID: NewID()}
 			return d.Save()
 		}
@@ -162,14 +170,21 @@ func (d *Dir) Update(change func(*Identity)) {
 	change(&d.me)
 }
 
+// Saved reports whether the identity on the disk is current.
+func (d *Dir) Saved() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return reflect.DeepEqual(d.me, d.saved)
+}
+
 // Save writes the identity if it has changed.
 func (d *Dir) Save() error {
 	d.saving.Lock()
 	defer d.saving.Unlock()
-	me := d.Identity()
-	if reflect.DeepEqual(me, d.saved) {
+	if d.Saved() {
 		return nil
 	}
+	me := d.Identity()
 	data, err := json.MarshalIndent(me, "", "  ")
 	if err == nil {
 		err = atomicfile.WriteFile(d.Path(IdentityFile), bytes.NewReader(data))
@@ -177,7 +192,7 @@ func (d *Dir) Save() error {
 	if err != nil {
 		return fmt.Errorf("cannot write to the disk: %w", err)
 	}
-	d.saved = me
+	d.Update(func(*Identity) { d.saved = me })
 	return nil
 }
 

@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hashicorp/go-hclog"
-	"github.com/hashicorp/raft"
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
@@ -88,23 +86,4 @@ func checkBuckets(tx *bbolt.Tx) (indexes []uint64, err error) {
 		}
 	})
 	return indexes, err
-}
-
-// CheckSnapshot opens the newest snapshot. Raft would start from an older one,
-// and as leader offer the damaged one to a new node for ever.
-func CheckSnapshot(snapshots raft.SnapshotStore) error {
-	list, err := snapshots.List()
-	if err != nil || len(list) == 0 {
-		return err
-	}
-	_, content, err := snapshots.Open(list[0].ID)
-	if err != nil {
-		return fmt.Errorf("snapshot %s: %w", list[0].ID, err)
-	}
-	return content.Close()
-}
-
-// OpenSnapshots returns the snapshots of a data directory.
-func OpenSnapshots(dir string) (raft.SnapshotStore, error) {
-	return raft.NewFileSnapshotStoreWithLogger(dir, 2, hclog.NewNullLogger())
 }

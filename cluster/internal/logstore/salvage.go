@@ -3,6 +3,7 @@ package logstore
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -31,16 +32,17 @@ func Create(dir string, members raft.Configuration, state []byte) error {
 	if state == nil {
 		return s.StoreLog(&raft.Log{Index: 1, Term: 1, Type: raft.LogConfiguration, Data: raft.EncodeConfiguration(members)})
 	}
-	snapshots, err := OpenSnapshots(dir)
+	snapshots, err := openSnapshots(dir)
 	if err != nil {
 		return err
 	}
+	// At index 2, since a follower can be told of no entry before the first.
 	_, nowhere := raft.NewInmemTransport("")
-	sink, err := snapshots.Create(raft.SnapshotVersionMax, 1, 1, members, 1, nowhere)
+	sink, err := snapshots.Create(raft.SnapshotVersionMax, 2, 1, members, 1, nowhere)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(snapshot(state).Persist(sink), s.write(func() error { return nil }))
+	return cmp.Or(snapshot(state).Persist(sink), context.Cause(s.Failed))
 }
 
 // Salvage loads a machine with the newest sound snapshot in dir, and every sound entry after it.
@@ -75,7 +77,7 @@ func WasAlone(dir string) bool {
 }
 
 func newestSoundSnapshot(dir string) (raft.SnapshotMeta, []byte, error) {
-	snapshots, err := OpenSnapshots(dir)
+	snapshots, err := openSnapshots(dir)
 	if err != nil {
 		return raft.SnapshotMeta{}, nil, err
 	}
@@ -86,7 +88,7 @@ func newestSoundSnapshot(dir string) (raft.SnapshotMeta, []byte, error) {
 			defer content.Close()
 			state, err := io.ReadAll(content)
 			return *meta, state, err
-		} else if errors.Is(err, fs.ErrPermission) {
+		} else if outOfReach(err) {
 			return raft.SnapshotMeta{}, nil, err
 		}
 	}

@@ -28,10 +28,16 @@ const File = "raft.db"
 const lockTimeout = 2 * time.Second
 
 // Files names all that a store has in a data directory.
-var Files = []string{File, "snapshots"}
+var Files = []string{File, snapshotsDir}
 
 // ErrDamaged says that the data is wrong, as opposed to out of reach.
 var ErrDamaged = errors.New("the stored data is damaged")
+
+// Patience is how long the disk may take over one write.
+const Patience = 4 * time.Second
+
+// ErrHung says that a write is taking longer.
+var ErrHung = fmt.Errorf("a write has been hanging for %v", Patience)
 
 // TermKey is where Raft keeps its term, which it saves before anything else.
 var TermKey = []byte("CurrentTerm")
@@ -48,10 +54,15 @@ type Store struct {
 	fail   context.CancelCauseFunc
 	// Proven is set once a log entry has been written.
 	Proven atomic.Bool
+
+	stamps stamps
+	// idle counts the calls of Exercise since the last write.
+	idle atomic.Int32
 }
 
+// Open checks all of the file at path. It calls fence at the first fault after that.
 func Open(path string, fence func()) (*Store, error) {
-	s := &Store{fence: fence}
+	s := &Store{fence: fence, stamps: stamps{entries: map[uint64]Stamp{}}}
 	s.Failed, s.fail = context.WithCancelCause(context.Background())
 	var file *os.File
 	err := Catch(func() (err error) {
@@ -71,9 +82,11 @@ func Open(path string, fence func()) (*Store, error) {
 		}
 		// Raft itself would come to an old entry only when another node needs it.
 		for _, index := range indexes {
-			if err := s.GetLog(index, new(raft.Log)); err != nil || s.Damage() != nil {
+			var entry raft.Log
+			if err := s.GetLog(index, &entry); err != nil || s.Damage() != nil {
 				return cmp.Or(s.Damage(), fmt.Errorf("%w: log entry %d is lost", ErrDamaged, index))
 			}
+			s.stamps.add(&entry)
 		}
 		return nil
 	})
@@ -96,6 +109,38 @@ func Catch(operation func() error) (err error) {
 	return operation()
 }
 
+// timely runs an operation, and leaves it behind if it hangs. It waits in
+// steps, so that time in which the whole process was frozen counts as only one.
+func timely(operation func() error) error {
+	const steps = 8
+	done := make(chan error, 1)
+	go func() { done <- Catch(operation) }()
+	for range steps {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(Patience / steps):
+		}
+	}
+	return ErrHung
+}
+
+func (s *Store) stop(cause error) {
+	s.fence()
+	s.fail(cause)
+}
+
+// Condemn stops the store as damaged, for a fault that only others can see.
+func (s *Store) Condemn(why string) { s.stop(fmt.Errorf("%w: %s", ErrDamaged, why)) }
+
+// Exercise syncs the file at every third call without a write, so that a disk
+// that hangs is found before a write needs it. It does not wait.
+func (s *Store) Exercise() {
+	if s.idle.Add(1) == 3 {
+		go func() { _ = s.write(s.bolt.Sync) }()
+	}
+}
+
 // Damage returns what was found wrong with the stored data, if anything.
 func (s *Store) Damage() error {
 	if err := context.Cause(s.Failed); errors.Is(err, ErrDamaged) {
@@ -110,29 +155,29 @@ func (s *Store) read(operation func() error) error {
 	}
 	err := Catch(operation)
 	if errors.Is(err, ErrDamaged) {
-		s.fence()
-		s.fail(err)
+		s.stop(err)
 	}
 	return err
 }
 
 func (s *Store) write(operation func() error) error {
 	if s.Failed.Err() == nil {
-		if err := Catch(operation); err != nil {
-			s.fence()
-			s.fail(err)
+		s.idle.Store(0)
+		if err := timely(operation); err != nil {
+			s.stop(err)
 		}
 	}
 	return context.Cause(s.Failed)
 }
 
-// Close does not wait for ever, since a panic in Bolt can leave a lock held.
+// Close does not wait for ever, since a panic or a hanging write leaves a lock of Bolt's held.
 func (s *Store) Close() {
+	s.fail(bolterrors.ErrDatabaseNotOpen)
 	closed := make(chan error, 1)
 	go func() { closed <- Catch(s.bolt.Close) }()
 	select {
 	case <-closed:
-	case <-time.After(lockTimeout):
+	case <-time.After(lockTimeout / 2):
 	}
 }
 
@@ -156,7 +201,11 @@ func (s *Store) StoreLogs(entries []*raft.Log) error {
 		sealed[i] = &copied
 	}
 	err := s.write(func() error { return s.bolt.StoreLogs(sealed) })
-	s.Proven.Store(err == nil)
+	if s.Proven.Store(err == nil); err == nil {
+		for _, entry := range entries {
+			s.stamps.add(entry)
+		}
+	}
 	return err
 }
 
@@ -177,10 +226,17 @@ func (s *Store) GetLog(index uint64, entry *raft.Log) error {
 	if errors.Is(err, ErrDamaged) {
 		*entry, err = raft.Log{Index: index, Type: raft.LogNoop}, nil
 	}
+	// A follower checks the leader's previous entry against its log alone, and
+	// would refuse for ever what follows its snapshot (hashicorp/raft#205). This
+	// stand-in is never sent, since the entry before it is missing too.
+	if snapshot := s.stamps.newestSnapshot(); errors.Is(err, raft.ErrLogNotFound) && index == snapshot.Index && index > 1 {
+		*entry, err = raft.Log{Index: index, Term: snapshot.Term, Type: raft.LogNoop}, nil
+	}
 	return err
 }
 
 func (s *Store) DeleteRange(first, last uint64) error {
+	s.stamps.remove(first, last)
 	return s.write(func() error { return s.bolt.DeleteRange(first, last) })
 }
 

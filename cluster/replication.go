@@ -1,0 +1,194 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"hcd/cluster/internal/logstore"
+)
+
+// retryTransport carries a leader's messages, and keeps track of how each follower answers.
+type retryTransport struct {
+	*raft.NetworkTransport
+	node  *Node
+	store *logstore.Store
+	raft  atomic.Pointer[raft.Raft]
+
+	mu        sync.Mutex
+	followers map[raft.ServerID]follower
+}
+
+// follower is what a leader has learned of another node in one term.
+type follower struct {
+	term uint64
+	// confirmed is when the latest message that it accepted was sent.
+	confirmed time.Time
+	// compared is the gossip name of the run whose log was found to fit the leader's.
+	compared string
+	// behind says why it lacks entries, if it does.
+	behind string
+}
+
+// note changes what is known of a follower, and returns it.
+func (t *retryTransport) note(id raft.ServerID, term uint64, change func(*follower)) follower {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f := t.followers[id]
+	if f.term != term {
+		f = follower{term: term}
+	}
+	change(&f)
+	if term >= t.followers[id].term {
+		t.followers[id] = f
+	}
+	return f
+}
+
+func (t *retryTransport) follower(id raft.ServerID, term uint64) follower {
+	return t.note(id, term, func(*follower) {})
+}
+
+// AppendEntries repeats a message until its follower answers. Raft would back
+// off instead, and leave a follower that returns waiting for up to 10 s.
+func (t *retryTransport) AppendEntries(id raft.ServerID, address raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0
+	for {
+		var err error
+		if !heartbeat {
+			err = t.compareLogs(id, request.Term)
+		}
+		sent := time.Now()
+		if err == nil {
+			err = t.NetworkTransport.AppendEntries(id, address, request, response)
+		}
+		t.note(id, request.Term, func(f *follower) {
+			if err == nil && response.Success && sent.After(f.confirmed) {
+				f.confirmed = sent
+			}
+			if !heartbeat {
+				f.behind = t.whyBehind(request, response, err)
+			}
+		})
+		if err == nil || !t.leads(request.Term, raft.Server{ID: id, Address: address}) {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+func (t *retryTransport) whyBehind(request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse, err error) string {
+	switch r := t.raft.Load(); {
+	case err != nil:
+		return err.Error()
+	case !response.Success:
+		return "it has yet to accept the leader's entries"
+	case r != nil && request.PrevLogEntry+uint64(len(request.Entries))+maxLag < r.LastIndex():
+		return "the link to it is slow"
+	}
+	return ""
+}
+
+func (t *retryTransport) InstallSnapshot(id raft.ServerID, address raft.ServerAddress, request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader) error {
+	t.note(id, request.Term, func(f *follower) { f.behind = "it has yet to receive a snapshot" })
+	if err := t.compareLogs(id, request.Term); err != nil {
+		return err
+	}
+	return t.NetworkTransport.InstallSnapshot(id, address, request, response, data)
+}
+
+func (t *retryTransport) leads(term uint64, follower raft.Server) bool {
+	r := t.raft.Load()
+	return r != nil && !t.IsShutdown() && r.State() == raft.Leader && r.CurrentTerm() == term &&
+		slices.ContainsFunc(r.GetConfiguration().Configuration().Servers, func(s raft.Server) bool {
+			return s.ID == follower.ID && s.Address == follower.Address
+		})
+}
+
+// followerHistory is a follower's answer to callHistory.
+type followerHistory struct {
+	logstore.History
+	Term uint64 `json:"term"`
+}
+
+// compareLogs runs before a leader first sends entries to a run of a follower.
+// Raft trusts every disk never to go back in time, and would build on a log that differs.
+func (t *retryTransport) compareLogs(id raft.ServerID, term uint64) error {
+	p, alive := t.node.alive()[string(id)]
+	if !alive {
+		return errors.New("it is down")
+	} else if p.Protocol < 2 || t.follower(id, term).compared == p.node.Name {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(t.node.ctx, callTimeout)
+	defer cancel()
+	reply, err := t.node.call(ctx, p, callHistory, []byte(t.node.dataDir.Identity().ID))
+	var theirs followerHistory
+	if err == nil {
+		err = json.Unmarshal(reply, &theirs)
+	}
+	if err != nil || theirs.Term > term { // with a later term, Raft itself ends this leader's
+		return err
+	}
+	if index := theirs.Diverges(t.store.History(0)); index > 0 {
+		why := fmt.Sprintf("its log differs from that of the leader %s at entry %d: was a data directory put back from a copy?", t.node.config.Name, index)
+		t.node.log.Warn("node " + p.Name + " must start over, since " + why)
+		_, err := t.node.call(ctx, p, callStartOver, []byte(why))
+		return errors.Join(errors.New(why), err)
+	}
+	t.note(id, term, func(f *follower) { f.compared = p.node.Name })
+	return nil
+}
+
+var errRaftStopped = errors.New("its store is not working")
+
+// history answers the leader's callHistory.
+func (n *Node) history(leader string) ([]byte, error) {
+	running := n.consensus.Load()
+	if running == nil || running.store.Failed.Err() != nil {
+		return nil, errRaftStopped
+	}
+	committed := running.raft.CommitIndex()
+	if voters := running.voters(); len(voters) == 1 && string(voters[0]) == leader {
+		committed = running.raft.LastIndex() // a sole voter sends only what it has committed
+	}
+	return json.Marshal(followerHistory{running.store.History(committed), running.raft.CurrentTerm()})
+}
+
+// discardLog answers the leader's callStartOver. The store is set aside as a damaged one is.
+func (n *Node) discardLog(why string) error {
+	running := n.consensus.Load()
+	if running == nil {
+		return errRaftStopped
+	}
+	n.problems.mention("diverged", "this node takes the leader's log in place of its own, since "+why)
+	running.store.Condemn(why)
+	return nil
+}
+
+// verifyLeader returns once a majority of the voters has confirmed this leader
+// anew. Raft's own VerifyLeader counts the nodes that have no vote too.
+func (c *consensus) verifyLeader(ctx context.Context, self string) error {
+	for began := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+		if err := c.await(ctx, c.raft.VerifyLeader()); err != nil {
+			return err
+		}
+		voters, votes := c.voters(), 0
+		for _, id := range voters {
+			if string(id) == self || !c.transport.follower(id, c.raft.CurrentTerm()).confirmed.Before(began) {
+				votes++
+			}
+		}
+		if votes > len(voters)/2 {
+			return nil
+		}
+	}
+}
