@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +24,8 @@ import (
 type notebook struct {
 	mu   sync.Mutex
 	last string
+	// heard is the length of the last message.
+	heard atomic.Int64
 }
 
 func (b *notebook) Apply(entry []byte) []byte {
@@ -43,7 +47,7 @@ func (b *notebook) read() string {
 }
 
 func (b *notebook) Snapshot() ([]byte, error) { return []byte(b.read()), nil }
-func (*notebook) Hear([]byte)                 {}
+func (b *notebook) Hear(message []byte)       { b.heard.Store(int64(len(message))) }
 func (*notebook) Greeting() []byte            { return nil }
 func (*notebook) NodeChanged(string, bool)    {}
 
@@ -183,6 +187,55 @@ func TestEachMismatchOfKeysIsNamed(t *testing.T) {
 		beta := run(t, config)
 		testkit.Eventually(t, fmt.Sprintf("the keys %q are found to differ", keys), func() bool {
 			return strings.Contains(fmt.Sprint(beta.Status().Problems), "different fleet key")
+		})
+	}
+}
+
+func TestSlowLinkIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	near, far := net.Pipe()
+	defer far.Close()
+	go func() {
+		for block := make([]byte, 3000); ; time.Sleep(50 * time.Millisecond) { // 60 kB/s
+			if _, err := far.Read(block); err != nil {
+				return
+			}
+		}
+	}()
+	conn := tie(t.Context(), near)
+	_ = conn.SetDeadline(time.Now().Add(200 * time.Millisecond))
+	if _, err := conn.Write(make([]byte, 60_000)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestNodeThatStartsBeforeItsNetworkFindsItsAddress(t *testing.T) {
+	t.Parallel()
+	var address atomic.Value
+	address.Store(netip.Addr{})
+	config := testConfig(t, "alpha")
+	config.Gossip = netip.AddrPortFrom(netip.MustParseAddr("127.0.0.2"), config.Gossip.Port())
+	config.Raft = netip.AddrPortFrom(config.Gossip.Addr(), config.Raft.Port())
+	config.FindAdvertise = func() netip.Addr { return address.Load().(netip.Addr) }
+	alpha := run(t, config)
+	alpha.write(t, "one")
+	if got := fmt.Sprint(alpha.Status().Problems); !strings.Contains(got, "no network address") {
+		t.Errorf("got %s", got)
+	}
+	beta := run(t, testConfig(t, "beta", config))
+	address.Store(config.Gossip.Addr())
+	beta.holds(t, "one")
+	testkit.Await(t, "its problems", "[]", func() string { return fmt.Sprint(alpha.Status().Problems) })
+}
+
+func TestBroadcastsOfAnySizeArrive(t *testing.T) {
+	t.Parallel()
+	alpha := run(t, testConfig(t, "alpha"))
+	beta := run(t, testConfig(t, "beta", alpha.config))
+	for _, size := range []int{1, maxPacket, 300_000} {
+		testkit.Eventually(t, fmt.Sprint(size, " bytes arrive"), func() bool {
+			alpha.Broadcast(make([]byte, size))
+			return beta.book.heard.Load() == int64(size)
 		})
 	}
 }

@@ -3,6 +3,7 @@ package test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,6 +24,8 @@ func TestMain(m *testing.M) {
 	}
 	agenttest.Main(m)
 }
+
+var released = flag.Bool("released", false, "run the agents of the release, to see that a test fails there")
 
 type node = *agenttest.Process
 
@@ -45,6 +48,9 @@ func newNode(t testing.TB, settings, name string, join ...node) node {
 	t.Helper()
 	n := agenttest.NewProcess(t, name, join...)
 	n.Flags = []string{"--config", writeFile(t, "hcd.yaml", settings)}
+	if *released {
+		n.Program = agenttest.Released(t)
+	}
 	return n
 }
 

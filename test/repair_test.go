@@ -1,6 +1,7 @@
 package test
 
 import (
+	"cmp"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -14,7 +15,7 @@ func wipe(t *testing.T, n node) {
 }
 
 func recoverAlone(t testing.TB, n node) (string, error) {
-	output, err := exec.Command(agenttest.Program(t), "recover", "--name", n.Name, "--data-dir", n.DataDir).CombinedOutput()
+	output, err := exec.Command(cmp.Or(n.Program, agenttest.Program(t)), "recover", "--name", n.Name, "--data-dir", n.DataDir).CombinedOutput()
 	return string(output), err
 }
 
