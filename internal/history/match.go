@@ -1,0 +1,64 @@
+package history
+
+import (
+	"time"
+
+	"hcd/delegation"
+	"hcd/registry"
+)
+
+// Match is what is known of a match as a whole.
+type Match struct {
+	ID      string `json:"id"`
+	World   string `json:"world,omitempty"`
+	Mission string `json:"mission,omitempty"`
+	Scripts string `json:"scripts,omitempty"`
+	// Started is zero if a log does not say.
+	Started time.Time `json:"started,omitzero"`
+	// Seconds runs to the match's end, or else to the last sign of life from the game server.
+	Seconds int    `json:"seconds"`
+	State   string `json:"state"`
+	Result  string `json:"result,omitempty"`
+
+	Work []delegation.Tally `json:"work,omitempty"`
+	// ObserveMode says that hcd was in that mode when the match was last seen running.
+	ObserveMode bool            `json:"observe_mode,omitempty"`
+	Observed    Observed        `json:"observed,omitzero"`
+	Timeouts    map[string]int  `json:"timeouts,omitempty"`
+	Hooks       map[string]bool `json:"hooks,omitempty"`
+}
+
+// The states of a Match.
+const (
+	Running = "running"
+	// Ended is a match whose end the mission announced.
+	Ended = "ended"
+	// Stopped is a match that went quiet, or was replaced, with no end announced.
+	Stopped = "stopped"
+	// Starting is a match whose log ends before its first minute does.
+	Starting = "starting"
+	// Restarted is a match that was replaced within its first minute.
+	Restarted = "restarted"
+	// Unfinished is a match that is still going on where its log ends.
+	Unfinished = "unfinished"
+)
+
+// Event is an event, with its place in its match.
+type Event struct {
+	registry.Event
+	// Age is the seconds since the match began.
+	Age int `json:"age,omitempty"`
+}
+
+// Recording is all that a report is made from. The history and a log both give one.
+type Recording struct {
+	Match
+	// FromLog says that the figures are a log's, which has one reading a minute at best.
+	FromLog bool
+	// Step is the seconds that each sample covers.
+	Step    int
+	Samples []Sample
+	Events  []Event
+	// Notes tells the reader what the recording lacks.
+	Notes []string
+}

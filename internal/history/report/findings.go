@@ -1,0 +1,268 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sort"
+	"time"
+
+	"hcd/internal/history"
+	"hcd/registry"
+)
+
+// The kinds of finding.
+const (
+	NoHC         = "no-hc"
+	HCLost       = "hc-lost"
+	ServerSlow   = "server-slow"
+	Gap          = "gap"
+	SecondServer = "second-server"
+	HCStalled    = "hc-stalled"
+	HCSilent     = "hc-silent"
+	WorkLost     = "work-lost"
+	GroupCap     = "group-cap"
+	HCSlow       = "hc-slow"
+)
+
+// byHarm lists the kinds, the most harmful first.
+var byHarm = []string{NoHC, HCLost, ServerSlow, Gap, SecondServer, HCStalled, HCSilent, WorkLost, GroupCap, HCSlow}
+
+// Finding is one thing that went wrong.
+type Finding struct {
+	Kind string `json:"kind"`
+	// Minute counts from the match's start to the trouble's.
+	Minute int       `json:"minute"`
+	Time   time.Time `json:"time,omitzero"`
+	// Name is that of the HC, if it is about one.
+	Name string `json:"name,omitempty"`
+	Text string `json:"text"`
+
+	// size orders findings of one kind: units, or else seconds.
+	size int
+}
+
+func (f Finding) rank() int {
+	if f.Kind == HCLost && f.size == 0 {
+		return len(byHarm) // it held no AI
+	}
+	return slices.Index(byHarm, f.Kind)
+}
+
+func findingAt(kind string, event history.Event) Finding {
+	return Finding{Kind: kind, Minute: event.Age / 60, Time: event.Time.Truncate(time.Second), Name: event.Name}
+}
+
+func findingIn(kind string, sample history.Sample) Finding {
+	finding := Finding{Kind: kind, Minute: sample.Age / 60}
+	if sample.Time > 0 {
+		finding.Time = time.Unix(sample.Time, 0)
+	}
+	return finding
+}
+
+func (m match) findings() []Finding {
+	hcs := m.hcTroubles()
+	findings := slices.Concat(m.noHC(), hcs, m.slowServer(hcs), m.slowHCs(), m.gapFindings(), m.groupCap(), m.lostWork(), m.secondServer())
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.rank()-b.rank(), b.size-a.size, inTime(a, b)) })
+	return append([]Finding{}, findings...)
+}
+
+func inTime(a, b Finding) int { return cmp.Or(a.Minute-b.Minute, cmp.Compare(a.Name, b.Name)) }
+
+func (m match) noHC() []Finding {
+	const loading = 3 * 60 // HCs take this long to join, so a log that is cut sooner shows nothing
+	if len(m.hcNames()) > 0 || m.FromLog && m.State != history.Ended && m.Seconds < loading {
+		return nil
+	}
+	if m.State == history.Running {
+		return []Finding{{Kind: NoHC, Text: "No HC has joined so far, so the server carries all the AI."}}
+	}
+	return []Finding{{Kind: NoHC, Text: "No HC ever joined, so the server carried all the AI."}}
+}
+
+// during returns the samples from one age up to another, which it excludes.
+func (m match) during(from, until int) []history.Sample {
+	at := func(age int) int {
+		return sort.Search(len(m.Samples), func(i int) bool { return m.Samples[i].Age >= age })
+	}
+	return m.Samples[at(from):max(at(from), at(until))]
+}
+
+// spell is a stretch of trouble, from the first sample that has it to the last.
+type spell struct {
+	samples []history.Sample
+	seconds int
+}
+
+// spells finds the stretches in which a game is in trouble. A minute without it parts two of them.
+func (m match) spells(of game, troubled func(history.Sample) bool) (spells []spell) {
+	first, last, over := -1, 0, 0 // over is the age at which the trouble was seen to be over
+	end := func() {
+		if first >= 0 {
+			spells = append(spells, spell{m.Samples[first : last+1], over - m.Samples[first].Age})
+		}
+		first = -1
+	}
+	for i, sample := range m.Samples {
+		if of(sample) == nil {
+			continue
+		}
+		if first >= 0 && sample.Age-m.Samples[last].Age > m.longestPause() {
+			end()
+		}
+		switch {
+		case troubled(sample):
+			if first < 0 {
+				first = i
+			}
+			last, over = i, sample.Age+m.Step
+		case first >= 0 && sample.Age+m.Step-over >= 60:
+			end()
+		}
+	}
+	end()
+	return spells
+}
+
+// longestPause is the most seconds between two readings of a server that runs.
+func (m match) longestPause() int {
+	if m.FromLog {
+		return 7 * 60 // the mission logs its fps every five minutes, and later under load
+	}
+	return m.Step + 60
+}
+
+// length says how long a spell was. A log shows only that it was there at each of its readings.
+func (m match) length(s spell) string {
+	first, last := s.samples[0].Age/60, s.samples[len(s.samples)-1].Age/60
+	switch {
+	case !m.FromLog:
+		return "for " + duration(s.seconds)
+	case first == last:
+		return "at one reading"
+	default:
+		return fmt.Sprintf("until minute %d", last)
+	}
+}
+
+func (m match) slowSpells(of game) []spell {
+	return m.spells(of, func(sample history.Sample) bool { return of(sample).Slow })
+}
+
+// slowness describes a slow spell, after the game's name.
+func (m match) slowness(s spell, of game) string {
+	during := figures(s.samples, of)
+	text := fmt.Sprintf("was slow %s, down to %d fps", m.length(s), *during.FPSMin)
+	if during.LagPeak != nil && *during.LagPeak >= 2 {
+		text += fmt.Sprintf(", with its scripts up to %.0f s late", *during.LagPeak)
+	}
+	return text + "."
+}
+
+func (m match) slowServer(hcTroubles []Finding) (findings []Finding) {
+	for _, s := range m.slowSpells(serverOf) {
+		finding := findingIn(ServerSlow, s.samples[0])
+		ai := slices.MaxFunc(s.samples, func(a, b history.Sample) int { return a.AI - b.AI }).AI
+		finding.size, finding.Text = s.seconds, fmt.Sprintf("The server %s The match had up to %d AI", m.slowness(s, serverOf), ai)
+		if !m.FromLog {
+			finding.Text += fmt.Sprintf(", and the server itself up to %d", *figures(s.samples, serverOf).UnitsPeak)
+		}
+		finding.Text += "."
+		for _, loss := range hcTroubles {
+			if since := finding.Minute - loss.Minute; loss.Kind == HCLost && loss.size > 0 && since >= 0 && since <= 5 {
+				finding.Text += fmt.Sprintf(" %s was lost in minute %d.", hcName(loss.Name), loss.Minute)
+			}
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+func (m match) slowHCs() (findings []Finding) {
+	for _, name := range m.hcNames() {
+		of := hcOf(name)
+		for _, s := range m.slowSpells(of) {
+			finding := findingIn(HCSlow, s.samples[0])
+			finding.Name, finding.size = name, s.seconds
+			finding.Text = fmt.Sprintf("%s %s It held up to %s.", hcName(name), m.slowness(s, of), count(*figures(s.samples, of).UnitsPeak, "unit"))
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func (m match) groupCap() (findings []Finding) {
+	for _, s := range m.spells(serverOf, func(sample history.Sample) bool { return sample.GroupCap > 0 }) {
+		finding := findingIn(GroupCap, s.samples[0])
+		finding.size = slices.MaxFunc(s.samples, func(a, b history.Sample) int { return a.GroupCap - b.GroupCap }).GroupCap
+		finding.Text = fmt.Sprintf("One side had up to %d of its 144 groups %s. At 144 the engine makes no more.", finding.size, m.length(s))
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// gap is a time without the game server's figures, between two samples that have them.
+type gap struct{ before, after history.Sample }
+
+func (m match) gaps() (gaps []gap) {
+	if m.FromLog {
+		return nil
+	}
+	var last *history.Sample
+	for i, sample := range m.Samples {
+		if sample.Server == nil {
+			continue
+		}
+		if last != nil && sample.Age-last.Age > 2*m.Step {
+			gaps = append(gaps, gap{*last, sample})
+		}
+		last = &m.Samples[i]
+	}
+	return gaps
+}
+
+func (m match) gapFindings() (findings []Finding) {
+	for _, g := range m.gaps() {
+		// A restart of hcd is no finding.
+		if seconds := g.after.Age - g.before.Age; seconds > m.longestPause() {
+			finding := findingIn(Gap, g.before)
+			finding.size = seconds
+			finding.Text = "The game server was not heard for " + duration(seconds) + ". It may have hung, or this node was stopped or cut off."
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func (m match) firstEvent(kinds ...string) (event history.Event, found bool) {
+	if i := slices.IndexFunc(m.Events, func(e history.Event) bool { return slices.Contains(kinds, e.Kind) }); i >= 0 {
+		return m.Events[i], true
+	}
+	return event, false
+}
+
+func (m match) lostWork() []Finding {
+	var lost, resent int
+	for _, kind := range m.Work {
+		lost, resent = lost+kind.Lost, resent+kind.Resent
+	}
+	first, found := m.firstEvent(registry.EventLost)
+	if lost == 0 || !found {
+		return nil
+	}
+	finding := findingAt(WorkLost, first)
+	finding.Name = ""
+	finding.Text = fmt.Sprintf("From here on, HCs did not create %s that they were sent. The mission sent %d again.", count(lost, "group"), resent)
+	return []Finding{finding}
+}
+
+func (m match) secondServer() []Finding {
+	first, found := m.firstEvent(registry.EventSecondServer)
+	if !found {
+		return nil
+	}
+	finding := findingAt(SecondServer, first)
+	finding.Text = "A second game server called this fleet. Each game server needs a fleet of its own."
+	return []Finding{finding}
+}

@@ -1,0 +1,189 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"hcd/internal/history"
+	"hcd/registry"
+)
+
+// connection is one stay of an HC in the match.
+type connection struct {
+	name  string
+	owner int
+}
+
+// condition is what the events so far say of a connection.
+type condition struct {
+	// unheard is the event at which its reports stopped, and silent says that they stayed away.
+	unheard, stalled *history.Event
+	silent, drained  bool
+}
+
+// hcTroubles follows each HC through the events, and finds its losses, silences and stalls.
+func (m match) hcTroubles() (findings []Finding) {
+	conditions, gaps := map[connection]*condition{}, m.gaps()
+	for i, event := range m.Events {
+		if !slices.Contains(hcEvents, event.Kind) {
+			continue
+		}
+		key := connection{event.Name, event.Owner}
+		if conditions[key] == nil {
+			conditions[key] = &condition{}
+		}
+		c := conditions[key]
+		if c.stalled != nil && event.Kind != registry.StateStalled {
+			findings, c.stalled = append(findings, stall(*c.stalled, event.Age)), nil
+		}
+		switch event.Kind {
+		case registry.StateSuspect, registry.StateSilent:
+			if c.silent = c.silent || event.Kind == registry.StateSilent; c.unheard == nil {
+				c.unheard = &m.Events[i]
+			}
+		case registry.EventGone:
+			// One that is drained and empty is being restarted on purpose.
+			if !c.drained || event.Units > 0 {
+				findings = append(findings, m.departure(c, event))
+			}
+			delete(conditions, key)
+		default:
+			if c.silent && !m.unheardToo(gaps, *c.unheard) {
+				findings = append(findings, m.silence(*c.unheard, event.Age))
+			}
+			if *c = (condition{drained: event.Kind == registry.StateDraining}); event.Kind == registry.StateStalled {
+				c.stalled = &m.Events[i]
+			}
+		}
+	}
+	for _, c := range conditions {
+		if c.stalled != nil {
+			findings = append(findings, stall(*c.stalled, m.Seconds))
+		}
+		if c.silent && !c.drained && !m.unheardToo(gaps, *c.unheard) {
+			findings = append(findings, m.lastingSilence(*c.unheard))
+		}
+	}
+	slices.SortStableFunc(findings, inTime)
+	return findings
+}
+
+var hcEvents = []string{
+	registry.EventGone, registry.StateLive, registry.StateSlow, registry.StateSuspect,
+	registry.StateStalled, registry.StateDraining, registry.StateSilent,
+}
+
+// unheardToo reports whether the game server was not heard either when an HC
+// fell silent. HCs may report through the server, so that silence need not be theirs.
+func (m match) unheardToo(gaps []gap, event history.Event) bool {
+	// HCs and the server seldom stop in the same second when the box goes down.
+	const together = 10
+	if m.State == history.Stopped && !m.FromLog && event.Age+together > m.Seconds || event.Age > m.Seconds+together {
+		return true
+	}
+	return slices.ContainsFunc(gaps, func(g gap) bool {
+		return g.before.Age-2*together <= event.Age && event.Age <= g.after.Age+m.Step
+	})
+}
+
+func stall(start history.Event, until int) Finding {
+	finding := findingAt(HCStalled, start)
+	finding.size = max(0, until-start.Age)
+	finding.Text = fmt.Sprintf("%s reported for %s, but did not create the groups that it was sent.", hcName(start.Name), duration(finding.size))
+	return finding
+}
+
+func (m match) silence(start history.Event, until int) Finding {
+	finding := findingAt(HCSilent, start)
+	finding.size = until - start.Age
+	finding.Text = fmt.Sprintf("%s was silent for %s, and then reported again.", hcName(start.Name), duration(finding.size))
+	if units, known := m.unitsBefore(start); known {
+		finding.Text += " It held " + count(units, "unit") + "."
+	}
+	return finding
+}
+
+func (m match) unitsBefore(event history.Event) (units int, known bool) {
+	for _, sample := range slices.Backward(m.during(event.Age-m.longestPause(), event.Age+1)) {
+		if reading := sample.HC(event.Name); reading != nil {
+			return reading.Units, true
+		}
+	}
+	return 0, false
+}
+
+func (m match) lastingSilence(start history.Event) Finding {
+	finding := findingAt(HCLost, start)
+	units, known := m.unitsBefore(start)
+	if !known && m.figures(hcOf(start.Name)).FPSMin == nil {
+		finding.Kind, finding.Text = HCSilent, hcName(start.Name)+" joined, but never reported."
+		return finding
+	}
+	finding.size, finding.Text = units, hcName(start.Name)+" stopped reporting"
+	if known {
+		finding.Text += " while it held " + count(units, "unit")
+	}
+	if drop := m.serverDrop(start.Age); drop != "" {
+		finding.Text += "; the server's " + drop
+	}
+	finding.Text += ". " + m.comeback(start)
+	return finding
+}
+
+func (m match) departure(c *condition, gone history.Event) Finding {
+	finding := findingAt(HCLost, *cmp.Or(c.unheard, &gone))
+	finding.size, finding.Text = gone.Units, hcName(gone.Name)+" left the game"
+	if c.silent {
+		finding.Text = fmt.Sprintf("%s fell silent, and left the game after %s", hcName(gone.Name), duration(gone.Age-c.unheard.Age))
+	}
+	switch drop := m.serverDrop(gone.Age); {
+	case gone.Units > 0 && drop != "":
+		finding.Text += "; its " + count(gone.Units, "unit") + " fell to the server, whose " + drop
+	case gone.Units > 0:
+		finding.Text += "; its " + count(gone.Units, "unit") + " fell to the server"
+	case drop != "":
+		finding.Text += "; the server's " + drop
+	}
+	if finding.Text += "."; gone.Name != "" {
+		finding.Text += " " + m.comeback(gone)
+	}
+	return finding
+}
+
+func (m match) comeback(loss history.Event) string {
+	for _, event := range m.Events {
+		if event.Kind == registry.EventJoined && event.Name == loss.Name && event.Age >= loss.Age && event.Owner != loss.Owner {
+			if m.FromLog {
+				return fmt.Sprintf("It was back in minute %d.", event.Age/60)
+			}
+			return "It was back after " + duration(event.Age-loss.Age) + "."
+		}
+	}
+	if m.State == history.Running || m.State == history.Unfinished {
+		return "It has not come back."
+	}
+	return "It did not come back."
+}
+
+// serverDrop describes a fall of the server's fps, by a quarter or more, that began soon after an age.
+func (m match) serverDrop(age int) string {
+	before := figures(m.during(age-m.longestPause()-m.Step, age), serverOf).FPSMedian
+	if before == nil {
+		return ""
+	}
+	after := m
+	after.Samples = m.during(age, math.MaxInt)
+	spells := after.spells(serverOf, func(sample history.Sample) bool { return 4*sample.Server.FPSMean <= 3**before })
+	if len(spells) == 0 || spells[0].samples[0].Age > age+m.longestPause() {
+		return ""
+	}
+	var low []int
+	for _, sample := range spells[0].samples {
+		if sample.Server != nil {
+			low = append(low, sample.Server.FPSMean)
+		}
+	}
+	return fmt.Sprintf("fps went from %d to %d %s", *before, median(low), m.length(spells[0]))
+}

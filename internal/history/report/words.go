@@ -1,0 +1,224 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"hcd/internal/history"
+)
+
+// Page is a report in words, which the terminal and the HTML both show.
+type Page struct {
+	Title, About string
+	// Findings has the worst of them. Outcome stands in for none, or counts the rest.
+	Findings []Line
+	Outcome  string
+	Sections []Section
+}
+
+// Line is a finding with its time.
+type Line struct{ When, Text string }
+
+// Section is a part of a Page. The first row of its table holds the headings.
+type Section struct {
+	Title string
+	Table [][]string
+	Lines []string
+}
+
+// mostFindings is how many a Page shows. The JSON has them all.
+const mostFindings = 20
+
+// Page puts the report in words, with its times in a zone.
+func (r Report) Page(zone *time.Location) Page {
+	page := Page{Title: "Match " + r.ID, About: r.about(zone)}
+	if r.World != "" {
+		page.Title += " on " + r.World
+	}
+	for _, finding := range r.Findings[:min(len(r.Findings), mostFindings)] {
+		when := fmt.Sprint("minute ", finding.Minute)
+		if !finding.Time.IsZero() {
+			when = finding.Time.In(zone).Format("15:04") + ", " + when
+		}
+		page.Findings = append(page.Findings, Line{when, finding.Text})
+	}
+	switch {
+	case len(r.Findings) > mostFindings:
+		page.Outcome = fmt.Sprintf("And %d more, of less harm. `hcd report --json` lists them.", len(r.Findings)-mostFindings)
+	case len(r.Findings) > 0:
+	case r.State == history.Starting || r.State == history.Restarted || r.AIPeak == nil && len(r.HCs) == 0:
+		page.Outcome = "There is too little of it to judge."
+	default:
+		page.Outcome = "No trouble was found."
+	}
+	page.Sections = slices.DeleteFunc([]Section{
+		r.momentSection(zone), r.verdictSection(), r.figureSection(), r.workSection(), {Title: "Notes", Lines: r.Notes},
+	}, func(s Section) bool { return len(s.Table) == 0 && len(s.Lines) == 0 })
+	return page
+}
+
+func (r Report) about(zone *time.Location) string {
+	var text string
+	if !r.Started.IsZero() {
+		text = "It began on " + r.Started.In(zone).Format("2006-01-02 at 15:04") + ". "
+	}
+	length := "under a minute"
+	if r.Minutes != nil && *r.Minutes > 0 {
+		length = count(*r.Minutes, "minute")
+	}
+	switch r.State {
+	case history.Starting:
+		return text + "The log ends while the match is still starting."
+	case history.Restarted:
+		return text + "The mission was started again before a minute had passed."
+	case history.Running:
+		return text + "It has been running for " + length + "."
+	case history.Unfinished:
+		return text + "The log ends after " + length + " of it, with no result."
+	case history.Ended:
+		return text + "It ended after " + length + ", with the result " + cmp.Or(r.Result, "unknown") + "."
+	default:
+		return text + "It stopped after " + length + ", with no result."
+	}
+}
+
+// Cell writes a figure, or nothing if it is not known.
+func Cell[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(*value)
+}
+
+func (r Report) momentSection(zone *time.Location) Section {
+	m := r.Moment
+	if m == nil {
+		return Section{}
+	}
+	s := Section{
+		Title: fmt.Sprintf("At %s, minute %d", time.Unix(m.Time, 0).In(zone).Format("15:04"), m.Age/60),
+		Table: [][]string{{"Game", "Lowest fps", "Mean fps", "Units", "Worst lag"}},
+		Lines: []string{fmt.Sprintf("The match had %d AI, and %s went to HCs.", m.AI, count(m.Picks, "new group"))},
+	}
+	readings := m.HCs
+	if m.Server != nil {
+		readings = append([]history.Reading{*m.Server}, readings...)
+	}
+	for _, g := range readings {
+		s.Table = append(s.Table, []string{g.Name, fmt.Sprint(g.FPS), fmt.Sprint(g.FPSMean), fmt.Sprint(g.Units), fmt.Sprint(g.Lag)})
+	}
+	return s
+}
+
+func (r Report) figureSection() Section {
+	s := Section{Title: "Figures"}
+	row := func(name string, g Game, losses string) {
+		if len(s.Table) == 0 {
+			s.Table = [][]string{{"Game", "Lowest fps", "Median fps", "Most units", "Worst lag", "Losses"}}
+		}
+		s.Table = append(s.Table, []string{name, Cell(g.FPSMin), Cell(g.FPSMedian), Cell(g.UnitsPeak), Cell(g.LagPeak), losses})
+	}
+	if r.Server != nil {
+		row("server", *r.Server, "")
+	}
+	for _, hc := range r.HCs {
+		row(hc.Name, hc.Game, fmt.Sprint(hc.Losses))
+	}
+	if r.AIPeak != nil && r.PlayersPeak != nil {
+		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI and %s.", *r.AIPeak, count(*r.PlayersPeak, "player")))
+	} else if r.AIPeak != nil {
+		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI.", *r.AIPeak))
+	}
+	if len(r.Capacity) > 0 {
+		s.Lines = append(s.Lines, capacityLine(r.Capacity))
+	}
+	return s
+}
+
+// playableFPS is about where AI begins to react late.
+const playableFPS = 20
+
+func capacityLine(levels []Level) string {
+	top := levels[len(levels)-1]
+	// The count from which the fps stayed low. A bad spell at a lower count is not a matter of capacity.
+	limit := len(levels)
+	for limit > 0 && levels[limit-1].FPS < playableFPS {
+		limit--
+	}
+	switch limit {
+	case len(levels):
+		return fmt.Sprintf("With about %d AI the server usually ran at %d fps, so this match did not show its limit.", top.AI, top.FPS)
+	case 0:
+		return fmt.Sprintf("The server usually ran under %d fps, even with only about %d AI.", playableFPS, levels[0].AI)
+	default:
+		return fmt.Sprintf("The server kept %d fps or more up to about %d AI. With about %d it usually ran at %d fps.",
+			playableFPS, levels[limit-1].AI, top.AI, top.FPS)
+	}
+}
+
+func (r Report) workSection() Section {
+	s := Section{Title: "Groups that hcd placed"}
+	for i, kind := range r.Work {
+		if i == 0 {
+			s.Table = [][]string{{"Kind", "Sent", "Confirmed", "Lost", "Sent again"}}
+		}
+		s.Table = append(s.Table, []string{kind.Kind, fmt.Sprint(kind.Sent), fmt.Sprint(kind.Confirmed), fmt.Sprint(kind.Lost), fmt.Sprint(kind.Resent)})
+	}
+	return s
+}
+
+func (r Report) verdictSection() Section {
+	s, v := Section{Title: "Observe mode"}, r.Observe
+	if v == nil {
+		return s
+	}
+	say := func(format string, values ...any) { s.Lines = append(s.Lines, fmt.Sprintf(format, values...)) }
+	if v.Groups > 0 {
+		say("The mission placed %s. hcd would have chosen the same for %d (%d%%).", count(v.Groups, "group"), v.Agreed, 100*v.Agreed/v.Groups)
+		say("The mission sent %s, with %s, to an HC that was not live.", count(v.ToUnhealthy, "group"), count(v.UnitsToUnhealthy, "unit"))
+	}
+	var late, attached []string
+	for _, call := range slices.Sorted(maps.Keys(v.Timeouts)) {
+		if v.Timeouts[call] > 0 {
+			late = append(late, fmt.Sprintf("%s (%d)", call, v.Timeouts[call]))
+		}
+	}
+	for _, hook := range slices.Sorted(maps.Keys(v.Hooks)) {
+		if v.Hooks[hook] {
+			attached = append(attached, hook)
+		}
+	}
+	if v.Hooks == nil && v.Timeouts == nil {
+		say("The scripts did not say which calls timed out, or which hooks were attached.")
+	} else {
+		say("Calls that timed out: %s.", cmp.Or(strings.Join(late, ", "), "none"))
+		say("Hooks that were attached: %s.", cmp.Or(strings.Join(attached, ", "), "none"))
+	}
+	if v.Ready {
+		say("Ready. Switch on with `hcd mode on`.")
+	}
+	for _, reason := range v.Reasons {
+		say("Not ready, because %s.", reason)
+	}
+	return s
+}
+
+func hcName(name string) string { return cmp.Or(name, "An HC") }
+
+func count(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", number, noun)
+}
+
+func duration(seconds int) string {
+	if seconds < 90 {
+		return count(max(1, seconds), "second")
+	}
+	return count((seconds+30)/60, "minute")
+}
