@@ -51,8 +51,8 @@ func (t *Transcript) Notice(time float64, name string, value any) {
 	t.Notices = append(t.Notices, Event{Time: time, Name: name, Value: value})
 }
 
-// Check says how got differs from the case. The cases do not list "failed" notices.
-func (c Case) Check(got Transcript) error {
+// CheckOrders says how got's orders differ from the case's. Each may come up to late seconds after its time.
+func (c Case) CheckOrders(got Transcript, late float64) error {
 	var faults []error
 	everyone := map[string][]Event{}
 	maps.Copy(everyone, c.Orders)
@@ -60,17 +60,22 @@ func (c Case) Check(got Transcript) error {
 	for _, id := range slices.Sorted(maps.Keys(everyone)) {
 		want, got := c.Orders[id], got.Orders[id]
 		same := 0
-		for same < min(len(want), len(got)) && want[same].matches(got[same]) {
+		for same < min(len(want), len(got)) && want[same].matches(got[same], late) {
 			same++
 		}
 		if same < max(len(want), len(got)) {
 			faults = append(faults, fmt.Errorf("unit %s, from order %d: got %v, want %v", id, same, got[same:], want[same:]))
 		}
 	}
+	return errors.Join(faults...)
+}
 
+// Check says how got differs from the case. The cases do not list "failed" notices.
+func (c Case) Check(got Transcript) error {
+	faults := []error{c.CheckOrders(got, 0)}
 	extra := slices.DeleteFunc(slices.Clone(got.Notices), func(e Event) bool { return e.Name == "failed" })
 	for _, want := range c.Notices {
-		if i := slices.IndexFunc(extra, want.matches); i >= 0 {
+		if i := slices.IndexFunc(extra, func(e Event) bool { return want.matches(e, 0) }); i >= 0 {
 			extra = slices.Delete(extra, i, i+1)
 		} else {
 			faults = append(faults, fmt.Errorf("missing notice %v", want))
@@ -82,8 +87,8 @@ func (c Case) Check(got Transcript) error {
 	return errors.Join(faults...)
 }
 
-func (e Event) matches(got Event) bool {
-	if e.Name != got.Name || math.Abs(e.Time-got.Time) > timeTolerance {
+func (e Event) matches(got Event, late float64) bool {
+	if e.Name != got.Name || got.Time < e.Time-timeTolerance || got.Time > e.Time+late+timeTolerance {
 		return false
 	}
 	if e.Name != "doMove" {

@@ -1,0 +1,84 @@
+package history
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"go.etcd.io/bbolt"
+
+	"hcd/internal/stuck"
+)
+
+var (
+	// Episodes are keyed by time and node.
+	episodeBucket = []byte("stuck-episodes")
+	worldBucket   = []byte("stuck-worlds")
+)
+
+// LoadStuck returns the episodes in which a group was stuck, oldest first, and the worlds.
+func (h *History) LoadStuck() (episodes []stuck.Episode, worlds []stuck.World, err error) {
+	err = h.view(func(tx *bbolt.Tx) error {
+		episodes, worlds = readAll[stuck.Episode](tx.Bucket(episodeBucket)), readAll[stuck.World](tx.Bucket(worldBucket))
+		return nil
+	})
+	return episodes, worlds, err
+}
+
+// readAll passes over a damaged value, which costs only itself.
+func readAll[T any](bucket *bbolt.Bucket) (all []T) {
+	if bucket == nil {
+		return nil
+	}
+	cursor := bucket.Cursor()
+	for key, sealed := cursor.First(); key != nil; key, sealed = cursor.Next() {
+		var value T
+		if data, sound := unseal(key, sealed); sound && json.Unmarshal(data, &value) == nil {
+			all = append(all, value)
+		}
+	}
+	return all
+}
+
+// SaveStuck adds episodes and worlds, and keeps the latest stuck.MaxEpisodes.
+func (h *History) SaveStuck(episodes []stuck.Episode, worlds []stuck.World) error {
+	return h.update(func(tx *bbolt.Tx) error {
+		for _, w := range worlds {
+			// Bolt takes no empty key, and a world may have no name.
+			if err := putJSON(tx, worldBucket, []byte("/"+strings.ToLower(w.Name)), w); err != nil {
+				return err
+			}
+		}
+		for _, e := range episodes {
+			if err := putJSON(tx, episodeBucket, append(binary.BigEndian.AppendUint64(nil, uint64(e.Found.UnixNano())), e.Node...), e); err != nil {
+				return err
+			}
+		}
+		return keepLatest(tx.Bucket(episodeBucket), stuck.MaxEpisodes)
+	})
+}
+
+func putJSON(tx *bbolt.Tx, name, key []byte, value any) error {
+	data, encodeErr := json.Marshal(value)
+	bucket, err := tx.CreateBucketIfNotExists(name)
+	if err = errors.Join(encodeErr, err); err != nil {
+		return err
+	}
+	bucket.FillPercent = 1 // keys nearly always come in order
+	return bucket.Put(key, seal(key, data))
+}
+
+func keepLatest(bucket *bbolt.Bucket, most int) error {
+	if bucket == nil {
+		return nil
+	}
+	var keys [][]byte
+	_ = bucket.ForEach(func(key, _ []byte) error { keys = append(keys, key); return nil })
+	for _, key := range keys[:max(0, len(keys)-most)] {
+		if err := bucket.Delete(key); err != nil {
+			return err
+		}
+	}
+	return nil
+}

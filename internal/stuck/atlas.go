@@ -1,0 +1,139 @@
+package stuck
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+const (
+	// MaxEpisodes is how many episodes a node keeps, over all worlds. The oldest go first.
+	MaxEpisodes = 10_000
+	maxSpots    = 2000 // in one answer
+)
+
+// atlas holds the fleet's episodes and the worlds. Spots are worked out from the
+// episodes in order of time, so every node gets the same ones, whichever it heard first.
+type atlas struct {
+	episodes []Episode // oldest first
+	worlds   map[string]World
+	charts   map[chartKey]Chart // a cache
+}
+
+type chartKey struct {
+	world  string
+	radius float64
+}
+
+// Chart is a world with its spots.
+type Chart struct {
+	World
+	Episodes int    `json:"episodes"`
+	Spots    []Spot `json:"spots"` // the worst first
+}
+
+// key makes one world of Chernarus and chernarus, as the game does.
+func key(world string) string { return strings.ToLower(world) }
+
+func (a *atlas) has(e Episode) bool {
+	_, found := slices.BinarySearchFunc(a.episodes, e, compareEpisodes)
+	return found
+}
+
+// add reports whether the episode is new, and recent enough to keep.
+func (a *atlas) add(e Episode) bool {
+	i, found := slices.BinarySearchFunc(a.episodes, e, compareEpisodes)
+	switch {
+	case found, i == 0 && len(a.episodes) == MaxEpisodes:
+		return false
+	case len(a.episodes) == MaxEpisodes:
+		a.episodes, i = a.episodes[1:], i-1
+	}
+	a.episodes, a.charts = slices.Insert(a.episodes, i, e), nil
+	return true
+}
+
+// describe reports whether it learnt anything.
+func (a *atlas) describe(w World) bool {
+	if reflect.DeepEqual(a.worlds[key(w.Name)], w) {
+		return false
+	}
+	if a.worlds == nil {
+		a.worlds = map[string]World{}
+	}
+	a.worlds[key(w.Name)], a.charts = w, nil
+	return true
+}
+
+// names lists the known worlds and the current one, sorted. The nameless one is left out.
+func (a *atlas) names(current string) []string {
+	names := map[string]string{key(current): current}
+	last := ""
+	for i := range a.episodes {
+		if name := a.episodes[i].World; name != last {
+			names[key(name)], last = name, name
+		}
+	}
+	for k, w := range a.worlds {
+		names[k] = w.Name
+	}
+	delete(names, "")
+	return append([]string{}, slices.Sorted(maps.Values(names))...)
+}
+
+// latest names the world of the latest episode, or else one that is known.
+func (a *atlas) latest() string {
+	if len(a.episodes) > 0 {
+		return a.episodes[len(a.episodes)-1].World
+	}
+	return cmp.Or(a.names("")...)
+}
+
+func (a *atlas) where(matches func(*Episode) bool) (found []Episode) {
+	for i := range a.episodes {
+		if matches(&a.episodes[i]) {
+			found = append(found, a.episodes[i])
+		}
+	}
+	return found
+}
+
+func (a *atlas) chart(world string, radius float64) Chart {
+	if chart, cached := a.charts[chartKey{world, radius}]; cached {
+		return chart
+	}
+	episodes := a.where(func(e *Episode) bool { return strings.EqualFold(e.World, world) })
+	chart := Chart{World: a.worlds[key(world)], Episodes: len(episodes)}
+	chart.Name, chart.Towns = world, append([]Town{}, chart.Towns...)
+	chart.Spots = chart.spots(episodes, radius, maxSpots)
+	for _, town := range chart.Towns {
+		chart.cover(Position{town.Position[0], town.Position[1]})
+	}
+	for _, spot := range chart.Spots {
+		chart.cover(spot.Position)
+	}
+	if a.charts == nil {
+		a.charts = map[chartKey]Chart{}
+	}
+	a.charts[chartKey{world, radius}] = chart
+	return chart
+}
+
+// cover grows the world, by whole kilometres, until it holds the position.
+func (w *World) cover(p Position) {
+	if far := max(p[0], p[1]); far > w.Size {
+		w.Size = math.Ceil(far/1000) * 1000
+	}
+}
+
+// summary returns nil for a match with no episode.
+func (a *atlas) summary(match string, radius float64) *Summary {
+	episodes := a.where(func(e *Episode) bool { return e.Match == match })
+	if len(episodes) == 0 {
+		return nil
+	}
+	return a.worlds[key(episodes[0].World)].summarize(episodes, radius)
+}

@@ -1,0 +1,122 @@
+package stuck
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"hcd/delegation"
+	"hcd/watchdog"
+)
+
+const (
+	// staleAfter is four missed surveys. After it, nothing is known of a machine's groups.
+	staleAfter  = time.Minute
+	maxMachines = 256
+	serverOwner = 2
+)
+
+// Machine is an HC or the server, as of its latest survey.
+type Machine struct {
+	Owner  int       `json:"owner"`
+	Name   string    `json:"name"`
+	Groups int       `json:"groups"`
+	Stuck  []Current `json:"stuck"` // the longest first
+	Time   float64   `json:"time"`  // the survey's mission time
+}
+
+// Current is a group that is stuck now.
+type Current struct {
+	Group   string `json:"group"`
+	Owner   int    `json:"owner"`
+	Machine string `json:"machine,omitempty"`
+	Place
+	Seconds float64 `json:"seconds"` // since it came to stand, as of the latest survey
+	Vehicle string  `json:"vehicle"`
+}
+
+func longestFirst(a, b Current) int {
+	return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), a.Owner-b.Owner, cmp.Compare(a.Group, b.Group))
+}
+
+// machines follows the machines that send their surveys to one node.
+type machines struct {
+	match   string
+	byOwner map[int]*machine
+}
+
+type machine struct {
+	tracker
+	heard  time.Time
+	listed bool // the roster has had it, so it is gone once the roster has not
+}
+
+func nameOf(view delegation.View, owner int) (name string, listed bool) {
+	if i := slices.IndexFunc(view.HCs, func(hc delegation.HC) bool { return hc.Owner == owner }); i >= 0 {
+		return view.HCs[i].Name, true
+	}
+	if owner == serverOwner {
+		return "server", true
+	}
+	return "", false
+}
+
+// admit returns the tracker for a survey. If it refuses the survey, nothing changes.
+func (ms *machines) admit(c *watchdog.Config, view delegation.View, now time.Time, s Survey) (*tracker, error) {
+	if s.Match != view.Match || s.Match == "" {
+		return nil, fmt.Errorf("%w: this node has no roster for %q", delegation.ErrMatch, s.Match)
+	}
+	if len(s.Groups) > c.Groups.MaxGroups {
+		return nil, fmt.Errorf("%w: the survey has %d groups, and watchdog.groups.max_groups is %d", delegation.ErrLimit, len(s.Groups), c.Groups.MaxGroups)
+	}
+	if ms.match != s.Match {
+		*ms = machines{match: s.Match, byOwner: map[int]*machine{}}
+	}
+	m := ms.byOwner[s.Owner]
+	if m == nil {
+		maps.DeleteFunc(ms.byOwner, func(owner int, m *machine) bool { return m.gone(view, owner) || m.stale(now) && !m.listed })
+		if len(ms.byOwner) >= maxMachines {
+			return nil, fmt.Errorf("%w: %d machines send surveys, and a node takes no more", delegation.ErrLimit, maxMachines)
+		}
+		m = &machine{}
+		ms.byOwner[s.Owner] = m
+	}
+	_, m.listed = nameOf(view, s.Owner)
+	m.heard = now
+	return &m.tracker, nil
+}
+
+func (m *machine) stale(now time.Time) bool { return now.Sub(m.heard) > staleAfter }
+
+func (m *machine) gone(view delegation.View, owner int) bool {
+	_, listed := nameOf(view, owner)
+	return m.listed && !listed
+}
+
+// current lists the machines whose latest survey still holds.
+func (ms *machines) current(view delegation.View, now time.Time) (list []Machine) {
+	if ms.match != view.Match || view.Phase == delegation.PhaseEnded {
+		return nil
+	}
+	for _, owner := range slices.Sorted(maps.Keys(ms.byOwner)) {
+		m := ms.byOwner[owner]
+		if m.stale(now) || m.gone(view, owner) {
+			continue
+		}
+		shown := Machine{Owner: owner, Groups: len(m.groups), Time: m.now.Seconds()}
+		shown.Name, _ = nameOf(view, owner)
+		for id, g := range m.groups {
+			if g.stuck != nil {
+				shown.Stuck = append(shown.Stuck, Current{
+					Group: id, Owner: owner, Machine: shown.Name, Place: Place{Position: g.position},
+					Seconds: (m.now - g.stuck.since).Seconds(), Vehicle: g.vehicle,
+				})
+			}
+		}
+		slices.SortFunc(shown.Stuck, longestFirst)
+		list = append(list, shown)
+	}
+	return list
+}
