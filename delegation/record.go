@@ -93,7 +93,7 @@ func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 func (t *Tracker) Restore(now time.Time, record registry.Match) {
 	t.Advance(now)
 	switch {
-	case record.ID == t.match.ID:
+	case record.ID == t.match.ID && record.Stamp.Epoch == t.match.Stamp.Epoch:
 		// The match's own clock does not depend on hosts agreeing on the time of day.
 		record.Clock = max(record.Clock, t.match.Clock)
 	case !record.Time.IsZero():

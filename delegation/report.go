@@ -75,9 +75,12 @@ func (t *Tracker) replaceReport(kept *registry.Report, report registry.Report) {
 
 // hear takes an HC's latest report.
 func (t *Tracker) hear(h *hc, report Report, at time.Duration) {
+	if h.Report.Groups == nil || at > h.HeardAt {
+		h.HeardAt = at
+	}
 	t.settle(h, report.Report)
 	t.replaceReport(&h.Report, report.Report)
-	h.units, h.HeardAt, h.BeatTo, h.Silent = report.Units(), max(h.HeardAt, at), report.BeatTo, false
+	h.units, h.BeatTo, h.Silent = report.Units(), report.BeatTo, false
 	if h.CutBefore == report.Sequence+1 {
 		h.CutBefore-- // the same sequence, on a new connection
 	}

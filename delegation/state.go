@@ -1,6 +1,7 @@
 package delegation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func (t *Tracker) stalled(h *hc) bool { return h.Strikes >= t.config.StallPicks 
 func (t *Tracker) suspect(h *hc) bool {
 	// An HC is overdue, and not yet silent, only after hcd itself was down.
 	overdue := t.since(h.HeardAt) >= t.config.SilentAfter
-	return overdue || h.BeatTo != "" && (h.cut() || t.listenedSince(h.HeardAt) >= t.config.SuspectAfter)
+	return overdue || h.cut() || h.BeatTo != "" && t.listenedSince(h.HeardAt) >= t.config.SuspectAfter
 }
 
 // Workers names the HCs of which a drain must leave one, unless it is forced:
@@ -107,10 +108,10 @@ func (t *Tracker) stateReason(h *hc) string {
 		return "an operator drained it"
 	case h.State == StateStalled:
 		return fmt.Sprintf("it reports, but created nothing for %d picks", h.Strikes)
+	case h.State == StateSuspect && h.cut():
+		return "its link to node " + cmp.Or(h.BeatTo, "on its host") + " is lost"
 	case h.State == StateSuspect && h.BeatTo == "":
 		return fmt.Sprintf("no report for %v, in part of which hcd was down", quiet)
-	case h.State == StateSuspect && h.cut():
-		return "its link to node " + h.BeatTo + " is lost"
 	case h.State == StateSuspect:
 		return fmt.Sprintf("no beat for %v", quiet)
 	case h.State == StateSlow && t.config.Lagging(h.Report.Lag):

@@ -97,7 +97,7 @@ func (c *core) committed(now time.Time, p proposal, result registry.Result, err 
 		c.failingSince = c.ticks
 	}
 	if c.commitFault = err; err != nil {
-		c.retryAt = c.ticks + 1
+		c.doubts, c.retryAt = c.doubts+1, c.ticks+1 // try until Raft answers
 		return
 	}
 	c.takeResult(now, p, result)

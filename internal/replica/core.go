@@ -92,9 +92,7 @@ func (c *core) tick(now time.Time, fleet cluster.Status, eldest bool) {
 		return
 	}
 	c.tracker.PruneInputs()
-	if own := c.tracker.Inputs(now, c.name, 0); len(own) > 0 && own[0].Age >= resendAfter && c.allow(&c.resends, len(own)) {
-		c.sentInput = 0
-	}
+	c.resendIfUncovered(now)
 	c.takeEvents()
 	for _, event := range c.nodes.review(fleet, eldest, c.journal.lastWordOn) {
 		event.Time = now

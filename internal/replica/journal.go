@@ -109,12 +109,16 @@ func (j *journal) acknowledge(batch []registry.Event) {
 
 // follow takes the registry's events, unless the cache is ahead of them.
 func (j *journal) follow(state registry.State) {
-	if !(eventID{state.Settings.Generation, lastID(state.Events)}).after(j.last()) {
+	if j.last().after(eventID{state.Settings.Generation, lastID(state.Events)}) {
 		return
 	}
+	// The news follow the last cached event, unless the log has had another history.
 	news := state.Events
-	if state.Settings.Generation == j.generation {
-		news = news[max(0, len(news)-int(lastID(news)-lastID(j.committed))):]
+	known := len(news) - int(lastID(news)-lastID(j.committed))
+	if state.Settings.Generation == j.generation && (len(j.committed) == 0 || known > 0 && sameEvent(news[known-1], j.committed[len(j.committed)-1])) {
+		if news = news[max(0, known):]; len(news) == 0 {
+			return
+		}
 	} else {
 		j.fileUnsound, j.acknowledged = true, 0
 	}
@@ -122,6 +126,8 @@ func (j *journal) follow(state registry.State) {
 	j.forget(news)
 	j.store(news...)
 }
+
+func sameEvent(a, b registry.Event) bool { return a.Source == b.Source && a.Number == b.Number }
 
 // forget drops this node's own copies of committed events.
 func (j *journal) forget(committed []registry.Event) {
