@@ -57,6 +57,29 @@ alerts:
   #cooldown: 10m
   #max_per_hour: 20
 
+# For `hcd supervise`, which keeps this host's HCs running. After a change here,
+# run `hcd supervise install` again. docs/supervisor.md explains it.
+supervisor:
+  # The HCs. `hcd supervise init` lists the ones that are running.
+  hcs:
+  # How long an HC has for its first report, after its start or a new match.
+  #join_within: 5m
+  # An HC is ended once it has been silent, stalled or out of the roster this long.
+  #kill_after: 90s
+  # The least time between two starts.
+  #stagger: 20s
+  # The wait after a failed start. It doubles each time, up to 5m.
+  #backoff: 15s
+  # After this many failed starts in a row there is an alert, and then one try
+  # every retry_every.
+  #give_up_after: 3
+  #retry_every: 15m
+  # true restarts every HC when a match begins.
+  #fresh_each_match: false
+  # Its state and its log. By default %LocalAppData%\hcd\supervisor, or
+  # ~/.local/state/hcd/supervisor.
+  #state_dir:
+
 limits:
   # Games that may be connected to the bridge at once.
   #connections: 1024

@@ -42,7 +42,7 @@ var EventKinds = append([]string{
 	StateLive, StateSlow, StateSuspect, StateStalled, StateDraining, StateSilent,
 	EventLapsed, EventLost, EventDuplicate, EventIgnoring,
 	EventNodeUp, EventNodeDown, EventNodeStopped, EventRolledBack,
-}, actions...)
+}, slices.Concat(SupervisorEvents, actions)...)
 
 // Event is something that an operator may want to look up later.
 type Event struct {

@@ -35,6 +35,6 @@ jobs:
           go-version: "1.26"
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends gcc-mingw-w64-i686 zip
       - run: scripts/release.sh "$GITHUB_REF_NAME" dist
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --generate-notes
+      - run: scripts/release-publish.sh "$GITHUB_REF_NAME" dist/*
         env:
           GH_TOKEN: ${{ github.token }}

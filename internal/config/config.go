@@ -21,6 +21,7 @@ import (
 	"hcd/delegation"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/monitor/logging"
+	"hcd/internal/supervisor"
 	"hcd/watchdog"
 )
 
@@ -60,6 +61,7 @@ type Config struct {
 	Cluster    cluster.Timing    `mapstructure:"cluster"`
 	Delegation delegation.Config `mapstructure:"delegation"`
 	Watchdog   watchdog.Config   `mapstructure:"watchdog"`
+	Supervisor supervisor.Config `mapstructure:"supervisor"`
 
 	// Source says where the settings came from, if they were loaded.
 	Source Source `mapstructure:"-"`
@@ -82,6 +84,7 @@ func Default() Config {
 		Cluster:    cluster.DefaultTiming(),
 		Delegation: delegation.DefaultConfig(),
 		Watchdog:   watchdog.DefaultConfig(),
+		Supervisor: supervisor.DefaultConfig(),
 	}
 }
 
@@ -95,6 +98,7 @@ func (c Config) Validate() error {
 		c.Cluster.Validate(),
 		c.Delegation.Validate(),
 		c.Watchdog.Validate(),
+		c.Supervisor.Validate(),
 	)
 }
 
