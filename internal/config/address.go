@@ -132,9 +132,12 @@ func (c Config) HostIP() string {
 	return public
 }
 
+// fromNetwork is the origin of an address that hcd found by itself.
+const fromNetwork = "this host's network"
+
 // findAdvertise runs at each start, so that a host whose address changes needs no new setting.
 func (c *Config) findAdvertise() {
 	if c.Advertise == "" && c.Role != RoleClient && Dialable(c.Gossip) != c.Gossip {
-		c.Advertise, c.Source.origins["advertise"] = c.HostIP(), "this host's network"
+		c.Advertise, c.Source.origins["advertise"] = c.HostIP(), fromNetwork
 	}
 }

@@ -140,5 +140,13 @@ func (c Config) Node() (cluster.Config, error) {
 	if c.Advertise != "" {
 		node.Advertise, faults[2] = netip.ParseAddr(c.Advertise)
 	}
+	if c.Source.origins["advertise"] == fromNetwork {
+		// A service can start before the network, so the node goes on looking.
+		c.Advertise = ""
+		node.FindAdvertise = func() netip.Addr {
+			found, _ := netip.ParseAddr(c.HostIP())
+			return found
+		}
+	}
 	return node, errors.Join(faults[:]...)
 }
