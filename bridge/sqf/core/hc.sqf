@@ -1,6 +1,7 @@
 // An HC: reports what it holds to the node on its host, if it has one, and through the server.
 
 hcd_on_hcReady = {true};
+hcd_on_hcStart = {[]};
 
 // Made up at first, then the server's. An answer must echo it, since any machine can set a public variable.
 hcd_token = call hcd_unique;
@@ -26,13 +27,16 @@ hcd_onWelcome = {
 	hcd_owner = _welcome select 2;
 	hcd_token = _welcome select 3;
 	hcd_clockOffset = (_welcome select 4) - diag_tickTime;
-	hcd_groupPrefix = format ["%1.%2.", hcd_owner, floor (_welcome select 4)];
+	hcd_groupPrefix = format ["%1.%2.", hcd_owner, floor (_welcome select 4) call hcd_digits];
+	(_welcome select 4) call hcd_noteServerClock;
 	hcd_relayDue = 0;
 };
 
+// Takes a report. Only a node that has been answering is posted to, since a post hears no refusal.
 hcd_beat = {
 	private "_reply";
-	_reply = (["beat", hcd_match, hcd_owner] + _this) call hcd_call;
+	_reply = format ["%1[""beat"",""%2"",%3,", if (hcd_missed == 0) then {hcd_postPrefix} else {""}, hcd_match, hcd_owner];
+	_reply = ("hcd" callExtension (_reply + _this)) call hcd_parse;
 	if (_reply select 0 == "ok") exitWith {
 		if (hcd_missed >= 3) then {"beating to the node on this host" call hcd_fnc_log};
 		hcd_missed = 0;
@@ -51,19 +55,24 @@ hcd_toServer = {
 hcd_hcJob = {
 	private ["_relay", "_sequence", "_report"];
 	_relay = diag_tickTime >= hcd_relayDue;
-	if (hcd_match == "") exitWith {if (_relay) then {[] call hcd_toServer}};
+	if (hcd_match == "") exitWith {if (_relay) then {"" call hcd_toServer}};
 
 	_sequence = floor (diag_tickTime + hcd_clockOffset);
 	if (_sequence <= hcd_sequence || (hcd_missed >= 3 && !_relay)) exitWith {};
 	hcd_sequence = _sequence;
-	_report = [_sequence, diag_fps, call hcd_census, call hcd_lag];
+	// A report is the text that ends a beat or a relay, so the server has only to pass it on.
+	_report = _sequence call hcd_digits;
+	{_report = _report + "," + str _x} forEach [diag_fps, call hcd_census, call hcd_lag, call hcd_carriedOut];
+	_report = _report + "]";
 	_report call hcd_beat;
 	if (_relay) then {_report call hcd_toServer};
 };
 
 hcd_hcStart = {
 	"hcd_welcome" addPublicVariableEventHandler hcd_onWelcome;
-	"hooks: none needed"
+	"hcd_work" addPublicVariableEventHandler hcd_onWork;
+	"hcd_verdict" addPublicVariableEventHandler hcd_onVerdict;
+	format ["hooks: %1", call hcd_on_hcStart]
 };
 
 hcd_roles = hcd_roles + [["HC", {!isNull player && {call hcd_on_hcReady}}, hcd_hcStart, hcd_hcJob, {}]];

@@ -17,13 +17,17 @@ call compile preprocessFileLineNumbers "hcd\core\bridge.sqf";
 call compile preprocessFileLineNumbers "hcd\core\timer.sqf";
 if (isServer || hcd_isHC) then {
 	call compile preprocessFileLineNumbers "hcd\core\census.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\copies.sqf";
 };
 if (isServer) then {
 	call compile preprocessFileLineNumbers "hcd\core\server.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\roster.sqf";
 	call compile preprocessFileLineNumbers "hcd\core\pick.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\ledger.sqf";
 };
 if (hcd_isHC) then {
 	call compile preprocessFileLineNumbers "hcd\core\hc.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\work.sqf";
 };
 if (hcd_isPlayer) then {
 	call compile preprocessFileLineNumbers "hcd\core\orders.sqf";

@@ -8,29 +8,36 @@
 
 hcd_batchLimit = 256;
 
-// Returns the HC with this owner, or objNull if the game has none.
-hcd_unitOf = {
-	private "_unit";
-	_unit = objNull;
-	{if (owner _x in [_this] && {alive _x}) exitWith {_unit = _x}} forEach hcd_hcs;
-	_unit
-};
+// Whether the node is in observe mode, as of its last reply that told.
+hcd_observing = false;
+// Whether the node itself left the latest work to the mission.
+hcd_declined = false;
 
 // Sends a pick or a peek, with the roster first if the node lacks it.
 hcd_ask = {
 	private "_reply";
-	call hcd_checkRoster;
+	if (hcd_present count hcd_hcs < count hcd_hcs) then hcd_rebuildRoster;
 	// Until an HC has reported, one that the mission knows may be alive but unable to.
-	if (!(hcd_running && {hcd_everHeard || {!(call hcd_on_hasHC)}} && {hcd_rosterSent || hcd_sendRoster})) exitWith {["none", "mission"]};
-	_reply = _this call hcd_call;
+	if (!(hcd_running && {hcd_everHeard || {!(call hcd_on_hasHC)}} && {hcd_rosterSent || hcd_sendRoster})) exitWith {["unasked", "mission"]};
+	_reply = call hcd_call;
+	if (_reply select 0 != "error") exitWith {_reply};
 	// A node that has just started knows no match. Silence is not retried: it may have reserved.
-	if (_reply select 0 == "error" && {_reply select 1 == "match"}) then {
-		if (call hcd_sendRoster) then {_reply = _this call hcd_call};
-	};
+	if (_reply select 1 == "match" && hcd_sendRoster) then {_reply = call hcd_call};
 	if (_reply select 0 != "error") exitWith {_reply};
 	hcd_rosterSent = false;
 	_reply call hcd_notePlacer;
-	["none", "mission"]
+	["unanswered", "mission"]
+};
+
+// [verdict, owners] call hcd_placesAt. An owner that the game lacks is left to the mission.
+hcd_placesAt = {
+	private ["_places", "_index"];
+	_places = [];
+	{
+		_index = hcd_hcOwners find _x;
+		_places set [_forEachIndex, if (_index < 0) then {["mission", objNull]} else {[_this select 0, hcd_hcs select _index]}];
+	} forEach (_this select 1);
+	_places
 };
 
 // Turns a fallback into a place.
@@ -40,45 +47,77 @@ hcd_fallBack = {
 	if (count hcd_hcs > 0) then {["hc", hcd_hcs select 0]} else {["local", objNull]}
 };
 
-// [call, kind, label, sizes] call hcd_place
-hcd_place = {
-	private ["_sizes", "_label", "_reply", "_verdict", "_owners", "_places", "_unit", "_rest", "_x"];
-	_sizes = _this select 3;
-	if (count _sizes == 0) exitWith {[]};
-	if (count _sizes > hcd_batchLimit) exitWith {
-		_rest = [];
-		for "_i" from hcd_batchLimit to count _sizes - 1 do {_rest set [count _rest, _sizes select _i]};
-		_sizes = +_sizes;
-		_sizes resize hcd_batchLimit;
-		([_this select 0, _this select 1, _this select 2, _sizes] call hcd_place) + ([_this select 0, _this select 1, _this select 2, _rest] call hcd_place)
-	};
+// [list, from, up to] call hcd_slice
+hcd_slice = {
+	private "_part";
+	_part = [];
+	for "_i" from (_this select 1) to ((_this select 2) min count (_this select 0)) - 1 do {_part set [count _part, (_this select 0) select _i]};
+	_part
+};
 
-	_label = format ["%1", _this select 2] call hcd_clean;
-	_reply = [_this select 0, hcd_match, (_this select 1) call hcd_clean, _label, _sizes] call hcd_ask;
-	_verdict = if (_reply select 0 == "ok") then {"hc"} else {_reply select 1};
-	_owners = (_reply + [[]]) select (if (_reply select 0 == "ok") then {1} else {2});
+// Takes a request that is too long for one call.
+hcd_placeInParts = {
+	private ["_places", "_part"];
 	_places = [];
+	while {count _places < count (_this select 4)} do {
+		_part = +_this;
+		for "_list" from 4 to count _this - 1 do {
+			_part set [_list, [_this select _list, count _places, count _places + hcd_batchLimit] call hcd_slice];
+		};
+		_places = _places + (_part call hcd_place);
+	};
+	_places
+};
 
-	if (_verdict in ["hc", "mission"] && typeName _owners == "ARRAY" && {count _owners == count _sizes}) exitWith {
-		{
-			_unit = _x call hcd_unitOf;
-			_places set [count _places, if (isNull _unit) then {["mission", objNull]} else {[_verdict, _unit]}];
-		} forEach _owners;
-		_places
+// Takes a pick or a peek, and returns a place for each size. Not for the
+// scheduler, since the roster must not change between the reply and its reading.
+hcd_place = {
+	private ["_count", "_reply", "_places", "_x", "_forEachIndex"];
+	_count = count (_this select 4);
+	if (_count > hcd_batchLimit || _count == 0) exitWith hcd_placeInParts;
+	_reply = (call hcd_ask) + [0, 0];
+	if (_reply select 0 == "ok" && {typeName (_reply select 1) == "ARRAY"} && {count (_reply select 1) == _count}) exitWith {
+		hcd_observing = false;
+		hcd_declined = false;
+		["hc", _reply select 1] call hcd_placesAt
 	};
 
-	if (_verdict in ["drop"] && _this select 0 == "pick") then {
-		format ["warning: no HC for %1 %2; %3 dropped", _this select 1, _label, count _sizes] call hcd_fnc_log;
+	hcd_declined = _reply select 0 == "none" && (_reply select 1) in ["mission"];
+	if (hcd_declined && {typeName (_reply select 2) == "ARRAY"} && {count (_reply select 2) == _count}) exitWith {
+		hcd_observing = true;
+		["mission", _reply select 2] call hcd_placesAt
 	};
-	{_places set [_forEachIndex, _verdict call hcd_fallBack]} forEach _sizes;
+	if (_reply select 0 == "none" && !hcd_declined) then {hcd_observing = false};
+	if (_reply select 0 == "unanswered" && count _this > 5) then {(_this select 5) call hcd_cancel};
+	if ((_reply select 1) in ["drop"] && _this select 0 == "pick") then {
+		format ["warning: no HC for %1 %2; %3 dropped", _this select 2, _this select 3, _count] call hcd_fnc_log;
+	};
+	_places = [];
+	for "_i" from 0 to _count - 1 do {_places set [_i, (_reply select 1) call hcd_fallBack]};
+	_places
+};
+
+// [call, kind, label, sizes] call hcd_request
+hcd_request = {
+	private "_places";
+	isNil {
+		_places = [_this select 0, hcd_match, (_this select 1) call hcd_clean, format ["%1", _this select 2] call hcd_clean, _this select 3] call hcd_place;
+	};
 	_places
 };
 
 // [kind, label, sizes] call hcd_fnc_pick: reserves the sizes, and returns a place for each.
-hcd_fnc_pick = {(["pick"] + _this) call hcd_place};
+hcd_fnc_pick = {(["pick"] + _this) call hcd_request};
 
 // [kind, label, sizes] call hcd_fnc_peek: the same, but reserves nothing.
-hcd_fnc_peek = {(["peek"] + _this) call hcd_place};
+hcd_fnc_peek = {(["peek"] + _this) call hcd_request};
+
+// Returns the place that a group of no special kind would get.
+hcd_peekAny = {
+	private "_places";
+	isNil {_places = ["peek", hcd_match, "any", "", [0]] call hcd_place};
+	_places select 0
+};
 
 // call hcd_fnc_hcs: the units of the HCs that the game calls alive.
 hcd_fnc_hcs = {+hcd_hcs};
@@ -91,11 +130,16 @@ hcd_fnc_size = {
 	3 * count _this - 2 * ({typeName _x == "STRING" && {_x isKindOf "Man"}} count _this)
 };
 
-// [work, the mission's choice, place] call hcd_fnc_observe: logs both choices if hcd left this one to the mission.
+// [name, the mission's choice, place, kind, size] call hcd_fnc_observe: if hcd left this
+// work to the mission, logs both choices and tells the node. Kind and size are optional.
 hcd_fnc_observe = {
-	private "_ours";
-	if ((_this select 2) select 0 != "mission" || !(hcd_running && hcd_rosterSent)) exitWith {};
-	_ours = (_this select 2) select 1;
-	_ours = if (isNull _ours) then {"no HC"} else {"owner " + str owner _ours};
-	format ["observe: %1: the mission chose owner %2, hcd would choose %3", _this select 0, owner (_this select 1), _ours] call hcd_fnc_log;
+	private ["_ours", "_theirs"];
+	if ((_this select 2) select 0 != "mission" || !(hcd_declined && hcd_running)) exitWith {};
+	_theirs = owner (_this select 1);
+	_ours = owner ((_this select 2) select 1);
+	format [
+		"observe: %1: the mission chose owner %2, hcd would choose %3", _this select 0, _theirs, if (_ours == 0) then {"no HC"} else {"owner " + str _ours}
+	] call hcd_fnc_log;
+	if (count _this < 5) then {_this = _this + ["any", 0]};
+	if (hcd_nodeIsCurrent) then {["observed", hcd_match, (_this select 3) call hcd_clean, [[_this select 4, _theirs, _ours]]] call hcd_post};
 };

@@ -1,9 +1,9 @@
-// The server: enrols HCs, keeps the roster and relays reports.
+// The server: enrols HCs, relays their reports and makes its own.
 
 hcd_on_serverReady = {true};
 hcd_on_serverStart = {[]};
 hcd_on_report = {};
-hcd_on_hasHC = {true};
+hcd_on_result = {""};
 
 hcd_match = call hcd_unique;
 hcd_groupPrefix = "2.";
@@ -13,73 +13,11 @@ hcd_started = diag_tickTime;
 hcd_owners = [];
 hcd_tokens = [];
 
-// The units of the living HCs, their owners and their tokens. One enters only by a report
-// with its token, so neither a name nor a seat in an HC's group makes a player an HC.
-hcd_hcs = [];
-hcd_hcOwners = [];
-hcd_hcTokens = [];
-hcd_everHeard = false;
-hcd_roster = str ["roster", hcd_match, []];
-hcd_rosterSent = false;
-
-// "hcd" or "mission": who placed, or would place, the latest work.
-hcd_placer = "";
-
-hcd_rosterDue = 0;
-hcd_ownDue = 0;
+hcd_tickDue = 0;
+hcd_choresDue = 0;
 hcd_censusDue = 0;
 hcd_ownSequence = 0;
 hcd_ownGroups = [];
-
-// Logs a hand-over. Takes the latest reply to a roster or a pick.
-hcd_notePlacer = {
-	if (_this select 0 != "error") exitWith {
-		if (hcd_placer != "hcd") then {"hcd answers for delegation" call hcd_fnc_log};
-		hcd_placer = "hcd";
-	};
-	if (hcd_placer != "mission") then {("the mission places its own work: " + (_this select 2)) call hcd_fnc_log};
-	hcd_placer = "mission";
-};
-
-// Whether the unit in _x is still an enrolled HC's.
-hcd_present = {alive _x && isPlayer _x && owner _x in hcd_hcOwners};
-
-hcd_rebuildRoster = {
-	private ["_units", "_owners", "_entries"];
-	_units = [];
-	_owners = [];
-	_entries = [];
-	hcd_hcTokens = [];
-	{
-		// An HC that reconnects may get its old body back.
-		if (call hcd_present && !(_x in _units)) then {
-			_units set [count _units, _x];
-			_owners set [count _owners, owner _x];
-			_entries set [count _entries, [owner _x, name _x call hcd_clean, true]];
-			hcd_hcTokens set [count hcd_hcTokens, hcd_tokens select (hcd_owners find owner _x)];
-		};
-	} forEach hcd_hcs;
-	hcd_hcs = _units;
-	hcd_hcOwners = _owners;
-	hcd_roster = str ["roster", hcd_match, _entries];
-	hcd_rosterSent = false;
-	// The units of an HC that has gone are the server's now.
-	hcd_censusDue = 0;
-};
-
-// A report must not find the lists half rebuilt.
-hcd_checkRoster = {if (hcd_present count hcd_hcs < count hcd_hcs) then {hcd_rebuildRoster call hcd_unpaused}};
-
-// Returns whether the node took it.
-hcd_sendRoster = {
-	private "_reply";
-	_reply = "hcd" callExtension hcd_roster;
-	if (hcd_rosterSent && _reply == "[""ok""]") exitWith {true};
-	_reply = _reply call hcd_parse;
-	_reply call hcd_notePlacer;
-	hcd_rosterSent = _reply select 0 == "ok";
-	hcd_rosterSent
-};
 
 // [unit, the token that it gave, match] call hcd_welcomeHC. The answer goes to the
 // unit's owner, whoever sent the greeting, so no other machine learns the new token.
@@ -115,48 +53,84 @@ hcd_onStranger = {
 	["hcd_report", _this] call hcd_onReport;
 };
 
-// [unit, token, [sequence, fps, groups, lag]], from any machine at all.
+// [unit, token, report], or a receipt, from any machine at all. One variable
+// carries both, so that a BattlEye filter needs one exception.
 hcd_onReport = {
-	private ["_message", "_index"];
-	_message = _this select 1;
-	if (typeName _message != "ARRAY" || {count _message < 3}) exitWith {};
-	_index = hcd_hcTokens find (_message select 1);
-	if (_index < 0 || hcd_hcs find (_message select 0) != _index) exitWith {_message call hcd_onStranger};
-	"hcd" callExtension str (["relay", hcd_match, hcd_hcOwners select _index] + (_message select 2));
-	(_message select 0) call hcd_on_report;
+	private "_index";
+	_this = _this select 1;
+	if (typeName _this != "ARRAY" || {count _this != 3}) exitWith hcd_onReceipt;
+	_index = hcd_hcTokens find (_this select 1);
+	if (_index < 0 || hcd_hcs find (_this select 0) != _index) exitWith hcd_onStranger;
+	"hcd" callExtension ((hcd_relayHeads select _index) + (_this select 2));
+	(_this select 0) call hcd_on_report;
 };
 
-// The server is never picked, so its own groups are counted only once a minute.
-hcd_reportOwn = {
-	hcd_ownDue = (hcd_ownDue + 5) max (diag_tickTime + 3);
-	if (hcd_ownDue > hcd_censusDue) then {
-		hcd_censusDue = hcd_ownDue + 59;
-		hcd_ownGroups = call hcd_census;
+// The server is never picked, so its own groups are counted only once a minute. The
+// engine may take some seconds to pass it the groups of an HC that has gone.
+hcd_takeStock = {
+	hcd_censusDue = diag_tickTime + (if (diag_tickTime < hcd_rosterChanged + 10) then {0} else {59});
+	hcd_ownGroups = call hcd_census;
+	call hcd_countGroups;
+	call hcd_countPeople;
+	call hcd_writeRoster;
+	call hcd_reviewLedger;
+};
+
+// What the server does every 5 s.
+hcd_chores = [{
+	hcd_choresDue = (hcd_choresDue + 5) max (diag_tickTime + 3);
+	if (diag_tickTime >= hcd_censusDue) then hcd_takeStock else {
+		if (count playableUnits > hcd_seats) then {call hcd_countPeople; call hcd_writeRoster};
+		if (hcd_anyUnregistered) then hcd_writeRoster;
+		if (diag_tickTime > hcd_reviewDue) then hcd_reviewLedger;
 	};
-	hcd_ownSequence = hcd_ownSequence + 1;
-	"hcd" callExtension str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag];
-};
+	if (hcd_rosterSent) then {
+		hcd_ownSequence = hcd_ownSequence + 1;
+		"hcd" callExtension (hcd_postPrefix + str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag]);
+	};
+}];
 
+// A post hears no refusal, so the roster is posted only once the node has taken it.
 hcd_serverJob = {
-	call hcd_checkRoster;
-	if (call hcd_sendRoster && diag_tickTime >= hcd_ownDue) then hcd_reportOwn;
+	if (hcd_present count hcd_hcs < count hcd_hcs) then hcd_rebuildRoster;
+	if (hcd_rosterSent) then {hcd_rosterSent = "hcd" callExtension hcd_rosterPost == hcd_postAnswer} else hcd_sendRoster;
+	if (diag_tickTime >= hcd_choresDue) then {{call _x} forEach hcd_chores};
 };
 
 // With a player at the server, the timer ticks twice a second.
 hcd_hostJob = {
-	if (diag_tickTime < hcd_rosterDue) exitWith {};
-	hcd_rosterDue = diag_tickTime + 1.75;
+	if (diag_tickTime < hcd_tickDue) exitWith {};
+	hcd_tickDue = diag_tickTime + 1.75;
 	call hcd_serverJob;
 };
 
 hcd_serverStart = {
+	private "_hooks";
 	"hcd_report" addPublicVariableEventHandler hcd_onReport;
-	format ["match %1; hooks: %2", hcd_match, call hcd_on_serverStart]
+	_hooks = call hcd_on_serverStart;
+	call hcd_countGroups;
+	call hcd_countPeople;
+	call hcd_writeRoster;
+	format ["match %1; hooks: %2", hcd_match, _hooks]
+};
+
+// Takes the result, and returns false if the node did not answer.
+hcd_sendEnd = {
+	if (!hcd_rosterSent) then hcd_sendRoster;
+	hcd_rosterSent = !("silent" in (["end", hcd_match, _this] call hcd_call));
+	hcd_rosterSent
 };
 
 hcd_serverStop = {
+	private "_result";
+	_result = format ["%1", call hcd_on_result] call hcd_clean;
+	// Unless it hears of the end, a node that is just restarting takes the quiet for a crash.
+	if (hcd_extension != "" && {!(_result call hcd_sendEnd)}) then {
+		_result spawn {for "_try" from 1 to 30 do {uiSleep 2; if (_this call hcd_sendEnd) exitWith {}}};
+	};
 	{[_x, hcd_hcTokens select _forEachIndex, ""] call hcd_welcomeHC} forEach hcd_hcs;
 	hcd_hcs = [];
+	hcd_hcOwners = [];
 	hcd_hcTokens = [];
 };
 

@@ -76,12 +76,13 @@ hcd_standIn = {
 	// After one long frame, the trigger is merely next in line.
 	1 call hcd_sleep;
 	if (hcd_due != _due) exitWith {};
-	"scheduler" call hcd_useTimer;
 	while {hcd_running && hcd_due == _due} do {
+		// No trigger is tested while the mission loads, so that is no news.
+		if (time > 3 && hcd_timer == "trigger") then {"scheduler" call hcd_useTimer};
 		{call hcd_tick; _due = hcd_due} call hcd_unpaused;
 		(hcd_period + 0.55) call hcd_sleep;
 	};
-	if (hcd_running) then {"trigger" call hcd_useTimer};
+	if (hcd_running && hcd_timer == "scheduler") then {"trigger" call hcd_useTimer};
 };
 
 // call hcd_fnc_start

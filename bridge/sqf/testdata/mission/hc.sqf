@@ -1,14 +1,27 @@
+// What came by the mission's own channel.
 standin_received = [];
+standin_turns = 0;
+
+// Work queues before it is created.
+WFBE_CL_FNC_DelegateTownAI = {
+	private "_made";
+	sleep 2;
+	standin_turns = standin_turns + 1;
+	_this resize 5;
+	_made = call WFBE_CO_FNC_CreateTownUnits;
+	call standin_pause;
+	if (count (_made select 0) > 0) then {["update-town-delegation", _this select 0, _made select 0, _made select 1, _this select 1] call standin_tell};
+	standin_turns = standin_turns - 1;
+};
+WFBE_CL_FNC_DelegateAIStaticDefence = {sleep 1; call WFBE_CO_FNC_CreateUnitForStaticDefence};
 
 WFBE_CL_FNC_HandlePVF = {
 	private "_rest";
-	// Work queues before it is created.
-	sleep 2;
 	_rest = [];
 	{if (_forEachIndex > 0) then {_rest set [count _rest, _x]}} forEach _this;
 	switch (_this select 0) do {
-		case "delegate-townai": {_rest resize 5; _rest call WFBE_CO_FNC_CreateTownUnits};
-		case "delegate-ai-static-defence": {_rest call WFBE_CO_FNC_CreateUnitForStaticDefence};
+		case "delegate-townai": {_rest call WFBE_CL_FNC_DelegateTownAI};
+		case "delegate-ai-static-defence": {_rest call WFBE_CL_FNC_DelegateAIStaticDefence};
 		case "delegate-aicom-team": {_rest call WFBE_CO_FNC_RunCommanderTeam};
 		case "delegate-sidepatrol": {_rest call WFBE_CO_FNC_RunSidePatrol};
 	};
@@ -19,5 +32,6 @@ WFBE_CL_FNC_HandlePVF = {
 	(_this select 1) spawn WFBE_CL_FNC_HandlePVF;
 };
 
-standin_special = ["connected-hc", player];
-if (isNil "standin_unannounced") then {publicVariableServer "standin_special"};
+if (!isNil "standin_stopsEarly") exitWith {};
+WFBE_HC_FNC_ReseatCivilian = {};
+if (isNil "standin_unannounced") then {["connected-hc", player] call standin_tell};

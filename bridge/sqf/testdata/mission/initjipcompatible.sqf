@@ -1,5 +1,7 @@
 // A stand-in for WASP Warfare. It has the names that the adapter attaches to, with
 // their habits, and nothing else of that mission. Paths are in lower case, as in a packed one.
+// It plays the newer version, unless standin_old is set first.
+if (isNil "standin_old") then {standin_old = false};
 isHeadLessClient = !hasInterface && !isDedicated;
 [] call compile preprocessFileLineNumbers "hcd\init.sqf";
 

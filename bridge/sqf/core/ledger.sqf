@@ -1,0 +1,188 @@
+// The server: has each piece of work carried out once.
+//
+// A piece stays in the ledger until an HC's receipt comes. The first receipt
+// wins, and every other copy is void. The node only advises: it may be away, or
+// have forgotten a pick, so the server also keeps time and counts attempts itself.
+
+hcd_on_wanted = {true};
+hcd_on_lost = {};
+hcd_on_dropped = {};
+hcd_on_orphan = {};
+
+// Seconds without a receipt until a piece is late, and until it is lost whatever the node says.
+hcd_lateAfter = 10;
+hcd_lostAfter = 60;
+hcd_mostAttempts = 3;
+
+hcd_serial = 0;
+// Each piece is [id, work, size, [kind, label], the owner of each attempt, when the last was sent].
+hcd_ledger = [];
+hcd_ledgerIds = [];
+hcd_reviewDue = 1e9;
+// The latest void copies. One may yet send its receipt, or fall to the server with its HC.
+hcd_void = [];
+// Ids that the node has yet to hear are no longer wanted.
+hcd_unwanted = [];
+
+hcd_cancel = {
+	hcd_unwanted = hcd_unwanted - _this + _this;
+	hcd_reviewDue = 0;
+};
+
+hcd_nameWork = {format ["work %1 (%2 %3)", _this select 0, (_this select 3) select 0, (_this select 3) select 1]};
+
+// [piece, the attempt that stands, or 0] call hcd_close
+hcd_close = {
+	private ["_index", "_owners", "_copy"];
+	_index = hcd_ledgerIds find ((_this select 0) select 0);
+	hcd_ledger set [_index, ""];
+	hcd_ledgerIds set [_index, ""];
+	hcd_ledger = hcd_ledger - [""];
+	hcd_ledgerIds = hcd_ledgerIds - [""];
+	if (count hcd_ledger + count hcd_unwanted == 0) then {hcd_reviewDue = 1e9};
+	_owners = (_this select 0) select 4;
+	for "_attempt" from 1 to count _owners do {
+		if (_attempt != _this select 1) then {
+			_copy = format ["%1.%2", (_this select 0) select 0, _attempt];
+			hcd_void = [_copy] + hcd_void;
+			hcd_void resize (count hcd_void min 1000);
+			hcd_verdict = [hcd_tokens select (hcd_owners find (_owners select (_attempt - 1))), _copy, false];
+			(_owners select (_attempt - 1)) publicVariableClient "hcd_verdict";
+			_copy spawn hcd_removeCopy;
+		};
+	};
+};
+
+// [piece, place] call hcd_dispatch
+hcd_dispatch = {
+	private ["_piece", "_owners", "_index"];
+	_piece = _this select 0;
+	_index = hcd_hcs find ((_this select 1) select 1);
+	if (_index < 0) exitWith {
+		[_piece, 0] call hcd_close;
+		(_piece select 1) spawn (if ((_this select 1) select 0 in ["drop", "skip"]) then {hcd_on_dropped} else {hcd_on_create});
+	};
+	_owners = _piece select 4;
+	_owners set [count _owners, hcd_hcOwners select _index];
+	_piece set [5, diag_tickTime];
+	hcd_work = [hcd_hcTokens select _index, _piece select 0, count _owners, diag_tickTime - hcd_started, _piece select 1];
+	(hcd_hcOwners select _index) publicVariableClient "hcd_work";
+};
+
+// [kind, label, sizes, a piece of work for each] call hcd_fnc_delegate: returns the places.
+// If the first is "mission", hcd has taken none of the work; otherwise it has taken all.
+hcd_fnc_delegate = {
+	private ["_names", "_ids", "_places", "_piece", "_x", "_forEachIndex"];
+	isNil {
+		_names = [(_this select 0) call hcd_clean, format ["%1", _this select 1] call hcd_clean];
+		_ids = [];
+		{_ids set [_forEachIndex, str (hcd_serial + _forEachIndex)]} forEach (_this select 2);
+		hcd_serial = hcd_serial + count _ids;
+		_places = (["pick", hcd_match] + _names + [_this select 2, _ids]) call hcd_place;
+		if (count _places == 0 || {(_places select 0) select 0 == "mission"}) exitWith {};
+
+		hcd_ledgerIds = hcd_ledgerIds + _ids;
+		hcd_reviewDue = hcd_reviewDue min (diag_tickTime + hcd_lateAfter);
+		{
+			_piece = [_x, (_this select 3) select _forEachIndex, (_this select 2) select _forEachIndex, _names, [], 0];
+			hcd_ledger set [count hcd_ledger, _piece];
+			[_piece, _places select _forEachIndex] call hcd_dispatch;
+		} forEach _ids;
+	};
+	_places
+};
+
+// [token, id, attempt, copy, groups], or any other message that is no report.
+hcd_onReceipt = {
+	private ["_index", "_piece"];
+	if (typeName _this != "ARRAY" || {count _this != 5} || {!((_this select 0) in hcd_tokens)}) exitWith {};
+	_index = hcd_ledgerIds find (_this select 1);
+	if (_index >= 0) then {
+		_piece = hcd_ledger select _index;
+		{_x setVariable ["hcd_piece", _piece]} forEach (_this select 4);
+		[_piece, _this select 2] call hcd_close;
+	};
+	// A copy is removed only if it is known to be void.
+	hcd_verdict = [_this select 0, _this select 3, !((_this select 3) in hcd_void)];
+	(hcd_owners select (hcd_tokens find (_this select 0))) publicVariableClient "hcd_verdict";
+};
+
+// Takes a lost piece, and returns its next place. Where the node has no say, that is an HC not yet tried, or the server.
+hcd_nextPlace = {
+	private ["_place", "_untried"];
+	_place = ((["pick", hcd_match] + (_this select 3) + [[_this select 2], [_this select 0]]) call hcd_place) select 0;
+	if (_place select 0 in ["drop", "skip"]) exitWith {_place};
+	if (count (_this select 4) >= hcd_mostAttempts) exitWith {
+		if (_place select 0 == "hc") then {[_this select 0] call hcd_cancel};
+		["local", objNull]
+	};
+	if (_place select 0 != "mission") exitWith {_place};
+	_untried = hcd_hcOwners - (_this select 4);
+	if (count _untried == 0) then {["local", objNull]} else {(["hc", [_untried select 0]] call hcd_placesAt) select 0}
+};
+
+// [piece, the ids that the node calls lost] call hcd_review
+hcd_review = {
+	private ["_piece", "_attempts", "_owner", "_lost", "_place"];
+	_piece = _this select 0;
+	_attempts = count (_piece select 4);
+	_owner = (_piece select 4) select (_attempts - 1);
+	if (_owner in hcd_hcOwners && diag_tickTime < (_piece select 5) + hcd_lateAfter) exitWith {};
+
+	call hcd_peekAny;
+	if (hcd_observing) exitWith {[_piece, _attempts] call hcd_close; [_piece select 0] call hcd_cancel};
+	_lost = !(_owner in hcd_hcOwners) || (_piece select 0) in (_this select 1) || diag_tickTime > (_piece select 5) + hcd_lostAfter;
+	if (_lost) then {(_piece select 1) call hcd_on_lost};
+	if (!((_piece select 1) call hcd_on_wanted)) exitWith {
+		((_piece call hcd_nameWork) + " is no longer wanted") call hcd_fnc_log;
+		[_piece select 0] call hcd_cancel;
+		[_piece, ["skip", objNull]] call hcd_dispatch;
+	};
+	if (!_lost) exitWith {};
+
+	_place = _piece call hcd_nextPlace;
+	format ["%1 was not confirmed by owner %2; %3", _piece call hcd_nameWork, _owner, switch (_place select 0) do {
+		case "hc": {"sent to owner " + str owner (_place select 1)};
+		case "local": {"made on the server"};
+		default {"dropped"};
+	}] call hcd_fnc_log;
+	[_piece, _place] call hcd_dispatch;
+};
+
+// Returns the ids that the node calls lost, if it can say.
+hcd_askLost = {
+	private "_reply";
+	if (!(hcd_rosterSent && hcd_nodeIsCurrent)) exitWith {[]};
+	_reply = ["lost", hcd_match] call hcd_call;
+	if ("unknown-call" in _reply) then {hcd_nodeIsCurrent = false};
+	if (_reply select 0 == "ok" && {count _reply > 1} && {typeName (_reply select 1) == "ARRAY"}) then {_reply select 1} else {[]}
+};
+
+hcd_reviewLedger = {
+	private "_lost";
+	_lost = call hcd_askLost;
+	// The node may call lost what the server has closed, as when an HC dies between its receipt and its next report.
+	if (count _lost > 0) then {(_lost - hcd_ledgerIds) call hcd_cancel};
+	{[_x, _lost] call hcd_review} forEach (hcd_ledger + []);
+	// One that goes astray is listed as lost in time, and cancelled again.
+	if (count hcd_unwanted > 0 && hcd_rosterSent) then {
+		if (hcd_nodeIsCurrent) then {["cancel", hcd_match, [hcd_unwanted, 0, hcd_batchLimit] call hcd_slice] call hcd_post};
+		hcd_unwanted = [];
+	};
+	hcd_reviewDue = if (count hcd_ledger + count hcd_unwanted > 0) then {0} else {1e9};
+};
+
+// Takes a group of an HC's making that has fallen to the server.
+hcd_inherit = {
+	private ["_copy", "_piece"];
+	call hcd_peekAny;
+	if (hcd_observing || !hcd_running) exitWith {};
+	_copy = _this getVariable "hcd_copy";
+	if (_copy in hcd_void) exitWith {_copy call hcd_removeCopy};
+	_piece = _this getVariable "hcd_piece";
+	if (isNil "_piece") exitWith {};
+	format ["took over %1 from an HC that has gone", _piece call hcd_nameWork] call hcd_fnc_log;
+	[_piece select 1, _this, [_copy, vehicles] call hcd_partsOf] call hcd_on_orphan;
+};
+
+hcd_onNewGroup = {if (!isNil {_this getVariable "hcd_copy"}) then {_this spawn hcd_inherit}};
