@@ -27,30 +27,36 @@ func TestEachDelegationIsReservedOnceAndPassesUnchanged(t *testing.T) {
 	m := startMatch(t, d, 2)
 	drain(d, "HC-1")
 	picks := record(m.server, `["pick"`)
-	for _, c := range []struct{ send, pick, message string }{
-		{`[2, 1] call standin_town`, `"town","Gorka",[2,1]`,
-			`["delegate-townai",town,EAST,[["Soldier","Soldier"]],[[0,0,0]],[<group>],0],["delegate-townai",town,EAST,[["Soldier"]],[[1,0,0]],[<group>],0]`},
-		{`call standin_static`, `"static","EAST",[1]`, `["delegate-ai-static-defence",EAST,["Soldier"],[[0,0,0]],<group>,<NULL-object>,true]`},
-		{`[2] call standin_team`, `"team","1",[2]`, `["delegate-aicom-team",1,["Soldier","Soldier"],[0,0,0],0]`},
-		{`[1] call standin_patrol`, `"patrol","1",[1]`, `["delegate-sidepatrol",1,["Soldier"],town]`},
-		{`_w6HcUnit = objNull; [2] call standin_team`, `"wildcard","1",[2]`, `["delegate-aicom-team",1,["Soldier","Soldier"],[0,0,0],0]`},
-		{`_w19HcUnit = objNull; [1] call standin_patrol`, `"wildcard","1",[1]`, `["delegate-sidepatrol",1,["Soldier"],town]`},
-		// A team with a vehicle, and a patrol that is only a key.
-		{`[_this select 0, "HandleSpecial", ["delegate-aicom-team", 0, ["Tank", "Soldier"], "more"]] call WFBE_CO_FNC_SendToClient`,
-			`"team","0",[4]`, `["delegate-aicom-team",0,["Tank","Soldier"],"more"]`},
+	m.hcs[1].Call(`
+		{
+			missionNamespace setVariable ["own_" + _x, missionNamespace getVariable _x];
+			missionNamespace setVariable [_x, compile format ["calls = calls + str _this; call own_%1", _x]];
+		} forEach ["WFBE_CL_FNC_DelegateTownAI", "WFBE_CL_FNC_DelegateAIStaticDefence", "WFBE_CO_FNC_RunCommanderTeam", "WFBE_CO_FNC_RunSidePatrol"]`)
+	for _, c := range []struct{ send, pick, calls string }{
+		{`[2, 1] call standin_town`, `"town","Gorka",[2,1],["0","1"]`,
+			`[town,EAST,[["Soldier","Soldier"]],[[0,0,0]],[<group>],0][town,EAST,[["Soldier"]],[[1,0,0]],[<group>],0]`},
+		{`call standin_static`, `"static","EAST",[1],["2"]`, `[EAST,["Soldier"],[[0,0,0]],<group>,Gun,true]`},
+		{`[2] call standin_team`, `"team","1",[2],["3"]`, `[1,["Soldier","Soldier"],[0,0,0],0,0,"",0,false,-1,1]`},
+		{`[1] call standin_patrol`, `"patrol","1",[1],["4"]`, `[1,["Soldier"],town]`},
+		{`[2] call standin_wildcard`, `"wildcard","1",[2],["5"]`, `[1,["Soldier","Soldier"],[0,0,0],0]`},
+		{`_w19HcUnit = objNull; [1] call standin_patrol`, `"wildcard","1",[1],["6"]`, `[1,["Soldier"],town]`},
+		// A reward with a vehicle, and a patrol that is only a key.
+		{`_rHc = _this select 0; [_rHc, "HandleSpecial", ["delegate-aicom-team", 0, ["Tank", "Soldier"], "more"]] call WFBE_CO_FNC_SendToClient`,
+			`"wildcard","0",[4],["7"]`, `[0,["Tank","Soldier"],"more"]`},
 		{`[_this select 0, "HandleSpecial", ["delegate-sidepatrol", 0, "LIGHT"]] call WFBE_CO_FNC_SendToClient`,
-			`"patrol","0",[0]`, `["delegate-sidepatrol",0,"LIGHT"]`},
+			`"patrol","0",[0],["8"]`, `[0,"LIGHT"]`},
 	} {
 		*picks = nil
-		m.hcs[1].Call(`standin_received = []`)
+		m.hcs[1].Call(`calls = ""`)
 		m.server.Spawn(c.send, m.hcs[0].Unit)
 		m.Run(4)
 		if want := fmt.Sprintf(`["pick","%s",%s]`, d.Fleet.Status().Match, c.pick); !slices.Equal(*picks, []string{want}) {
 			t.Errorf("%s: the picks are %s, want %s", c.send, *picks, want)
 		}
-		wantValue(t, m.hcs[1], "standin_received", "["+c.message+"]")
+		wantValue(t, m.hcs[1], "calls", `"`+c.calls+`"`)
 	}
 	wantValue(t, m.hcs[0], "standin_received", "[]")
+	wantValue(t, m.server, `count (standin_place getVariable "wfbe_town_teams")`, "2")
 	m.wantFleet("HC-1 draining", "HC-2 live")
 }
 
@@ -127,13 +133,19 @@ func TestAGarrisonMadeOnTheServerEntersTheTownsLedger(t *testing.T) {
 	m.wantLoad(map[int]int{2: 24})
 }
 
-func TestWorkThatTheServerCannotDoGoesWhereItWasAddressed(t *testing.T) {
+func TestAMissionThatLacksAFunctionPlacesItsOwnWork(t *testing.T) {
 	t.Parallel()
-	m := startMatch(t, startDaemon(t), 1)
+	m := newMatch(t, startDaemon(t), mission(t), 1, 1)
+	m.Run(0.2)
+	m.server.Call(`WFBE_CO_FNC_RunCommanderTeam = nil`)
+	m.Run(10)
 	drain(m.daemon, "HC-1")
-	m.server.Call(`WFBE_CO_FNC_RunCommanderTeam = nil; WFBE_CO_FNC_CreateTownUnits = nil`)
 	m.delegateEachKind()
-	m.wantLoad(map[int]int{4: 22, 2: 5})
+	m.wantLoad(map[int]int{4: 27})
+	wantLogged(t, m.server, 1, `the mission lacks ["WFBE_CO_FNC_RunCommanderTeam"]`)
+	if hooks := fmt.Sprint(m.daemon.Fleet.Status().Hooks); strings.Count(hooks, "false") != 4 {
+		t.Errorf("the hooks are %s", hooks)
+	}
 }
 
 func TestAReplyIsCheckedAgainstTheGame(t *testing.T) {
@@ -234,7 +246,7 @@ func TestACallersLoopKeepsItsElement(t *testing.T) {
 	for _, call := range []string{
 		`call WFBE_CO_FNC_PickLeastLoadedHC`,
 		`[standin_place, east, [["Soldier"]], [[0, 0, 0]], [grpNull]] call WFBE_CO_FNC_DelegateAITownHeadless`,
-		`[east, ["Soldier"], [[0, 0, 0]], grpNull, objNull, true] call WFBE_CO_FNC_DelegateAIStaticDefenceHeadless`,
+		`[east, ["Soldier"], [[0, 0, 0]], grpNull, WF_Logic, true] call WFBE_CO_FNC_DelegateAIStaticDefenceHeadless`,
 		`[objNull, "HandleSpecial", ["delegate-aicom-team", 1, ["Soldier"]]] call WFBE_CO_FNC_SendToClient`,
 	} {
 		wantValue(t, m.server, "{"+call+"; _x} forEach [7]", "7")

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -83,11 +84,18 @@ func (d *daemon) extension() func(string) string {
 }
 
 // mission returns the stand-in mission with hcd's scripts installed.
-func mission(t testing.TB) fstest.MapFS {
+func mission(t testing.TB) fstest.MapFS { return missionWith(t, sqf.Files) }
+
+// releasedMission returns it with the scripts of the first release.
+func releasedMission(t testing.TB) fstest.MapFS {
+	return missionWith(t, os.DirFS(filepath.Join(testkit.ReleasedTree(t), "bridge", "sqf")))
+}
+
+func missionWith(t testing.TB, scripts fs.FS) fstest.MapFS {
 	files := fstest.MapFS{}
-	for folder, tree := range map[string]fs.FS{".": os.DirFS("testdata/mission"), "hcd": sqf.Files} {
+	for folder, tree := range map[string]fs.FS{".": os.DirFS("testdata/mission"), "hcd": scripts} {
 		err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
+			if err != nil || path.Ext(name) != ".sqf" {
 				return err
 			}
 			data, err := fs.ReadFile(tree, name)

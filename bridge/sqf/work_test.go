@@ -2,6 +2,7 @@ package sqf_test
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"testing"
 )
@@ -15,11 +16,7 @@ var tenMinutes = slices.Concat(
 var usualSizes = map[string][]any{"town": {8, 8, 7, 7, 7}, "team": {10}, "patrol": {6}}
 
 // serverWork plays ten minutes at 600 units, and returns the commands that the server runs a minute.
-func serverWork(t testing.TB, d *daemon, hcs int, delegating bool) float64 {
-	files := mission(t)
-	if d == nil {
-		withoutHcd(files)
-	}
+func serverWork(t testing.TB, d *daemon, files fs.FS, hcs int, delegating bool) float64 {
 	m := newMatch(t, d, files, 1, hcs)
 	m.Run(10)
 	for i := range 100 {
@@ -41,8 +38,18 @@ func serverWork(t testing.TB, d *daemon, hcs int, delegating bool) float64 {
 // Commands are counted, not timed, so the result does not depend on the machine.
 func TestTheServerDoesLessScriptWorkThanWithoutHcd(t *testing.T) {
 	t.Parallel()
-	if with, without := serverWork(t, startDaemon(t), 3, true), serverWork(t, nil, 3, true); with > without/2 {
+	with, without := serverWork(t, startDaemon(t), mission(t), 3, true), serverWork(t, nil, withoutHcd(mission(t)), 3, true)
+	if with > without/2 {
 		t.Errorf("%.0f commands a minute with hcd, and %.0f without", with, without)
+	}
+}
+
+// One HC is the hardest case, since each further one costs less than it did.
+func TestTheServerDoesNoMoreScriptWorkThanWithTheReleasedScripts(t *testing.T) {
+	t.Parallel()
+	released := serverWork(t, startDaemon(t), releasedMission(t), 1, true)
+	if current := serverWork(t, startDaemon(t), mission(t), 1, true); current > released {
+		t.Errorf("%.0f commands a minute, and %.0f with the released scripts", current, released)
 	}
 }
 
@@ -50,9 +57,10 @@ func BenchmarkServerScriptWork(b *testing.B) {
 	for _, hcs := range []int{1, 2, 4} {
 		b.Run(fmt.Sprint(hcs, " HCs"), func(b *testing.B) {
 			for b.Loop() {
-				b.ReportMetric(serverWork(b, nil, hcs, true), "mission-commands/min")
-				b.ReportMetric(serverWork(b, startDaemon(b), hcs, true), "hcd-commands/min")
-				b.ReportMetric(serverWork(b, startDaemon(b), hcs, false), "idle-commands/min")
+				b.ReportMetric(serverWork(b, nil, withoutHcd(mission(b)), hcs, true), "mission-commands/min")
+				b.ReportMetric(serverWork(b, startDaemon(b), releasedMission(b), hcs, true), "released-commands/min")
+				b.ReportMetric(serverWork(b, startDaemon(b), mission(b), hcs, true), "hcd-commands/min")
+				b.ReportMetric(serverWork(b, startDaemon(b), mission(b), hcs, false), "idle-commands/min")
 			}
 			b.ReportMetric(0, "ns/op")
 		})

@@ -17,15 +17,22 @@ hcd_nameOf = {
 	_this getVariable "hcd_name"
 };
 
+// The groups of the latest census. Each census makes a new list, so a script may go on walking an older one.
+hcd_censusGroups = [];
+
 // Returns [[group, living AI], ...], without the empty groups.
 hcd_census = {
 	private ["_groups", "_group", "_size"];
 	_groups = [];
+	hcd_censusGroups = [];
 	{
 		if (local leader _x) then {
 			_group = _x;
 			_size = {alive _x && !isPlayer _x} count units _group;
-			if (_size > 0) then {_groups set [count _groups, [_group call hcd_nameOf, _size]]};
+			if (_size > 0) then {
+				_groups set [count _groups, [_group call hcd_nameOf, _size]];
+				hcd_censusGroups set [count hcd_censusGroups, _group];
+			};
 		};
 	} forEach allGroups;
 	_groups

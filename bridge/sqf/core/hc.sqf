@@ -14,6 +14,9 @@ hcd_clockOffset = 0;
 hcd_sequence = 0;
 hcd_relayDue = 0;
 
+// What else an HC does at each tick, once the server has welcomed it.
+hcd_chores = [];
+
 // After three missed beats there is taken to be no node, and one is looked for with each relay.
 hcd_missed = 3;
 
@@ -56,6 +59,7 @@ hcd_hcJob = {
 	private ["_relay", "_sequence", "_report"];
 	_relay = diag_tickTime >= hcd_relayDue;
 	if (hcd_match == "") exitWith {if (_relay) then {"" call hcd_toServer}};
+	{call _x} forEach hcd_chores;
 
 	_sequence = floor (diag_tickTime + hcd_clockOffset);
 	if (_sequence <= hcd_sequence || (hcd_missed >= 3 && !_relay)) exitWith {};

@@ -21,7 +21,6 @@ type Object struct {
 	Behaviour       string
 	Position        [3]float64
 	Destination     any // Go data; nil if the unit has no plan at all
-	Motion
 
 	variables
 	group      *Group
