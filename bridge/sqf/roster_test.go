@@ -175,7 +175,7 @@ func TestAStarvedSchedulerStopsNoRosterOrReport(t *testing.T) {
 	if got := m.traffic(); got != want || lag() < 50 {
 		t.Errorf("starved, the traffic is %v, want %v; the lag is %v", got, want, lag())
 	}
-	m.wantFleet("HC-1 live")
+	m.wantFleet("HC-1 slow")
 	m.server.Budget, m.hcs[0].Budget = 3000, 3000
 	if m.Run(12); lag() > 0.1 {
 		t.Errorf("fed again, the lag is %v", lag())

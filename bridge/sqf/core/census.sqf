@@ -25,15 +25,17 @@ hcd_census = {
 	private ["_groups", "_group", "_size"];
 	_groups = [];
 	hcd_censusGroups = [];
+	// Unlike forEach with an if, count costs three commands for another machine's group.
 	{
-		if (local leader _x) then {
+		local leader _x && {
 			_group = _x;
 			_size = {alive _x && !isPlayer _x} count units _group;
 			if (_size > 0) then {
 				_groups set [count _groups, [_group call hcd_nameOf, _size]];
 				hcd_censusGroups set [count hcd_censusGroups, _group];
 			};
-		};
-	} forEach allGroups;
+			true
+		}
+	} count allGroups;
 	_groups
 };

@@ -18,7 +18,8 @@ hcd_serial = 0;
 // Each piece is [id, work, size, [kind, label], the owner of each attempt, when the last was sent].
 hcd_ledger = [];
 hcd_ledgerIds = [];
-hcd_reviewDue = 1e9;
+// No piece is late before this time.
+hcd_lateAt = 1e9;
 // The latest void copies. One may yet send its receipt, or fall to the server with its HC.
 hcd_void = [];
 // Ids that the node has yet to hear are no longer wanted.
@@ -26,31 +27,38 @@ hcd_unwanted = [];
 
 hcd_cancel = {
 	hcd_unwanted = hcd_unwanted - _this + _this;
-	hcd_reviewDue = 0;
+	hcd_recheckDue = 0;
 };
 
 hcd_nameWork = {format ["work %1 (%2 %3)", _this select 0, (_this select 3) select 0, (_this select 3) select 1]};
 
-// [piece, the attempt that stands, or 0] call hcd_close
-hcd_close = {
-	private ["_index", "_owners", "_copy"];
-	_index = hcd_ledgerIds find ((_this select 0) select 0);
-	hcd_ledger set [_index, ""];
-	hcd_ledgerIds set [_index, ""];
+// Takes a piece's index.
+hcd_strikeOff = {
+	hcd_ledger set [_this, ""];
 	hcd_ledger = hcd_ledger - [""];
-	hcd_ledgerIds = hcd_ledgerIds - [""];
-	if (count hcd_ledger + count hcd_unwanted == 0) then {hcd_reviewDue = 1e9};
-	_owners = (_this select 0) select 4;
-	for "_attempt" from 1 to count _owners do {
-		if (_attempt != _this select 1) then {
-			_copy = format ["%1.%2", (_this select 0) select 0, _attempt];
+	hcd_ledgerIds = hcd_ledgerIds - [hcd_ledgerIds select _this];
+	if (count hcd_ledger == 0) then {hcd_lateAt = 1e9};
+};
+
+// [piece, the attempt that stands, or 0] call hcd_voidOthers
+hcd_voidOthers = {
+	private ["_copy", "_x", "_forEachIndex"];
+	{
+		if (_forEachIndex + 1 != _this select 1) then {
+			_copy = format ["%1.%2", (_this select 0) select 0, _forEachIndex + 1];
 			hcd_void = [_copy] + hcd_void;
 			hcd_void resize (count hcd_void min 1000);
-			hcd_verdict = [hcd_tokens select (hcd_owners find (_owners select (_attempt - 1))), _copy, false];
-			(_owners select (_attempt - 1)) publicVariableClient "hcd_verdict";
+			hcd_verdict = [hcd_tokens select (hcd_owners find _x), _copy, false];
+			_x publicVariableClient "hcd_verdict";
 			_copy spawn hcd_removeCopy;
 		};
-	};
+	} forEach ((_this select 0) select 4);
+};
+
+// The same arguments.
+hcd_close = {
+	(hcd_ledgerIds find ((_this select 0) select 0)) call hcd_strikeOff;
+	call hcd_voidOthers;
 };
 
 // [piece, place] call hcd_dispatch
@@ -82,7 +90,7 @@ hcd_fnc_delegate = {
 		if (count _places == 0 || {(_places select 0) select 0 == "mission"}) exitWith {};
 
 		hcd_ledgerIds = hcd_ledgerIds + _ids;
-		hcd_reviewDue = hcd_reviewDue min (diag_tickTime + hcd_lateAfter);
+		hcd_lateAt = hcd_lateAt min (diag_tickTime + hcd_lateAfter);
 		{
 			_piece = [_x, (_this select 3) select _forEachIndex, (_this select 2) select _forEachIndex, _names, [], 0];
 			hcd_ledger set [count hcd_ledger, _piece];
@@ -99,8 +107,9 @@ hcd_onReceipt = {
 	_index = hcd_ledgerIds find (_this select 1);
 	if (_index >= 0) then {
 		_piece = hcd_ledger select _index;
+		_index call hcd_strikeOff;
 		{_x setVariable ["hcd_piece", _piece]} forEach (_this select 4);
-		[_piece, _this select 2] call hcd_close;
+		if (count (_piece select 4) > 1) then {[_piece, _this select 2] call hcd_voidOthers};
 	};
 	// A copy is removed only if it is known to be void.
 	hcd_verdict = [_this select 0, _this select 3, !((_this select 3) in hcd_void)];
@@ -169,7 +178,6 @@ hcd_reviewLedger = {
 		if (hcd_nodeIsCurrent) then {["cancel", hcd_match, [hcd_unwanted, 0, hcd_batchLimit] call hcd_slice] call hcd_post};
 		hcd_unwanted = [];
 	};
-	hcd_reviewDue = if (count hcd_ledger + count hcd_unwanted > 0) then {0} else {1e9};
 };
 
 // Takes a group of an HC's making that has fallen to the server.

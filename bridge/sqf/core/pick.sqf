@@ -127,7 +127,7 @@ hcd_fnc_hcs = {+hcd_hcs};
 hcd_fnc_size = {
 	private "_x";
 	if (typeName _this != "ARRAY") exitWith {0};
-	3 * count _this - 2 * ({typeName _x == "STRING" && {_x isKindOf "Man"}} count _this)
+	3 * count _this - 2 * ({format ["%1", _x] isKindOf "Man"} count _this)
 };
 
 // [name, the mission's choice, place, kind, size] call hcd_fnc_observe: if hcd left this

@@ -12,7 +12,6 @@ hcd_hcOwners = [];
 hcd_hcTokens = [];
 hcd_relayHeads = [];
 hcd_everHeard = false;
-hcd_anyUnregistered = false;
 
 hcd_rosterSent = false;
 hcd_rosterChanged = -1e6;
@@ -37,13 +36,21 @@ hcd_onNoAnswer = {
 	{if (_x select 0 == _name) then {_x set [1, (_x select 1) + 1]}} forEach hcd_timeouts;
 };
 
-// Empty groups count too: they use up a side's 144.
+// Empty groups count too: they use up a side's 144. Only new groups are asked for their side.
+hcd_sides = [west, east, resistance, civilian];
+hcd_sideGroups = [[], [], [], []];
+hcd_knownGroups = [];
 hcd_countGroups = {
-	private ["_sides", "_x", "_forEachIndex"];
-	_sides = [];
-	{_sides set [_forEachIndex, side _x]} forEach allGroups;
-	hcd_groupCounts = [];
-	{hcd_groupCounts set [_forEachIndex, [str _x, count _sides - count (_sides - [_x])]]} forEach [west, east, resistance, civilian];
+	private ["_index", "_x", "_forEachIndex"];
+	{
+		_index = hcd_sides find side _x;
+		if (_index >= 0) then {hcd_sideGroups set [_index, (hcd_sideGroups select _index) + [_x]]};
+	} forEach (allGroups - hcd_knownGroups);
+	hcd_knownGroups = allGroups;
+	{
+		hcd_sideGroups set [_forEachIndex, (hcd_sideGroups select _forEachIndex) - [grpNull]];
+		hcd_groupCounts set [_forEachIndex, [str _x, count (hcd_sideGroups select _forEachIndex)]];
+	} forEach hcd_sides;
 };
 
 // The engine does not list a player who waits to respawn, so the last count's bodies are asked too.
@@ -58,13 +65,12 @@ hcd_countPeople = {
 hcd_writeRoster = {
 	private ["_entries", "_unit", "_registered", "_x"];
 	_entries = [];
-	hcd_anyUnregistered = false;
 	{
 		_unit = _x;
 		_registered = _unit call hcd_on_registered;
 		_entries set [count _entries, [owner _unit, name _unit call hcd_clean, true, str side group _unit, _registered]];
 		if (!_registered) then {
-			hcd_anyUnregistered = true;
+			hcd_recheckDue = 0;
 			_unit spawn hcd_on_unregistered;
 		};
 	} forEach hcd_hcs;
@@ -112,6 +118,7 @@ hcd_rebuildRoster = {
 	hcd_rosterSent = false;
 	hcd_rosterChanged = diag_tickTime;
 	hcd_censusDue = 0;
+	hcd_recheckDue = 0;
 };
 
 // Returns whether the node took it.

@@ -16,6 +16,8 @@ hcd_tokens = [];
 hcd_tickDue = 0;
 hcd_choresDue = 0;
 hcd_censusDue = 0;
+// With the next census, or sooner while work is late or an HC is unregistered.
+hcd_recheckDue = 0;
 hcd_ownSequence = 0;
 hcd_ownGroups = [];
 
@@ -67,10 +69,13 @@ hcd_onReport = {
 
 // The server is never picked, so its own groups are counted only once a minute. The
 // engine may take some seconds to pass it the groups of an HC that has gone.
-hcd_takeStock = {
-	hcd_censusDue = diag_tickTime + (if (diag_tickTime < hcd_rosterChanged + 10) then {0} else {59});
-	hcd_ownGroups = call hcd_census;
-	call hcd_countGroups;
+hcd_recheck = {
+	if (diag_tickTime >= hcd_censusDue) then {
+		hcd_censusDue = diag_tickTime + (if (diag_tickTime < hcd_rosterChanged + 10) then {0} else {59});
+		hcd_ownGroups = call hcd_census;
+		call hcd_countGroups;
+	};
+	hcd_recheckDue = hcd_censusDue;
 	call hcd_countPeople;
 	call hcd_writeRoster;
 	call hcd_reviewLedger;
@@ -79,11 +84,7 @@ hcd_takeStock = {
 // What the server does every 5 s.
 hcd_chores = [{
 	hcd_choresDue = (hcd_choresDue + 5) max (diag_tickTime + 3);
-	if (diag_tickTime >= hcd_censusDue) then hcd_takeStock else {
-		if (count playableUnits > hcd_seats) then {call hcd_countPeople; call hcd_writeRoster};
-		if (hcd_anyUnregistered) then hcd_writeRoster;
-		if (diag_tickTime > hcd_reviewDue) then hcd_reviewLedger;
-	};
+	if (diag_tickTime >= hcd_recheckDue min hcd_lateAt || count playableUnits > hcd_seats) then hcd_recheck;
 	if (hcd_rosterSent) then {
 		hcd_ownSequence = hcd_ownSequence + 1;
 		"hcd" callExtension (hcd_postPrefix + str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag]);

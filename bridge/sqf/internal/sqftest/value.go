@@ -142,5 +142,14 @@ func (a *Array) index(v any) int {
 	if _, nested := v.(*Array); nested || v == nil {
 		return -1
 	}
-	return slices.Index(a.Items, v)
+	v = orNull(v)
+	return slices.IndexFunc(a.Items, func(item any) bool { return orNull(item) == v })
+}
+
+// orNull turns a deleted group into grpNull.
+func orNull(v any) any {
+	if g, ok := v.(*Group); ok && g != nil && g.deleted {
+		return (*Group)(nil)
+	}
+	return v
 }
