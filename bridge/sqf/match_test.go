@@ -162,7 +162,7 @@ func TestAMatchWithACrashAReconnectAndADaemonRestart(t *testing.T) {
 	wantLogged(t, m.server, 1, fmt.Sprintf("timer: trigger; scripts %d, game 164, daemon ", sqf.Version))
 	wantLogged(t, m.server, 2, "hcd answers for delegation")
 	wantLogged(t, m.server, 1, "the mission places its own work: no answer")
-	wantLogged(t, m.server, 4, "hcd: ")
+	wantLogged(t, m.server, 4+len(logged(m.server, "took over")), "hcd: ")
 	wantLogged(t, returned, 1, "HC started")
 	wantLogged(t, returned, 2, "beating to the node on this host")
 	wantLogged(t, returned, 1, "reporting through the server alone")

@@ -122,12 +122,16 @@ hcd_peekAny = {
 // call hcd_fnc_hcs: the units of the HCs that the game calls alive.
 hcd_fnc_hcs = {+hcd_hcs};
 
+// The classes that are known to be men.
+hcd_men = [];
+
 // classes call hcd_fnc_size: one for a man and three for a vehicle. Anything but
 // a list gives 0, which means the kind's usual size.
 hcd_fnc_size = {
 	private "_x";
 	if (typeName _this != "ARRAY") exitWith {0};
-	3 * count _this - 2 * ({format ["%1", _x] isKindOf "Man"} count _this)
+	{if (typeName _x == "STRING" && {_x isKindOf "Man"}) then {hcd_men = hcd_men + [_x]}} forEach (_this - hcd_men);
+	count _this + 2 * count (_this - hcd_men)
 };
 
 // [name, the mission's choice, place, kind, size] call hcd_fnc_observe: if hcd left this

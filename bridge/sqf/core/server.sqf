@@ -84,6 +84,7 @@ hcd_recheck = {
 // What the server does every 5 s.
 hcd_chores = [{
 	hcd_choresDue = (hcd_choresDue + 5) max (diag_tickTime + 3);
+	if (hcd_present count hcd_hcs < count hcd_hcs) then {call hcd_rebuildRoster; call hcd_sendRoster};
 	if (diag_tickTime >= hcd_recheckDue min hcd_lateAt || count playableUnits > hcd_seats) then hcd_recheck;
 	if (hcd_rosterSent) then {
 		hcd_ownSequence = hcd_ownSequence + 1;
@@ -93,9 +94,8 @@ hcd_chores = [{
 
 // A post hears no refusal, so the roster is posted only once the node has taken it.
 hcd_serverJob = {
-	if (hcd_present count hcd_hcs < count hcd_hcs) then hcd_rebuildRoster;
-	if (hcd_rosterSent) then {hcd_rosterSent = "hcd" callExtension hcd_rosterPost == hcd_postAnswer} else hcd_sendRoster;
 	if (diag_tickTime >= hcd_choresDue) then {{call _x} forEach hcd_chores};
+	hcd_rosterSent = hcd_rosterSent && {"hcd" callExtension hcd_rosterPost == hcd_postAnswer} || hcd_sendRoster;
 };
 
 // With a player at the server, the timer ticks twice a second.

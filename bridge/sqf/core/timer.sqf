@@ -24,16 +24,18 @@ hcd_unpaused = {isNil {call _this; true}};
 hcd_sleep = {
 	hcd_wake = diag_tickTime + _this;
 	uiSleep _this;
-	hcd_overslept = (diag_tickTime - hcd_wake) max 0;
+	hcd_overslept = diag_tickTime - hcd_wake;
 };
 
 // Returns the scheduler's lag in seconds. It counts a sleep that has not ended yet.
 hcd_lag = {(diag_tickTime - hcd_wake) max hcd_overslept};
 
+// It ends the trigger's condition, which must stay false.
 hcd_tick = {
 	hcd_due = diag_tickTime + hcd_period;
-	if (call hcd_on_over) exitWith hcd_stop;
+	if (call hcd_on_over) exitWith {call hcd_stop; false};
 	{call _x} forEach hcd_jobs;
+	false
 };
 
 // Starts the roles that the mission is ready for. It is a job until none is left.
@@ -93,7 +95,7 @@ hcd_fnc_start = {
 
 	// The trigger exists on every machine, but its condition is set on this one alone.
 	hcd_trigger = createTrigger ["EmptyDetector", [0, 0, 0]];
-	hcd_trigger setTriggerStatements ["diag_tickTime >= hcd_due && {call hcd_tick; false}", "", ""];
+	hcd_trigger setTriggerStatements ["diag_tickTime >= hcd_due && hcd_tick", "", ""];
 
 	[] spawn {
 		while {5 call hcd_sleep; hcd_running} do {
