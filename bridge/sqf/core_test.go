@@ -10,24 +10,50 @@ import (
 	"hcd/bridge/sqf/internal/sqftest"
 )
 
-func manual(t *testing.T) string {
-	text, err := os.ReadFile("../../docs/mission.md")
+func manual(t *testing.T, page string) string {
+	text, err := os.ReadFile("../../docs/" + page)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(text)
 }
 
-func TestTheManualsAdapterWorksWithTheCoreAlone(t *testing.T) {
-	t.Parallel()
-	adapter := regexp.MustCompile("(?s)```sqf(.*?)```").FindStringSubmatch(manual(t))[1]
+// manualsMission returns a mission of the core and the adapter on that page.
+func manualsMission(t *testing.T, page string) fstest.MapFS {
+	adapter := regexp.MustCompile("(?s)```sqf(.*?)```").FindStringSubmatch(manual(t, page))[1]
 	files := fstest.MapFS{"initjipcompatible.sqf": {Data: []byte(adapter)}}
 	for name, file := range mission(t) {
 		if strings.HasPrefix(name, "hcd/core/") {
 			files[name] = file
 		}
 	}
-	m := newMatch(t, startDaemon(t), files, 1, 2)
+	return files
+}
+
+func TestTheManualsLedgerWorksWithTheCoreAlone(t *testing.T) {
+	t.Parallel()
+	m := newMatch(t, startDaemon(t), manualsMission(t, "work.md"), 1, 2)
+	for _, machine := range append(m.hcs, m.server) {
+		machine.Call(`my_patrols = 0; my_patrol = {my_patrols = my_patrols + 1}`)
+	}
+	const twice = `for "_i" from 1 to 2 do {[["Soldier", "Soldier"], [0, 0, 0]] call my_delegate}`
+	m.Run(5)
+	m.server.Call(twice)
+	m.Run(2)
+	m.server.Call(twice)
+	m.disconnect(m.hcs[0])
+	m.Run(10)
+	m.wantLoad(map[int]int{2: 2, 5: 6})
+	wantValue(t, m.server, "my_patrols", "1")
+	m.daemon.stop()
+	m.server.Call(twice)
+	m.Run(1)
+	m.wantLoad(map[int]int{2: 6, 5: 6})
+}
+
+func TestTheManualsAdapterWorksWithTheCoreAlone(t *testing.T) {
+	t.Parallel()
+	m := newMatch(t, startDaemon(t), manualsMission(t, "mission.md"), 1, 2)
 	player := m.join(sqftest.Player, 9, m.human("WEST", "Ann", 9))
 	delegateTwice := func() {
 		m.server.Call(`for "_i" from 1 to 2 do {[["Soldier", "Soldier"], [0, 0, 0]] call my_delegate}`)
@@ -68,7 +94,8 @@ func TestTheManualNamesEveryPublicFunctionAndNoOther(t *testing.T) {
 		}
 	}
 	public := regexp.MustCompile(`hcd_(fnc|on)_\w+`)
-	for _, pair := range [][2]string{{core, manual(t)}, {manual(t), core}} {
+	pages := manual(t, "mission.md") + manual(t, "work.md")
+	for _, pair := range [][2]string{{core, pages}, {pages, core}} {
 		for _, name := range public.FindAllString(pair[0], -1) {
 			if !strings.Contains(pair[1], name) {
 				t.Errorf("%s is in only one of the core and the manual", name)
