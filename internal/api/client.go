@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 )
@@ -26,8 +27,13 @@ func (c Client) Get(ctx context.Context, path string, answer any) error {
 	return c.do(ctx, http.MethodGet, path, nil, answer, 5*time.Second)
 }
 
+// Download is Get for an answer that may be large. If answer is an io.Writer, it gets the body as it is.
+func (c Client) Download(ctx context.Context, path string, answer any) error {
+	return c.do(ctx, http.MethodGet, path, nil, answer, time.Minute)
+}
+
 // Post sends a write and reads the reply into answer, which may be nil.
-func (c Client) Post(ctx context.Context, path string, write Write, answer any) error {
+func (c Client) Post(ctx context.Context, path string, write, answer any) error {
 	body, err := json.Marshal(write)
 	if err != nil {
 		return err
@@ -63,6 +69,9 @@ func (c Client) do(ctx context.Context, method, path string, body []byte, answer
 		if reply.Decode(&failed) == nil && failed.Cause != "" {
 			return failed
 		}
+	} else if file, raw := answer.(io.Writer); raw {
+		_, err := io.Copy(file, response.Body)
+		return err
 	} else if answer == nil || reply.Decode(answer) == nil {
 		return nil
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -24,17 +25,19 @@ type Status struct {
 	Bridge  string `json:"bridge"`
 	// DataDir is a full path, or empty on a client node.
 	DataDir string `json:"data_dir"`
-	// Incidents lists what needs a person.
-	Incidents []alert.Incident `json:"incidents"`
+	// Time is the agent's clock, in Unix seconds; 0 on a client node.
+	Time int64 `json:"time"`
+	alert.Assessment
 }
 
 func (s *Server) status(*http.Request) (any, error) {
-	status := Status{Role: s.Role, Version: version.String(), Bridge: s.Bridge, Incidents: []alert.Incident{}}
+	status := Status{Role: s.Role, Version: version.String(), Bridge: s.Bridge}
 	if s.Fleet != nil {
-		status.Status, status.Incidents = s.Monitor.Status()
-		status.DataDir = s.DataDir
+		status.Status, status.Assessment = s.Monitor.Status()
+		status.DataDir, status.Time = s.DataDir, s.Monitor.Now().Unix()
 	} else {
 		status.Node, status.HCs, status.Nodes, status.Problems = s.Name, []delegation.HC{}, []cluster.Member{}, []string{}
+		status.Incidents, status.Summary = []alert.Incident{}, alert.Summary{Level: alert.Unknown, Text: "A client node follows no match."}
 	}
 	return status, nil
 }
@@ -42,9 +45,26 @@ func (s *Server) status(*http.Request) (any, error) {
 // Units is the answer to GET /v1/units.
 type Units struct {
 	Groups []delegation.Group `json:"groups"`
+	// Stale has the age in seconds of each owner's last report, if that is old.
+	Stale map[int]float64 `json:"stale,omitempty"`
+	// Work counts the match's groups by kind.
+	Work []delegation.Tally `json:"work,omitempty"`
 }
 
-func (s *Server) units(*http.Request) (any, error) { return Units{s.Fleet.Groups()}, nil }
+func (s *Server) units(*http.Request) (any, error) {
+	const serverOwner = 2
+	status := s.Fleet.Status()
+	units := Units{s.Fleet.Groups(), map[int]float64{}, status.Work}
+	if status.Server.Stale {
+		units.Stale[serverOwner] = status.Server.ReportAge
+	}
+	for _, hc := range status.HCs {
+		if hc.Stale {
+			units.Stale[hc.Owner] = hc.ReportAge
+		}
+	}
+	return units, nil
+}
 
 // Events is the answer to GET /v1/events.
 type Events struct {
@@ -57,9 +77,13 @@ func (s *Server) events(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, kind := literal.Name(query.Get("name")), query.Get("kind")
+	name, kind := literal.Name(query.Get("name")), strings.ToLower(query.Get("kind"))
+	all := s.Fleet.Events()
+	if err := checkFilter(all, name, kind); err != nil {
+		return nil, err
+	}
 	events := []registry.Event{}
-	for _, event := range slices.Backward(s.Fleet.Events()) {
+	for _, event := range slices.Backward(all) {
 		if (name == "" || name == event.Name) && (kind == "" || kind == event.Kind) {
 			event.Source, event.Number = "", 0
 			if events = append(events, event); len(events) == limit {
@@ -69,6 +93,25 @@ func (s *Server) events(r *http.Request) (any, error) {
 	}
 	slices.Reverse(events)
 	return Events{events}, nil
+}
+
+// EventKinds lists every kind of event.
+func EventKinds() []string { return slices.Concat(registry.EventKinds, alert.EventKinds()) }
+
+// checkFilter refuses a slip, whose empty answer would pass for "nothing happened".
+func checkFilter(events []registry.Event, name, kind string) error {
+	// A newer node of the fleet may know more kinds.
+	if kind != "" && !slices.Contains(EventKinds(), kind) && !slices.ContainsFunc(events, func(e registry.Event) bool { return e.Kind == kind }) {
+		return failf(http.StatusBadRequest, "%.40q is not a kind of event; the kinds are %s", kind, strings.Join(EventKinds(), ", "))
+	}
+	if name == "" {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, event := range events {
+		names[event.Name] = true
+	}
+	return checkSpelling(name, slices.Sorted(maps.Keys(names)), "")
 }
 
 // Pick is the answer to GET /v1/pick: a decision, and the HCs that it was made from.

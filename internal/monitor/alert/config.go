@@ -18,17 +18,26 @@ type Config struct {
 	CommandTimeout time.Duration `mapstructure:"command_timeout"`
 
 	ExpectedHCs int `mapstructure:"expected_hcs"`
-	// QuietAfter is how long without a roster makes the game server quiet.
+	// QuietAfter is how long a running match may go without a roster.
 	QuietAfter time.Duration `mapstructure:"quiet_after"`
-	// Grace is how long an incident must last to be told, and stay away to be over.
+	// RestartGrace is how long the next match may take to begin after one has ended.
+	RestartGrace       time.Duration `mapstructure:"restart_grace"`
+	ServerSlowBelowFPS float64       `mapstructure:"server_slow_below_fps"`
+	// GroupCapAt is how many groups on one side make an incident.
+	GroupCapAt int `mapstructure:"group_cap_at"`
+
+	// Grace is how long an incident must last before its alert, and be over before its all-clear.
 	Grace time.Duration `mapstructure:"grace"`
-	// JoinGrace stands in for Grace while HCs are too few: they take a while to load a mission.
+	// JoinGrace is how long HCs may take to load a mission and register.
 	JoinGrace time.Duration `mapstructure:"join_grace"`
 
-	// Cooldown is the least time between two alerts about the same thing.
+	// Cooldown is the least time between two alerts about one thing, unless an all-clear came between them.
 	Cooldown   time.Duration `mapstructure:"cooldown"`
 	MaxPerHour int           `mapstructure:"max_per_hour"`
 }
+
+// maxGroups is how many groups the engine allows each side.
+const maxGroups = 144
 
 const (
 	formatAuto    = "auto"
@@ -40,7 +49,8 @@ const (
 func DefaultConfig() Config {
 	return Config{
 		Format: formatAuto, CommandTimeout: time.Minute,
-		QuietAfter: 45 * time.Second, Grace: 10 * time.Second, JoinGrace: 2 * time.Minute,
+		QuietAfter: 45 * time.Second, RestartGrace: 15 * time.Minute, ServerSlowBelowFPS: 15, GroupCapAt: 135,
+		Grace: 10 * time.Second, JoinGrace: 5 * time.Minute,
 		Cooldown: 10 * time.Minute, MaxPerHour: 20,
 	}
 }
@@ -66,6 +76,9 @@ func (c Config) Validate() error {
 	check(c.CommandTimeout > 0, "command_timeout must be above zero")
 	check(c.ExpectedHCs >= 0, "expected_hcs must be zero or more")
 	check(c.QuietAfter > 0, "quiet_after must be above zero")
+	check(c.RestartGrace > 0, "restart_grace must be above zero")
+	check(c.ServerSlowBelowFPS >= 0, "server_slow_below_fps must be zero or more")
+	check(c.GroupCapAt > 0, "group_cap_at must be above zero")
 	check(c.Grace > 0, "grace must be above zero")
 	check(c.JoinGrace > 0, "join_grace must be above zero")
 	check(c.Cooldown > 0, "cooldown must be above zero")

@@ -1,154 +1,192 @@
-// Package alert decides what needs a person, and tells them once.
 package alert
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"hcd/cluster"
+	"hcd/delegation"
 	"hcd/internal/replica"
 )
 
-// The kinds of incident.
-const (
-	Gone        = "gone"
-	Silent      = "silent"
-	Stalled     = "stalled"
-	TooFew      = "too-few"
-	ServerQuiet = "server-quiet"
-	NoQuorum    = "no-quorum"
-	// These two are shown and never sent: by themselves they do the match no harm.
-	NodeDown    = "node-down"
-	NodeProblem = "node-problem"
-)
-
-// Test is the kind of an alert that a person asked for, and waits for.
-const Test = "test"
-
-// Kinds lists every kind of incident.
-var Kinds = []string{Gone, Silent, Stalled, TooFew, ServerQuiet, NoQuorum, NodeDown, NodeProblem}
-
-// Incident is something that needs a person.
-type Incident struct {
-	Kind string `json:"kind"`
-	// Name is that of the HC or node that it is about, if any.
-	Name  string `json:"name"`
-	Owner int    `json:"owner"`
-	Text  string `json:"text"`
-}
-
-func (i Incident) aboutHC() bool { return i.Kind == Gone || i.Kind == Silent || i.Kind == Stalled }
-
 // Incidents lists what needs a person now, the gravest first.
-func (j *Judge) Incidents(status replica.Status) []Incident {
+func (j *Judge) Incidents(now time.Time, status replica.Status) []Incident {
+	j.watchServer(now, status)
 	incidents := []Incident{}
 	if !status.Quorum {
 		incidents = append(incidents, noQuorum(status))
 	}
-	switch hcs, age := j.hcIncidents(status), rosterAge(status); {
-	case age >= j.config.QuietAfter:
-		incidents = append(incidents, serverQuiet(status))
-	case age >= rosterOverdue && slices.ContainsFunc(hcs, func(i Incident) bool { return i.Kind == Silent }):
-		// Too soon to be sure, but nobody should go looking at the HCs alone.
-		incidents = append(append(incidents, serverQuiet(status)), hcs...)
-	default:
-		incidents = append(incidents, hcs...)
+	if status.SecondServer != "" {
+		incidents = append(incidents, Incident{Kind: SecondServer, Text: fmt.Sprintf(
+			"two game servers call this fleet: match %s is refused while match %s runs", status.SecondServer, status.Match)})
 	}
-	for _, node := range status.Nodes {
-		switch {
-		case down(node) && status.Quorum:
-			incidents = append(incidents, Incident{Kind: NodeDown, Name: node.Name, Text: "node " + node.Name + " is down"})
-		case node.Degraded && node.Name != status.Node:
-			incidents = append(incidents, Incident{Kind: NodeProblem, Name: node.Name, Text: "the disk of node " + node.Name + " is failing"})
+	return append(incidents, slices.Concat(j.matchIncidents(status), nodeIncidents(status))...)
+}
+
+func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
+	switch {
+	case status.Phase == delegation.PhaseWaiting:
+		return nil
+	case status.Phase == delegation.PhaseEnded:
+		if age := duration(status.EndedAge); age >= j.config.RestartGrace {
+			incidents = append(incidents, serverQuiet(status, "the match ended %v ago, and no new one has begun", age))
 		}
+		return incidents
 	}
-	for _, problem := range status.Problems {
-		incidents = append(incidents, Incident{Kind: NodeProblem, Name: status.Node, Text: problem})
+	// When HCs fall silent along with the server, it is shown early: nobody should look only at the HCs.
+	age := duration(status.RosterAge)
+	quiet, suspected := age >= j.config.QuietAfter, rosterIsOverdue(status) && countIn(status, delegation.StateSilent) > 0
+	if quiet || suspected {
+		incidents = append(incidents, serverQuiet(status, "the game server has sent no roster for %v", age))
+	}
+	if quiet {
+		return incidents // the rest is old news
+	}
+	if j.serverSlow.on {
+		incidents = append(incidents, Incident{Kind: ServerSlow, Text: "the game server is slow: " + j.serverSlow.reason})
+	}
+	if len(status.HCs) > 0 && countIn(status, delegation.StateLive) == 0 && !suspected && !slices.ContainsFunc(status.HCs, j.isLoading) {
+		incidents = append(incidents, noHC(status))
+	}
+	incidents = append(incidents, j.hcIncidents(status)...)
+	if j.accountedFor(status) < j.config.ExpectedHCs && !j.awaitsHCs(status) {
+		incidents = append(incidents, Incident{Kind: TooFew, Text: fmt.Sprintf(
+			"too few HCs are live: %d of %d", countIn(status, delegation.StateLive), j.config.ExpectedHCs)})
+	}
+	for _, side := range slices.Sorted(maps.Keys(status.Groups)) {
+		if groups := status.Groups[side]; groups >= j.config.GroupCapAt {
+			incidents = append(incidents, Incident{Kind: GroupCap, Name: side, Text: fmt.Sprintf(
+				"side %s has %d of its %d groups; at the limit it gets no new AI", side, groups, maxGroups)})
+		}
 	}
 	return incidents
 }
 
-// hcIncidents passes over a drained HC: whoever drained it may well restart it.
+// hcIncidents leaves out a drained HC: whoever drained it may well restart it.
 func (j *Judge) hcIncidents(status replica.Status) (incidents []Incident) {
-	for _, event := range j.gone {
-		if event.Match == status.Match && !status.Settings.Drained[event.Name] {
+	for _, event := range j.attendance.gone {
+		if event.Match == status.Match && !status.Settings.Draining(event.Name) {
 			incidents = append(incidents, Incident{Gone, event.Name, event.Owner, event.Text})
 		}
 	}
-	drained := 0
+	kinds := map[string]string{delegation.StateSilent: Silent, delegation.StateStalled: Stalled, delegation.StateSlow: Slow}
 	for _, hc := range status.HCs {
-		switch {
-		case hc.Drained:
-			drained++
-		case hc.State == Silent || hc.State == Stalled:
-			text := fmt.Sprintf("%s (owner %d) is %s: %s", hc.Name, hc.Owner, hc.State, hc.Reason)
-			incidents = append(incidents, Incident{hc.State, hc.Name, hc.Owner, text})
+		if kind := kinds[hc.State]; kind != "" && !hc.Drained && !j.isLoading(hc) {
+			incidents = append(incidents, Incident{kind, hc.Name, hc.Owner, describe(hc)})
 		}
-	}
-	// A shortfall that those explain is no second incident.
-	if live := liveHCs(status); live+drained+len(incidents) < j.config.ExpectedHCs {
-		incidents = append(incidents, Incident{Kind: TooFew, Text: fmt.Sprintf("too few HCs are live: %d of %d", live, j.config.ExpectedHCs)})
 	}
 	return incidents
 }
 
-func noQuorum(status replica.Status) Incident {
-	var missing []string
-	for _, node := range status.Nodes {
-		if down(node) || node.Degraded {
-			missing = append(missing, node.Name)
-		}
-	}
-	text := "quorum is lost: picks go on, but settings cannot change"
-	if len(missing) > 0 {
-		text += " (out of service: " + strings.Join(missing, ", ") + ")"
-	}
-	return Incident{Kind: NoQuorum, Text: text}
+func describe(hc delegation.HC) string {
+	return fmt.Sprintf("%s (owner %d) is %s: %s", hc.Name, hc.Owner, hc.State, hc.Reason)
 }
 
-func serverQuiet(status replica.Status) Incident {
-	text := fmt.Sprintf("the game server has sent no roster for %v", rosterAge(status).Truncate(time.Second))
-	if !alive(status, status.Writer) {
+// isLoading reports whether an HC has connected, and may still be loading the mission.
+func (j *Judge) isLoading(hc delegation.HC) bool {
+	return !hc.Reported && hc.Registered != nil && !*hc.Registered && duration(hc.ReportAge) < j.config.JoinGrace
+}
+
+// awaitsHCs reports whether the HCs still have time to come back after the normal end of a match.
+func (j *Judge) awaitsHCs(status replica.Status) bool {
+	return j.attendance.afterEnd && duration(status.MatchAge) < j.config.JoinGrace
+}
+
+// accountedFor counts the HCs that are connected, and those whose absence a drain or another incident explains.
+func (j *Judge) accountedFor(status replica.Status) int {
+	count, counted := 0, map[string]bool{}
+	add := func(name string) { count, counted[name] = count+1, true }
+	for _, hc := range status.HCs {
+		add(hc.Name)
+	}
+	for _, event := range j.attendance.gone {
+		if event.Match == status.Match {
+			add(event.Name)
+		}
+	}
+	for name := range j.attendance.names { // a drain on a misspelt name explains nothing
+		if status.Settings.Draining(name) && !counted[name] {
+			add(name)
+		}
+	}
+	return count
+}
+
+func noHC(status replica.Status) Incident {
+	var states []string
+	for _, hc := range status.HCs {
+		states = append(states, hc.Name+" is "+hc.State)
+	}
+	return Incident{Kind: NoHC, Text: "no HC is live: " + strings.Join(states, ", ")}
+}
+
+func serverQuiet(status replica.Status, format string, age time.Duration) Incident {
+	text := fmt.Sprintf(format, age.Truncate(time.Second))
+	if !isAlive(status, status.Writer) {
 		text += "; its node " + status.Writer + " is down"
 	}
 	return Incident{Kind: ServerQuiet, Text: text}
 }
 
-// down counts a voter that was stopped cleanly too, since quorum misses it all the same.
-func down(node cluster.Member) bool {
-	return node.State == "failed" || node.State == "left" && node.Voter
+// slowness says whether the game server is slow. Like an HC's, it changes only
+// once the reports have disagreed with it for delegation.slow_after.
+type slowness struct {
+	on bool
+	// turning is when the reports began to disagree; zero while they agree.
+	turning time.Time
+	// reason is that of the latest slow report.
+	reason string
 }
 
-func alive(status replica.Status, name string) bool {
-	return slices.ContainsFunc(status.Nodes, func(node cluster.Member) bool { return node.Name == name && node.State == "alive" })
+func (j *Judge) watchServer(now time.Time, status replica.Status) {
+	s := &j.serverSlow
+	if status.Phase != delegation.PhaseRunning || !status.Server.Reported || status.Server.Stale {
+		*s = slowness{}
+		return
+	}
+	reason := j.whyServerIsSlow(status.Server)
+	if reason != "" {
+		s.reason = reason
+	}
+	if s.on == (reason != "") {
+		s.turning = time.Time{}
+		return
+	}
+	if s.turning.IsZero() {
+		s.turning = now.Add(-duration(status.Server.ReportAge))
+	}
+	if now.Sub(s.turning) >= j.rules.SlowAfter {
+		s.on, s.turning = !s.on, time.Time{}
+	}
 }
 
-func rosterAge(status replica.Status) time.Duration {
-	return time.Duration(status.RosterAge * float64(time.Second))
+// whyServerIsSlow returns "" for a report that is within the limits.
+func (j *Judge) whyServerIsSlow(server delegation.Server) string {
+	var reasons []string
+	if server.FPS < j.config.ServerSlowBelowFPS {
+		reasons = append(reasons, fmt.Sprintf("it fell to %v fps", math.Round(server.FPS*10)/10))
+	}
+	if j.rules.Lagging(server.Lag) {
+		reasons = append(reasons, fmt.Sprintf("its scripts ran %v s late", math.Round(server.Lag)))
+	}
+	return strings.Join(reasons, ", and ")
 }
 
-func liveHCs(status replica.Status) (live int) {
+// rosterOverdue is three missed rosters: the game server may be the one in trouble.
+const rosterOverdue = 6 * time.Second
+
+func rosterIsOverdue(status replica.Status) bool { return duration(status.RosterAge) >= rosterOverdue }
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+
+func countIn(status replica.Status, state string) (count int) {
 	for _, hc := range status.HCs {
-		if hc.State == "live" {
-			live++
+		if hc.State == state {
+			count++
 		}
 	}
-	return live
-}
-
-// Sender names the node that sends the fleet's alerts, or "" if none can. Of the
-// live nodes that have someone to tell, it is the game server's, or else the
-// first by name. Each node works that out alone, so it needs no quorum.
-func Sender(status replica.Status) (name string) {
-	for _, node := range status.Nodes {
-		if node.Alerts && node.Name == status.Writer {
-			return node.Name
-		} else if node.Alerts {
-			name = min(cmp.Or(name, node.Name), node.Name)
-		}
-	}
-	return name
+	return count
 }

@@ -2,8 +2,11 @@ package alert_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -85,6 +88,11 @@ func (n node) events(prefix string) []registry.Event {
 	return slices.DeleteFunc(slices.Clone(n.Fleet.Events()), func(e registry.Event) bool { return !strings.HasPrefix(e.Kind, prefix) })
 }
 
+func (n node) incidents() []alert.Incident {
+	_, assessment := n.Monitor.Status()
+	return assessment.Incidents
+}
+
 func (n node) dropHC(t *testing.T) (roster func()) {
 	game := testkit.Dial(t, n.Bridge)
 	game.Call(`["roster","m1",[[4,"HC-1",true]]]`)
@@ -112,11 +120,16 @@ func TestHCDropsOnAnEmptyServerAndNobodyLooksForHours(t *testing.T) {
 	if gone := n.events("gone"); len(gone) != 1 || gone[0].Units != 12 || !gone[0].Time.Equal(dropped) {
 		t.Errorf("the events are %+v", gone)
 	}
-	if _, incidents := n.Monitor.Status(); len(incidents) != 1 || incidents[0].Kind != alert.Gone {
+	if incidents := n.incidents(); len(incidents) != 1 || incidents[0].Kind != alert.Gone {
 		t.Errorf("the incidents are %+v", incidents)
 	}
 	if alerts := n.events("alert-"); len(alerts) != 1 || len(s.received) > 0 {
 		t.Errorf("alerts were repeated: %+v", alerts)
+	}
+
+	s.pass(20*time.Second, time.Second, func() { game.Call(`["roster","m1",[[5,"HC-1",true]]]`); game.Call(`["relay","m1",5,1,46,[]]`) }, n)
+	if got := s.next(); got.Kind != alert.Resolved || got.Resolves != alert.Gone || got.Name != "HC-1" || got.Seconds != 7*3600+1 {
+		t.Errorf("the all-clear is %+v", got)
 	}
 }
 
@@ -154,8 +167,26 @@ func TestLostAlertNeedsAttention(t *testing.T) {
 	n := s.start("alpha", true)
 	n.dropHC(t)
 	testkit.Eventually(t, "the delivery fails", func() bool { return n.Monitor.Deliveries()[0].Failed == 1 })
-	const want = "the latest alert was lost: the webhook at 127.0.0.1 answered 404 Not Found"
-	if _, incidents := n.Monitor.Status(); len(incidents) != 2 || incidents[1].Text != want {
+	const want = "an alert was lost: the webhook at 127.0.0.1 answered 404 Not Found"
+	if incidents := n.incidents(); len(incidents) != 2 || incidents[1].Text != want {
 		t.Errorf("the incidents are %+v", incidents)
+	}
+}
+
+func TestIncidentIsSeenAfterTheStoreWasDamaged(t *testing.T) {
+	s := newSite(t, http.StatusOK)
+	n := s.start("alpha", true)
+	game := testkit.Dial(t, n.Bridge)
+	for i := range 20 {
+		game.Call(fmt.Sprintf(`["roster","old%d",[]]`, i))
+	}
+	testkit.Eventually(t, "the events are stored", func() bool { return n.events("match")[19].ID > 0 })
+	n.stop()
+	if err := os.WriteFile(filepath.Join(n.settings.DataDir, "raft.db"), []byte("damaged"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.run(n.settings).dropHC(t)
+	if got := s.next(); got.Kind != alert.Gone {
+		t.Errorf("got %+v", got)
 	}
 }

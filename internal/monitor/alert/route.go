@@ -7,29 +7,38 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"time"
+
+	"hcd/internal/protocol/literal"
+)
+
+const (
+	routeWebhook = "webhook"
+	routeCommand = "command"
 )
 
 // Route is one way to tell someone.
 type Route struct {
 	Name string
+	// Send makes one attempt.
 	Send func(context.Context, Alert) error
+	// target differs when the settings name another receiver.
+	target string
 }
 
 // Routes returns the webhook and the command, as far as they are set.
 func (c Config) Routes() (routes []Route) {
 	if c.Webhook != "" {
-		routes = append(routes, Route{"webhook", newWebhook(c).send})
+		routes = append(routes, Route{routeWebhook, newWebhook(c).send, c.Format + " " + c.Webhook})
 	}
 	if len(c.Command) > 0 {
-		routes = append(routes, Route{"command", c.runCommand})
+		routes = append(routes, Route{routeCommand, c.runCommand, fmt.Sprintf("%q", c.Command)})
 	}
 	return routes
 }
 
-// runCommand runs the command once, with no shell, and with the alert only in
-// its variables. Its output is not read: a game that it starts would inherit the
-// pipe, and hold it open or die of its closing.
+// runCommand runs the command once, with no shell, and with the alert only in its variables.
 func (c Config) runCommand(ctx context.Context, alert Alert) error {
 	ctx, cancel := context.WithTimeout(ctx, c.CommandTimeout)
 	defer cancel()
@@ -45,12 +54,38 @@ func (c Config) runCommand(ctx context.Context, alert Alert) error {
 		"HCD_ALERT_LIVE="+strconv.Itoa(alert.Live),
 		"HCD_ALERT_EXPECTED="+strconv.Itoa(alert.Expected),
 	)
+	// The output goes to a file. A game that the command starts would inherit a
+	// pipe, and hold it open or die when it closes. With no room for a file, the command still runs.
+	output, err := os.CreateTemp("", "hcd-alert-")
+	if err == nil {
+		defer os.Remove(output.Name())
+		defer output.Close()
+		cmd.Stdout, cmd.Stderr = output, output
+	}
 	switch err := cmd.Run(); {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("the command %s was stopped after %v (alerts.command_timeout)", c.Command[0], c.CommandTimeout)
+		return fmt.Errorf("the command %s was stopped after %v (alerts.command_timeout)%s", c.Command[0], c.CommandTimeout, lastLines(output))
 	default:
-		return fmt.Errorf("the command %s failed: %w", c.Command[0], err)
+		return fmt.Errorf("the command %s failed: %w%s", c.Command[0], err, lastLines(output))
 	}
+}
+
+// lastLines returns the end of a command's output as one line, to follow an error.
+func lastLines(output *os.File) string {
+	const maxBytes, maxLines = 600, 6
+	info, err := output.Stat()
+	if err != nil {
+		return ""
+	}
+	end := make([]byte, min(info.Size(), maxBytes))
+	read, _ := output.ReadAt(end, info.Size()-int64(len(end)))
+	var lines []string
+	for line := range strings.Lines(string(end[:read])) {
+		if line = strings.TrimSpace(literal.Text(line)); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return when(len(lines) > 0, "; it printed: "+strings.Join(lines[max(0, len(lines)-maxLines):], " | "))
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 	"unicode/utf16"
 
@@ -23,24 +22,22 @@ const (
 	wildName   = "@everyone ``` [x](http://other.test) $(touch made) & %PATH%; é"
 )
 
-var sample = Alert{Incident{Gone, wildName, 4, wildName + " is gone"}, time.Unix(2e9, 0).UTC(), "m1", "alpha", 1, 2}
+var sample = Alert{
+	Incident: Incident{Gone, wildName, 4, wildName + " is gone"}, Time: time.Unix(2e9, 0).UTC(), Match: "m1", Node: "alpha", Live: 1, Expected: 2,
+}
 
-// receiver answers with each code in turn, and then with 204.
-func receiver(t *testing.T, format string, codes ...int) (webhook, *[]string) {
+// receiver keeps the bodies that it is sent.
+func receiver(t *testing.T, format string) (webhook, *[]string) {
 	var bodies []string
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if r.Method != http.MethodPost || r.URL.Path != secretPath || r.Header.Get("Content-Type") != "application/json" {
 			t.Errorf("got %s %s %v", r.Method, r.URL, r.Header)
 		}
-		w.Header().Set("Location", "/elsewhere")
 		bodies = append(bodies, string(body))
-		w.WriteHeader(append(codes, 204)[min(len(bodies)-1, len(codes))])
 	}))
 	t.Cleanup(server.Close)
-	hook := newWebhook(Config{Webhook: server.URL + secretPath, Format: format})
-	hook.pause = time.Millisecond
-	return hook, &bodies
+	return newWebhook(Config{Webhook: server.URL + secretPath, Format: format}), &bodies
 }
 
 func TestPlainJSON(t *testing.T) {
@@ -87,47 +84,8 @@ func TestFormatGoesByTheHost(t *testing.T) {
 	}
 }
 
-func TestWebhookRetriesOnlyWhatMayPass(t *testing.T) {
-	for _, c := range []struct {
-		codes []int
-		posts int
-		want  string
-	}{
-		{[]int{500, 429}, 3, "<nil>"},
-		{[]int{404}, 1, "the webhook at 127.0.0.1 answered 404 Not Found"},
-		{[]int{307}, 1, "the webhook at 127.0.0.1 answered 307 Temporary Redirect"},
-		{slices.Repeat([]int{502}, 9), attempts, "the webhook at 127.0.0.1 answered 502 Bad Gateway"},
-	} {
-		hook, bodies := receiver(t, formatJSON, c.codes...)
-		if got := fmt.Sprint(hook.send(t.Context(), sample)); got != c.want || len(*bodies) != c.posts {
-			t.Errorf("%v: got %s after %d posts", c.codes, got, len(*bodies))
-		}
-	}
-}
-
-type answering func() *http.Response
-
-func (answer answering) RoundTrip(*http.Request) (*http.Response, error) { return answer(), nil }
-
-func TestWebhookWaitsAsLongAsItIsAsked(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		began, asked := time.Now(), []string{"30.5", "", "1e9", "0", "soon", ""}
-		var posts []string
-		hook := newWebhook(Config{Webhook: "http://hooks.test"})
-		hook.client.Transport = answering(func() *http.Response {
-			posts = append(posts, time.Since(began).String())
-			return &http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {asked[len(posts)-1]}}, Body: http.NoBody}
-		})
-		want := []string{"0s", "30.5s", "34.5s", "2m34.5s", "2m50.5s", "3m22.5s"}
-		if err := hook.send(t.Context(), sample); err == nil || !slices.Equal(posts, want) {
-			t.Errorf("posted at %v: %v", posts, err)
-		}
-	})
-}
-
 func TestNoErrorQuotesTheWebhook(t *testing.T) {
 	hook := newWebhook(Config{Webhook: "http://user:s3cret@" + testkit.FreeAddress(t) + secretPath + "?s3cret"})
-	hook.pause = 0
 	faults := []error{hook.send(t.Context(), sample)}
 	for _, malformed := range []string{"discord.com" + secretPath, "https://bad host" + secretPath, "ftp://hooks.test" + secretPath} {
 		config := DefaultConfig()
@@ -148,6 +106,10 @@ func TestMain(m *testing.M) {
 		m.Run()
 	case os.Args[1] == "hang":
 		time.Sleep(time.Minute)
+	case os.Args[1] == "deny":
+		fmt.Print(strings.Repeat("a line of no interest\r\n", 1000))
+		fmt.Fprint(os.Stderr, "\x1b\r\nAccess is denied.\r\n\r\n")
+		os.Exit(1)
 	case os.WriteFile(os.Args[1], []byte(strings.Join(append(os.Args[2:], os.Environ()...), "\n")+"\n"), 0o600) != nil:
 		os.Exit(3)
 	}
@@ -175,7 +137,10 @@ func TestCommandFailuresNameTheCause(t *testing.T) {
 	for want, config := range map[string]Config{
 		"exit status 3":     {Command: []string{os.Args[0], missing}, CommandTimeout: time.Minute},
 		missing + " failed": {Command: []string{missing}, CommandTimeout: time.Minute},
-		"stopped after":     {Command: []string{os.Args[0], "hang"}, CommandTimeout: 50 * time.Millisecond},
+		"exit status 1; it printed: " + strings.Repeat("a line of no interest | ", 5) + "Access is denied.": {
+			Command: []string{os.Args[0], "deny"}, CommandTimeout: time.Minute,
+		},
+		"stopped after": {Command: []string{os.Args[0], "hang"}, CommandTimeout: 50 * time.Millisecond},
 	} {
 		if err := config.runCommand(t.Context(), sample); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -56,6 +56,7 @@ func (c Config) Validate() error {
 // Each record is one line, with whatever is not printable escaped.
 type Log struct {
 	*slog.Logger
+	level   slog.LevelVar
 	outputs []*queue
 	file    *lumberjack.Logger
 }
@@ -70,17 +71,21 @@ func Open(config Config, console io.Writer) (*Log, error) {
 		file := &lumberjack.Logger{Filename: config.File, MaxSize: config.MaxSizeMB, MaxBackups: config.Keep}
 		log.file, writers = file, append(writers, file)
 	}
+	log.SetLevel(config.Level)
 	var handlers []slog.Handler
 	for _, w := range writers {
 		// A queue each, so that a frozen console costs the file nothing.
 		q := &queue{lines: make(chan []byte, backlog), stop: make(chan struct{}), stopped: make(chan struct{})}
 		go q.drain(w)
 		log.outputs = append(log.outputs, q)
-		handlers = append(handlers, slog.NewTextHandler(q, &slog.HandlerOptions{Level: levels[config.Level]}))
+		handlers = append(handlers, slog.NewTextHandler(q, &slog.HandlerOptions{Level: &log.level}))
 	}
 	log.Logger = slog.New(slog.NewMultiHandler(handlers...))
 	return log, nil
 }
+
+// SetLevel changes what is logged. The level must be a valid one.
+func (l *Log) SetLevel(level string) { l.level.Set(levels[level]) }
 
 // probe finds a bad path at the start, since later failures have nowhere to be told.
 func probe(path string) error {

@@ -1,5 +1,5 @@
 // Package metrics measures a node: for Prometheus, and for the page's charts.
-// But for the count of picks, a scrape reads what the node keeps anyway.
+// Only picks are counted for it. The rest of a scrape is read from what the node keeps anyway.
 package metrics
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"hcd/delegation"
+	"hcd/cluster"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/replica"
@@ -31,10 +31,10 @@ func New(role string, dog *watchdog.Watchdog, monitor *alert.Monitor) *Metrics {
 		out.gauge("build_info", "Always 1.", 1, "version", version.String(), "role", role)
 		out.watchdog(dog.Counters())
 		if monitor != nil {
-			status, incidents := monitor.Status()
+			status, assessment := monitor.Status()
 			out.match(status.View)
 			out.nodes(status)
-			out.alerts(incidents, monitor.Deliveries())
+			out.alerts(assessment, monitor.Deliveries())
 		}
 	}))
 	// A compressor would take more memory than all the rest.
@@ -73,51 +73,13 @@ func flag(set bool) float64 {
 	return 0
 }
 
-var hcStates = []string{"live", "slow", "suspect", "stalled", "draining", "silent"}
-
-func (out scrape) match(view delegation.View) {
-	inState := map[string]float64{}
-	for _, hc := range view.HCs {
-		inState[hc.State]++
-		out.hc(hc)
-	}
-	for _, state := range hcStates {
-		out.gauge("hcs", "HCs in each state.", inState[state], "state", state)
-	}
-	out.gauge("observing", "1 in observe mode.", flag(view.Mode == "observe"))
-	if view.Match != "" {
-		out.gauge("roster_age_seconds", "Time since the game server's last roster.", view.RosterAge)
-		out.gauge("imbalance_units", "The heaviest HC's units less the lightest's.", float64(view.Imbalance))
-	}
-	if server := view.Server; server.Reported {
-		out.gauge("server_units", "AI units on the game server.", float64(server.Units))
-		out.gauge("server_fps", "The game server's frames a second.", server.FPS)
-		out.gauge("server_share_ratio", "The game server's part of all units.", server.Share)
-	}
-}
-
-func (out scrape) hc(hc delegation.HC) {
-	id := []string{"name", hc.Name, "owner", strconv.Itoa(hc.Owner)}
-	for _, state := range hcStates {
-		out.gauge("hc_state", "1 for the state that the HC is in.", flag(hc.State == state), append(id, "state", state)...)
-	}
-	out.gauge("hc_units", "AI units that the HC reports.", float64(hc.Units), id...)
-	out.gauge("hc_pending_units", "Units sent to the HC that do not exist yet.", float64(hc.Pending), id...)
-	out.gauge("hc_groups", "Groups that the HC reports.", float64(hc.Groups), id...)
-	out.gauge("hc_load", "Units and pending units, over the HC's weight.", hc.Load, id...)
-	out.gauge("hc_report_age_seconds", "Time since the HC's last report.", hc.ReportAge, id...)
-	if hc.Reported {
-		out.gauge("hc_fps", "The HC's frames a second.", hc.FPS, id...)
-	}
-}
-
 func (out scrape) nodes(status replica.Status) {
 	inState, voters := map[string]float64{}, 0.0
 	for _, node := range status.Nodes {
 		inState[node.State]++
 		voters += flag(node.Voter)
 	}
-	for _, state := range []string{"alive", "failed", "left"} {
+	for _, state := range []string{cluster.StateAlive, cluster.StateFailed, cluster.StateLeft} {
 		out.gauge("nodes", "Nodes in each state.", inState[state], "state", state)
 	}
 	out.gauge("voters", "Nodes that vote.", voters)
@@ -125,14 +87,15 @@ func (out scrape) nodes(status replica.Status) {
 	out.gauge("leader", "1 on the leader.", flag(status.Leader == status.Node))
 }
 
-func (out scrape) alerts(incidents []alert.Incident, deliveries []alert.Delivery) {
+func (out scrape) alerts(assessment alert.Assessment, deliveries []alert.Delivery) {
 	ofKind := map[string]float64{}
-	for _, incident := range incidents {
+	for _, incident := range assessment.Incidents {
 		ofKind[incident.Kind]++
 	}
 	for _, kind := range alert.Kinds {
 		out.gauge("incidents", "What needs a person now.", ofKind[kind], "kind", kind)
 	}
+	out.gauge("maintenance_seconds", "Time until maintenance ends.", assessment.Maintenance)
 	for _, delivery := range deliveries {
 		const help = "Alerts that this node tried to deliver."
 		out.counter("alerts_total", help, delivery.Sent, "route", delivery.Route, "outcome", "sent")

@@ -104,41 +104,12 @@ func TestWatchdogAudit(t *testing.T) {
 		`hcd_watchdog_recoveries_total{mode="automatic",outcome="failed",phase="2"} 1`)
 }
 
-func TestHistoryKeepsOneHour(t *testing.T) {
-	var history metrics.History
-	var clock testkit.Clock
-	view := delegation.View{
-		Server: delegation.Server{Reported: true, Units: 7, FPS: 29.6},
-		HCs: []delegation.HC{
-			{Name: "A", State: "live", Reported: true, Units: 30, Load: 19, FPS: 1e30},
-			{Name: "mute", State: "silent", Reported: true}, {Name: "new", State: "live"},
-		},
-	}
-	for range 3 * time.Hour / metrics.Step {
-		clock.Advance(metrics.Step)
-		history.Record(clock.Now(), view)
-	}
-	samples := history.After(0)
-	if first := samples[0]; len(samples) != 720 || fmt.Sprint(*first.Server, first.HCs) != "{server 7 7 30} [{A 30 19 2147483647}]" {
-		t.Errorf("%d samples, from %+v", len(samples), first)
-	}
-
-	view.RosterAge = 60
-	history.Record(clock.Now().Add(-30*time.Minute), view)
-	if samples = history.After(0); len(samples) != 360 || samples[359].Server != nil {
-		t.Errorf("with the clock set back and the server quiet: %d samples, up to %+v", len(samples), samples[len(samples)-1])
-	}
-}
-
-// BenchmarkUpkeep measures what a node does unasked: a review each second, and a sample every five.
-func BenchmarkUpkeep(b *testing.B) {
-	running, game, clock := start(b, config.RoleServer)
+// BenchmarkReview measures what a node does unasked each second.
+func BenchmarkReview(b *testing.B) {
+	running, game, _ := start(b, config.RoleServer)
 	game.Call(`["roster","m1",[[4,"A",true],[5,"B",true],[6,"C",true],[7,"D",true]]]`)
-	now := clock.Now()
 	for b.Loop() {
-		now = now.Add(metrics.Step)
 		running.Monitor.Review()
-		running.History.Record(now, running.Fleet.Status().View)
 	}
 }
 

@@ -10,8 +10,21 @@ import (
 	"hcd/internal/protocol/literal"
 )
 
-// Units writes who owns each group.
+// Units writes who owns each group, and what became of each kind of work.
 func Units(w io.Writer, units api.Units) {
+	groups(w, units)
+	if len(units.Work) == 0 {
+		return
+	}
+	fmt.Fprint(w, "\nGroups of each kind in this match:\n")
+	table := NewTable(w, "KIND", "SENT", "CONFIRMED", "LOST", "SENT AGAIN")
+	for _, tally := range units.Work {
+		table.Row(tally.Kind, tally.Sent, tally.Confirmed, tally.Lost, tally.Resent)
+	}
+	table.End()
+}
+
+func groups(w io.Writer, units api.Units) {
 	if len(units.Groups) == 0 {
 		fmt.Fprintln(w, "No group has been reported or reserved.")
 		return
@@ -21,6 +34,8 @@ func Units(w io.Writer, units api.Units) {
 		id := group.Group
 		if group.Pending {
 			id = "(pending: " + strings.TrimSpace(group.Kind+" "+group.Label) + ")"
+		} else if age, stale := units.Stale[group.Owner]; stale {
+			id += fmt.Sprintf(" (as reported %v ago)", Age(age))
 		}
 		table.Row(group.Name, group.Owner, group.Units, id)
 	}
@@ -52,7 +67,7 @@ func Pick(w io.Writer, pick api.Pick) {
 				name = hc.Name
 			}
 		}
-		fmt.Fprintf(w, "%d units (%s) would go to %s (owner %d).\n", pick.Sizes[i], literal.Text(pick.Kind), literal.Text(name), owner)
+		fmt.Fprintf(w, "%s (%s) would go to %s (owner %d).\n", count(pick.Sizes[i], "unit"), literal.Text(pick.Kind), literal.Text(name), owner)
 	}
 	fmt.Fprintf(w, "Why: %s. Nothing was reserved.\n", pick.Reason)
 	if len(pick.HCs) > 0 {

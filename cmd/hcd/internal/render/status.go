@@ -1,13 +1,15 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
-	"time"
 
+	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/config"
@@ -24,49 +26,149 @@ func Status(w io.Writer, status api.Status) {
 	absentees(w, status)
 	fmt.Fprintln(w)
 	nodes(w, status)
-	if len(status.Incidents) > 0 {
-		fmt.Fprintln(w)
-		Check(w, status)
-	}
+	fmt.Fprintln(w)
+	Check(w, status)
 }
 
-// Check writes only what needs a person.
+// Check writes what needs a person or, if nothing does, how things stand.
 func Check(w io.Writer, status api.Status) {
 	if len(status.Incidents) == 0 {
-		fmt.Fprintln(w, "Nothing needs attention.")
+		// An older agent gives no summary.
+		fmt.Fprintln(w, literal.Text(cmp.Or(status.Summary.Text, "The agent lists no incident.")))
 	}
 	for _, incident := range status.Incidents {
 		fmt.Fprintln(w, "Problem:", literal.Text(incident.Text))
 	}
+	if status.Maintenance > 0 {
+		Maintenance(w, status.Maintenance)
+	}
+}
+
+// Maintenance writes how many seconds of it are left.
+func Maintenance(w io.Writer, seconds float64) {
+	if seconds <= 0 {
+		fmt.Fprintln(w, "Maintenance is off.")
+		return
+	}
+	fmt.Fprintf(w, "Maintenance is on for another %v: no alert is sent, and no HC is started or ended.\n", Age(math.Ceil(seconds)))
+}
+
+// Mode writes the mode.
+func Mode(w io.Writer, status api.Status) {
+	if status.Role == config.RoleClient {
+		fmt.Fprintln(w, "A client node has no mode.")
+		return
+	}
+	fmt.Fprintf(w, "The mode is %s.\n", status.Mode)
+}
+
+// Brief writes the match in one line.
+func Brief(w io.Writer, status api.Status) {
+	fmt.Fprintf(w, "Match %s: %s; live HCs: %d\n", literal.Text(status.Match), facts(status), LiveHCs(status))
+}
+
+// LiveHCs counts the HCs that are live.
+func LiveHCs(status api.Status) (live int) {
+	for _, hc := range status.HCs {
+		if hc.State == delegation.StateLive && !hc.Stale {
+			live++
+		}
+	}
+	return live
 }
 
 func match(w io.Writer, status api.Status) {
 	if status.Match == "" {
-		fmt.Fprintf(w, "No match, mode %s. No game server has called %s yet.\n", status.Mode, status.Bridge)
+		fmt.Fprintf(w, "No match, mode %s. The game server should call %s.\n", status.Mode, status.Bridge)
 		return
 	}
-	age := time.Duration(status.RosterAge) * time.Second
-	fmt.Fprintf(w, "Match %s, mode %s, last roster %v ago\n\n", literal.Text(status.Match), status.Mode, age)
+	fmt.Fprintf(w, "Match %s, mode %s, last roster %v ago\n", literal.Text(status.Match), status.Mode, Age(status.RosterAge))
+	if status.Phase != "" {
+		fmt.Fprintln(w, "Phase:", facts(status))
+	}
+	fmt.Fprintln(w)
 	if len(status.HCs) == 0 {
 		fmt.Fprintln(w, "No HC is connected.")
 	} else {
 		hcs(w, status.HCs)
-		fmt.Fprintf(w, "\nImbalance: %d units\n", status.Imbalance)
+		fmt.Fprintln(w)
 	}
-	if server := status.Server; server.Reported {
-		fmt.Fprintf(w, "Left on the server: %d units, %.0f%% of all, at %.0f fps\n", server.Units, 100*server.Share, server.FPS)
-	} else {
-		fmt.Fprintln(w, "Left on the server: not reported yet")
+	if slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return hc.TakesWork() && !hc.Stale }) {
+		fmt.Fprintf(w, "Imbalance: %s\n", count(status.Imbalance, "unit"))
+	}
+	fmt.Fprintln(w, "Left on the server:", serverLoad(status.View))
+	if !status.Stale && len(status.Groups) > 0 {
+		var sides []string
+		for _, side := range slices.Sorted(maps.Keys(status.Groups)) {
+			sides = append(sides, fmt.Sprint(side, " ", status.Groups[side]))
+		}
+		fmt.Fprintln(w, "Groups on each side:", literal.Text(strings.Join(sides, ", ")))
 	}
 }
 
+// facts gives the phase, the map and the players, as far as they are known now.
+func facts(status api.Status) string {
+	text := status.Phase
+	switch {
+	case status.Phase == delegation.PhaseEnded:
+		text += fmt.Sprintf(" %v ago", Age(status.EndedAge)) + when(status.Result != "", " (%s)", status.Result)
+	case !status.Stale:
+		text += fmt.Sprint(" for ", Age(status.MatchAge))
+	default:
+		text += " when last heard"
+	}
+	text += when(status.World != "", ", on %s", status.World)
+	if status.Players != nil && !status.Stale {
+		text += ", " + count(*status.Players, "player")
+	}
+	return literal.Text(text)
+}
+
+func serverLoad(view delegation.View) string {
+	server := view.Server
+	switch {
+	case !server.Reported:
+		return "not reported yet"
+	case server.Stale:
+		return fmt.Sprintf("not known, since its last report is %v old", Age(server.ReportAge))
+	}
+	// An HC's old units would be a part of the share.
+	share := when(!slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale && hc.Units > 0 }), ", %s%% of all", whole(100*server.Share))
+	return fmt.Sprintf("%s%s, at %s fps, lag %s", count(server.Units, "unit"), share, whole(server.FPS), lag(server.Lag))
+}
+
+// hcs leaves out the figures of an HC that has none, or only old ones. It has
+// columns for the side and the registration only if the mission reports them.
 func hcs(w io.Writer, list []delegation.HC) {
-	table := NewTable(w, "HC", "OWNER", "STATE", "UNITS", "PENDING", "GROUPS", "WEIGHT", "LOAD", "FPS", "REASON")
+	seats := slices.ContainsFunc(list, func(hc delegation.HC) bool { return hc.Side != "" || hc.Registered != nil })
+	row := func(figures []any, side, registered, reason string) []any {
+		if seats {
+			figures = append(figures, side, registered)
+		}
+		return append(figures, reason)
+	}
+	table := NewTable(w, row([]any{"HC", "OWNER", "STATE", "UNITS", "PENDING", "GROUPS", "WEIGHT", "LOAD", "FPS", "LAG"}, "SIDE", "REGISTERED", "REASON")...)
 	for _, hc := range list {
-		table.Row(hc.Name, hc.Owner, hc.State, hc.Units, hc.Pending, hc.Groups, hc.Weight,
-			fmt.Sprintf("%.0f", hc.Load), when(hc.Reported, "%.0f", hc.FPS), hc.Reason)
+		current, reporting := !hc.Stale, hc.Reported && !hc.Stale
+		table.Row(row([]any{
+			hc.Name, hc.Owner, hc.State, when(current, "%d", hc.Units), hc.Pending, when(current, "%d", hc.Groups), hc.Weight,
+			when(current, "%s", whole(hc.Load)), when(reporting, "%s", whole(hc.FPS)), when(reporting, "%s", lag(hc.Lag)),
+		}, hc.Side, yesOrNo(hc.Registered), hc.Reason)...)
 	}
 	table.End()
+}
+
+func lag(seconds float64) string { return fmt.Sprintf("%.1fs", math.Round(seconds*10)/10) }
+
+func yesOrNo(answer *bool) string {
+	switch {
+	case answer == nil:
+		return ""
+	case *answer:
+		return "yes"
+	default:
+		return "no"
+	}
 }
 
 // absentees lists the settings that the table of HCs does not show, such as one on a misspelt name.
@@ -104,7 +206,7 @@ func nodes(w io.Writer, status api.Status) {
 			vote = "leader"
 		case node.Voter:
 			vote = "voter"
-		case node.State == "left":
+		case node.State == cluster.StateLeft:
 			vote = ""
 		}
 		table.Row(node.Name, state, vote, node.Role, node.Address, node.Version)

@@ -1,0 +1,65 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"hcd/delegation"
+	"hcd/internal/api"
+	"hcd/registry"
+)
+
+func runningMatch() (status api.Status) {
+	status.View = delegation.View{
+		Match: "m1", Phase: delegation.PhaseRunning, Mode: "on", MatchAge: 3700, RosterAge: 1, Imbalance: 1,
+		Facts:  registry.Facts{World: "Chernarus", Players: new(12), Groups: map[string]int{"WEST": 80, "EAST": 71}},
+		Server: delegation.Server{Reported: true, Units: 77, FPS: 38.5, Lag: 0.25, Share: 0.625},
+		HCs: []delegation.HC{{
+			Name: "A", Owner: 4, State: delegation.StateLive, Reported: true, Units: 45, Groups: 6, Weight: 2, Load: 22.5, FPS: 46.5, Lag: 1.5,
+			HCFacts: registry.HCFacts{Side: "CIV", Registered: new(true)},
+		}},
+	}
+	return status
+}
+
+func expectLines(t *testing.T, text string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile("(?m)^" + pattern).MatchString(text) {
+			t.Errorf("no line matches %q in\n%s", pattern, text)
+		}
+	}
+}
+
+func TestStatusRoundsAsThePageDoes(t *testing.T) {
+	var text strings.Builder
+	Status(&text, runningMatch())
+	expectLines(t, text.String(), `Phase: running for 1h1m40s, on Chernarus, 12 players$`, `A +4 +live +45 +0 +6 +2 +23 +47 +1.5s +CIV +yes`,
+		`Imbalance: 1 unit$`, `Left on the server: 77 units, 63% of all, at 39 fps, lag 0.3s$`, `Groups on each side: EAST 71, WEST 80$`)
+}
+
+func TestStatusLeavesOutOldFigures(t *testing.T) {
+	status := runningMatch()
+	status.Stale, status.RosterAge, status.HCs[0].Stale = true, 70, true
+	status.Server.Stale, status.Server.ReportAge = true, 72
+	var text strings.Builder
+	Status(&text, status)
+	expectLines(t, text.String(), `Match m1, mode on, last roster 1m10s ago`, `Phase: running when last heard, on Chernarus$`,
+		`A +4 +live +- +0 +- +2 +- +- +- `, `Left on the server: not known, since its last report is 1m12s old`)
+	for _, old := range []string{"Imbalance", "WEST", "Nothing needs attention"} {
+		if strings.Contains(text.String(), old) {
+			t.Errorf("it shows %q:\n%s", old, &text)
+		}
+	}
+}
+
+func TestUnitsShowsTheWorkAndMarksOldGroups(t *testing.T) {
+	var text strings.Builder
+	Units(&text, api.Units{
+		Groups: []delegation.Group{{Owner: 4, Name: "A", Units: 8, Group: "a1"}, {Owner: 5, Name: "B", Units: 6, Group: "b1"}},
+		Stale:  map[int]float64{5: 90},
+		Work:   []delegation.Tally{{Kind: "town", Sent: 40, Confirmed: 37, Lost: 3, Resent: 2}},
+	})
+	expectLines(t, text.String(), `A +4 +8 +a1$`, `B +5 +6 +b1 \(as reported 1m30s ago\)$`, `town +40 +37 +3 +2$`)
+}
