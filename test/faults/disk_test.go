@@ -3,19 +3,47 @@
 package faults
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"hcd/internal/testkit"
 )
 
 // lasting reports whether a problem should end with the fault. A lone node goes
-// on saying that it lost its events, since nothing can bring them back.
+// on saying that its store was damaged, since nothing can bring back what was lost.
 func lasting(problem string) bool { return !strings.Contains(problem, "still sound") }
+
+// hang makes each sync of the agent's wait, until release is called.
+func (h *host) hang() (release func()) {
+	tracer := exec.Command(testkit.Need(h.t, "strace"), "-f", "-o", os.DevNull, "-e", "trace=fsync,fdatasync",
+		"-e", "inject=fsync,fdatasync:delay_enter=600s", "-p", strconv.Itoa(h.agent.Process.Pid))
+	said, err := tracer.StderrPipe()
+	must(h.t, err)
+	must(h.t, tracer.Start())
+	if first, _ := bufio.NewReader(said).ReadString('\n'); !strings.Contains(first, "attached") {
+		h.t.Fatal(first)
+	}
+	return func() {
+		_ = tracer.Process.Kill()
+		_ = tracer.Wait()
+	}
+}
+
+func (f *fleet) hangDisks() {
+	for _, h := range f.victims(len(f.hosts)) {
+		defer h.hang()()
+	}
+	f.hold()
+}
 
 // fill takes all the room on the disk, and what is freed later, until free is called.
 func (h *host) fill() (free func()) {
@@ -47,10 +75,10 @@ func (h *host) fill() (free func()) {
 	}
 }
 
-func (f *fleet) awaitComplaint(h *host) {
-	f.await(checkDisk, time.Now().Add(healWithin), func() error {
+func (f *fleet) awaitComplaint(h *host, about string) {
+	f.await(checkNamed, time.Now().Add(namedWithin), func() error {
 		status, err := h.status()
-		if err == nil && !strings.Contains(fmt.Sprint(status.Problems), "disk") {
+		if err == nil && !strings.Contains(fmt.Sprint(status.Problems), about) {
 			err = fmt.Errorf("%s has the problems %q", h, status.Problems)
 		}
 		return err
@@ -69,7 +97,7 @@ func (f *fleet) fillDisks() {
 	}
 	f.hold()
 	for _, h := range victims {
-		f.awaitComplaint(h)
+		f.awaitComplaint(h, "disk")
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 	// answerWithin is less than a write's time-out, so it shows a pick that waits for one.
 	answerWithin = 3 * time.Second
 	healWithin   = 20 * time.Second
+	namedWithin  = 10 * time.Second
 	hcCount      = 5
 )
 
@@ -35,7 +36,7 @@ const (
 	checkKept         check = "no acknowledged write is lost"
 	checkLinearizable check = "writes are linearizable"
 	checkAgreed       check = "all nodes agree after healing"
-	checkDisk         check = "a node says that its disk is broken"
+	checkNamed        check = "a node names a broken disk or link"
 	checkCalm         check = "load alone raises no alarm"
 )
 
@@ -53,8 +54,10 @@ type fleet struct {
 	// longest is how long a fault may be held.
 	longest time.Duration
 
-	lan     *lan
-	hosts   []*host
+	lan   *lan
+	hosts []*host
+	// spare is a host that is no part of the fleet.
+	spare   *host
 	match   *sim.Match
 	history *history
 	// stop ends the games, the operators and the probes.

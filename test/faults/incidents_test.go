@@ -4,22 +4,34 @@ package faults
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"hcd/internal/api"
+	"hcd/internal/sim"
 	"hcd/registry"
 )
 
 func TestIncidents(t *testing.T) {
 	program, tests := shipped(t), map[string]func(*testing.T){}
-	for name, play := range map[string]func(*fleet){"new addresses": everyNodeMoves, "full disk": leadersDiskFills} {
-		for _, size := range []int{1, 3} {
-			tests[fmt.Sprintf("%s on %d", name, size)] = func(t *testing.T) {
+	for _, story := range []struct {
+		name  string
+		sizes []int
+		play  func(*fleet)
+	}{
+		{"new addresses", []int{1, 3}, everyNodeMoves},
+		{"full disk", []int{1, 3}, leadersDiskFills},
+		{"hanging disk", []int{1, 3}, leadersDiskHangs},
+		{"no UDP", []int{2}, udpIsBlocked},
+	} {
+		for _, size := range story.sizes {
+			tests[fmt.Sprintf("%s on %d", story.name, size)] = func(t *testing.T) {
 				f := newFleet(t, program, size, *seed)
-				play(f)
+				story.play(f)
 				f.agree()
 				f.pass()
 			}
@@ -51,8 +63,8 @@ func everyNodeMoves(f *fleet) {
 func leadersDiskFills(f *fleet) {
 	leader := f.leader()
 	defer leader.fill()()
-	f.awaitComplaint(leader)
-	f.await(checkDisk, time.Now().Add(3*healWithin), func() error {
+	f.awaitComplaint(leader, "disk")
+	f.await(checkNamed, time.Now().Add(3*healWithin), func() error {
 		for range 50 {
 			if f.weigh(leader, registers[0]) != nil {
 				break
@@ -74,4 +86,42 @@ func leadersDiskFills(f *fleet) {
 		f.t.Errorf("a write got %v after %v", err, took)
 	}
 	f.hold()
+}
+
+// leadersDiskHangs leaves the disk hanging until the agent has stopped.
+func leadersDiskHangs(f *fleet) {
+	leader := f.leader()
+	release, deadline := leader.hang(), time.Now().Add(namedWithin)
+	f.awaitComplaint(leader, "disk under "+leader.dataDir())
+	if len(f.hosts) > 1 {
+		f.await(checkAgreed, deadline, func() error { return f.weigh(f.besides(leader)[0], registers[0]) })
+	}
+	leader.signal(syscall.SIGTERM)
+	f.await(checkRunning, time.Now().Add(healWithin), func() error {
+		// The system keeps a process that has ended until its hanging thread returns.
+		if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", leader.agent.Process.Pid)); len(stat) > 0 && !strings.Contains(string(stat), ") Z ") {
+			return fmt.Errorf("%s does not end: %.40s", leader, stat)
+		}
+		return nil
+	})
+	release()
+	leader.wait()
+	start(leader)
+}
+
+// udpIsBlocked crashes an HC that beats to one node, and wants the other to hear of it.
+func udpIsBlocked(f *fleet) {
+	for _, h := range f.hosts {
+		h.drop("meta l4proto udp")
+	}
+	defer f.reconnect()
+	f.awaitComplaint(f.hosts[0], "UDP does not get through")
+	f.match.Set(0, sim.Crashed)
+	f.await(checkAgreed, time.Now().Add(healWithin), func() error {
+		status, err := f.hosts[0].status()
+		if hc, _ := listed(status, f.match.HCs()[0].Owner); err == nil && !strings.Contains(hc.Reason, "link to node") {
+			err = fmt.Errorf("%s has not heard of the hang-up: %+v", f.hosts[0], hc)
+		}
+		return err
+	})
 }

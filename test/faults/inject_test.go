@@ -25,10 +25,15 @@ var faults = []fault{
 	{"one-way partition", 2, (*fleet).deafen},
 	{"flapping partition", 2, (*fleet).flap},
 	{"20% loss", 2, (*fleet).lose},
+	{"no UDP", 2, (*fleet).blockUDP},
 	{"full disk", 1, (*fleet).fillDisks},
 	{"truncated store", 1, (*fleet).truncateStore},
 	{"damaged store", 1, (*fleet).damageStore},
 	{"store damaged in use", 3, (*fleet).rotStore},
+	{"damaged file", 1, (*fleet).damageFile},
+	{"hanging disk", 1, (*fleet).hangDisks},
+	{"copied folder", 1, (*fleet).startCopy},
+	{"restored folder", 3, (*fleet).restoreData},
 	{"wiped node", 1, (*fleet).wipe},
 	{"new addresses", 1, (*fleet).renumber},
 	{"rolling restart", 1, (*fleet).roll},
@@ -179,6 +184,14 @@ func (f *fleet) flap() {
 func (f *fleet) lose() {
 	for _, h := range f.hosts {
 		h.drop("numgen random mod 100 < 20")
+	}
+	f.hold()
+	f.reconnect()
+}
+
+func (f *fleet) blockUDP() {
+	for _, h := range f.victims(len(f.hosts)) {
+		h.drop("meta l4proto udp")
 	}
 	f.hold()
 	f.reconnect()

@@ -25,6 +25,8 @@ var noSandbox error
 func TestMain(m *testing.M) {
 	flag.Parse()
 	if os.Getenv(programVariable) != "" {
+		// strace looks a process's threads up in /proc, under the sandbox's own ids.
+		noSandbox = syscall.Mount("proc", "/proc", "proc", 0, "")
 		m.Run()
 		return
 	}

@@ -24,27 +24,27 @@ var bugs = []struct {
 }{
 	{
 		"drains are ignored", "delegation/state.go",
-		"case t.settings.Drained[h.Name]:", "case false:",
+		"case t.settings.Draining(h.Name):", "case false:",
 		2, "partition", checkPickable,
 	},
 	{
 		"silent HCs count as live", "delegation/state.go",
-		"return stateSilent", "return stateLive",
+		"return StateSilent", "return StateLive",
 		2, "partition", checkPickable,
 	},
 	{
-		"reads skip the log", "internal/replica/commit.go",
-		"return f.apply(ctx, registry.Entry{})", "return f.Status().Settings, nil",
+		"reads skip the log", "internal/replica/operator.go",
+		"return r.commit(ctx, nil)", "return r.Status().Settings, nil",
 		3, "partition", checkLinearizable,
 	},
 	{
-		"writes without quorum are acknowledged", "internal/replica/commit.go",
-		"return result.Settings, err\n", "if entry.Change != nil { return f.Status().Settings, nil }; return result.Settings, err\n",
+		"writes without quorum are acknowledged", "internal/replica/operator.go",
+		"return result.Settings, err\n", "if change != nil { return r.Status().Settings, nil }; return result.Settings, err\n",
 		1, "full disk", checkKept,
 	},
 	{
 		"picks wait for the log", "internal/replica/game.go",
-		"(decision delegation.Decision, err error) {", "(decision delegation.Decision, err error) { _, _ = f.Settings(f.ctx)",
+		"(decision delegation.Decision, err error) {", "(decision delegation.Decision, err error) { _, _ = r.Settings(r.ctx)",
 		3, "partition", checkAnswered,
 	},
 	{
