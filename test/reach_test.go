@@ -42,10 +42,10 @@ type writerFunc func([]byte) (int, error)
 
 func (w writerFunc) Write(data []byte) (int, error) { return w(data) }
 
-// delaySecondLargeReply stands between a node and those who call its Raft. Of
-// the large messages, the first is a snapshot and the second the entries after it.
-func delaySecondLargeReply(t *testing.T, n node) (large *atomic.Int32) {
-	n.Gossip, large = otherLoopback(n.Gossip), new(atomic.Int32)
+// delayFirstBatch stands between a node and those who call its Raft, and holds
+// back its first reply to a batch of entries. The snapshot is smaller than that.
+func delayFirstBatch(t *testing.T, n node) (batches *atomic.Int32) {
+	n.Gossip, batches = otherLoopback(n.Gossip), new(atomic.Int32)
 	listener, err := net.Listen("tcp", otherLoopback(n.Raft))
 	must(t, err)
 	t.Cleanup(func() { listener.Close() })
@@ -65,7 +65,7 @@ func delaySecondLargeReply(t *testing.T, n node) (large *atomic.Int32) {
 			}), caller)
 		}()
 		_, _ = io.Copy(writerFunc(func(data []byte) (int, error) {
-			if unanswered.Swap(0) > 2000 && protocol.Load() == 'r' && large.Add(1) == 2 {
+			if unanswered.Swap(0) > 3000 && protocol.Load() == 'r' && batches.Add(1) == 1 {
 				time.Sleep(2500 * time.Millisecond)
 			}
 			return caller.Write(data)
@@ -76,7 +76,7 @@ func delaySecondLargeReply(t *testing.T, n node) (large *atomic.Int32) {
 			go relay(caller)
 		}
 	}()
-	return large
+	return batches
 }
 
 func TestJoinerCatchesUpAfterALateReply(t *testing.T) {
@@ -86,11 +86,11 @@ func TestJoinerCatchesUpAfterALateReply(t *testing.T) {
 		must(t, weigh(t, f[0], "C", 2))
 	}
 	f = append(f, newNode(t, timeless, "bravo", f[0]))
-	large := delaySecondLargeReply(t, f[1])
+	batches := delayFirstBatch(t, f[1])
 	f[1].Start()
 	f.expect(t, "AB"+strings.Repeat("C", 70), weighed(t))
-	if snapshots, _ := filepath.Glob(filepath.Join(f[1].DataDir, "snapshots", "*")); len(snapshots) != 1 || large.Load() < 3 {
-		t.Errorf("it got %d large messages, and has the snapshots %v", large.Load(), snapshots)
+	if snapshots, _ := filepath.Glob(filepath.Join(f[1].DataDir, "snapshots", "*")); len(snapshots) != 1 || batches.Load() == 0 {
+		t.Errorf("it got %d batches, and has the snapshots %v", batches.Load(), snapshots)
 	}
 }
 

@@ -123,6 +123,7 @@ func (f *fleet) order(h *host, route string, write *api.Write) (registry.Setting
 func (f *fleet) observe(h *host, settings registry.Settings) {
 	f.history.mu.Lock()
 	defer f.history.mu.Unlock()
+	settings.Generation = 0 // a recovery raises it, and must change nothing else
 	if earlier, seen := f.history.versions[settings.Version]; seen && !reflect.DeepEqual(earlier, settings) {
 		f.find(checkKept, "%s has %+v, which was %+v", h, settings, earlier)
 	}

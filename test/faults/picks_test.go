@@ -87,13 +87,16 @@ func shunned(owner int, before, after api.Status) string {
 	switch {
 	case !wasListed && !isListed:
 		return "gone"
-	case was.ReportAge > silentAfter && is.ReportAge >= was.ReportAge:
+	case was.ReportAge > silentAfter && is.ReportAge >= was.ReportAge && !excused(was) && !excused(is):
 		return "silent"
 	case before.Settings.Version == after.Settings.Version && after.Settings.Drained[is.Name]:
 		return "draining"
 	}
 	return ""
 }
+
+// excused reports whether an HC's silence may be hcd's own: its node was down for part of it.
+func excused(hc delegation.HC) bool { return hc.Stale && hc.State == delegation.StateSuspect }
 
 func listed(status api.Status, owner int) (delegation.HC, bool) {
 	if i := slices.IndexFunc(status.HCs, func(hc delegation.HC) bool { return hc.Owner == owner }); i >= 0 {
