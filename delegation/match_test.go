@@ -17,10 +17,11 @@ type match struct {
 	id       string
 	now      time.Time
 	sequence int64
-	// groups and fps are what each HC reports each second, if it is in groups.
-	groups map[int]map[string]int
-	fps    map[int]float64
-	events []registry.Event
+	// These are what each HC reports each second, if it is in groups.
+	groups   map[int]map[string]int
+	fps, lag map[int]float64
+	receipts map[int][]string
+	events   []registry.Event
 }
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -34,6 +35,7 @@ func play(t *testing.T, owners ...int) *match { return playWith(t, DefaultConfig
 
 func playWith(t *testing.T, config Config, owners ...int) *match {
 	m := &match{Tracker: newTracker(config, "alpha", start), t: t, id: "m1", now: start, groups: map[int]map[string]int{}, fps: map[int]float64{}}
+	m.lag, m.receipts = map[int]float64{}, map[int][]string{}
 	m.roster(listed(owners...)...)
 	for _, owner := range owners {
 		m.groups[owner] = map[string]int{}
@@ -66,7 +68,7 @@ func (m *match) nextReport(owner int, beatTo string) Report {
 	for group, units := range m.groups[owner] {
 		groups[group] = units
 	}
-	return Report{m.id, owner, beatTo, registry.Report{Sequence: m.sequence, FPS: fps, Groups: groups}}
+	return Report{m.id, owner, beatTo, registry.Report{Sequence: m.sequence, FPS: fps, Lag: m.lag[owner], Groups: groups, Receipts: m.receipts[owner]}}
 }
 
 func (m *match) send(report Report) (counted bool) {

@@ -175,14 +175,12 @@ type throttle struct {
 // usual size counts as several jobs, so that it cannot take a whole core.
 func (c *core) allow(t *throttle, size int) bool {
 	const usualSize = 4000
-	if t.busyUntil-c.ticks >= t.burst*t.period && !c.stopping {
+	if t.busyUntil-c.ticks > (t.burst-1)*t.period && !c.stopping {
 		return false
 	}
-	jobs := 1
-	if size > usualSize {
-		jobs = t.burst + size/usualSize
+	if t.busyUntil = max(t.busyUntil, c.ticks) + t.period; size > usualSize {
+		t.busyUntil = c.ticks + (t.burst+size/usualSize)*t.period
 	}
-	t.busyUntil = min(max(t.busyUntil, c.ticks)+jobs*t.period, c.ticks+(t.burst+size/usualSize)*t.period)
 	return true
 }
 

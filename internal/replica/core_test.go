@@ -1,10 +1,15 @@
 package replica
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
+	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/registry"
 )
@@ -19,4 +24,138 @@ func playing(t testing.TB, name string) *core {
 		t.Fatal(err)
 	}
 	return c
+}
+
+func quorate(name string) cluster.Status { return cluster.Status{Node: name, Quorum: true} }
+
+// settle does a core's work against a log and a disk that never fail, until there is none.
+func settle(c *core, log *machine, disk *files) {
+	for due := c.ready(epoch); due.commit != nil || due.save != nil; due = c.ready(epoch) {
+		if due.commit != nil {
+			var result registry.Result
+			entry, _ := due.commit.entry.Encode()
+			err := json.Unmarshal(log.Apply(entry), &result)
+			c.committed(epoch, *due.commit, result, err)
+			c.applied(epoch, log.State())
+		}
+		if due.save != nil {
+			if due.save.replaceEvents {
+				disk.events = nil
+			}
+			disk.events, disk.checkpoint = append(disk.events, due.save.events...), cmp.Or(due.save.checkpoint, disk.checkpoint)
+			c.saved(nil)
+		}
+	}
+}
+
+func TestRestartedWriterStampsNothingUntilItHearsRaft(t *testing.T) {
+	var log machine
+	var disk files
+	first := playing(t, "alpha")
+	settle(first, &log, &disk)
+	older := disk
+	_ = first.roster(epoch, "m1", []delegation.Member{{Owner: 4, Name: "A", Alive: true}})
+	settle(first, &log, &disk)
+
+	c := newCore("alpha", delegation.DefaultConfig(), rand.New(rand.NewPCG(3, 4)), epoch, older)
+	read := c.ready(epoch).commit
+	c.committed(epoch, *read, registry.Result{Stamp: log.State().Match.Stamp}, nil)
+	if c.ready(epoch); c.tracker.Writing() {
+		t.Fatal("it writes from a checkpoint that is behind the log")
+	}
+	c.applied(epoch, log.State())
+	if c.ready(epoch); !c.tracker.Writing() || len(c.tracker.View(epoch).HCs) != 1 {
+		t.Errorf("it goes on from %+v", c.tracker.View(epoch))
+	}
+}
+
+func TestUncommittedEventsOutlastARestart(t *testing.T) {
+	c := playing(t, "alpha")
+	disk := *c.ready(epoch).save
+	disk.checkpoint.Unsent = []registry.Event{{Kind: "from-format-1", Source: "old", Number: 1}}
+	var log machine
+	settle(newCore("alpha", delegation.DefaultConfig(), rand.New(rand.NewPCG(3, 4)), epoch, disk), &log, &disk)
+	var kinds []string
+	for _, event := range log.State().Events {
+		kinds = append(kinds, event.Kind)
+	}
+	if got := strings.Join(kinds, " "); got != "match joined joined from-format-1 node-up" {
+		t.Errorf("the log has %s", got)
+	}
+}
+
+func TestNodeThatCanAskRaftTakesNoCacheFromAPeer(t *testing.T) {
+	var log machine
+	c := playing(t, "alpha")
+	c.tick(epoch, quorate("alpha"), true)
+	settle(c, &log, new(files))
+	c.hear(epoch, message{From: "beta", Settings: &registry.Settings{Version: 9, Observe: true}})
+	if settle(c, &log, new(files)); c.tracker.Settings().Observe || log.State().Settings.Observe {
+		t.Error("a peer's cache overruled the log")
+	}
+}
+
+func TestHangingDiskIsAProblemAndHoldsNoPick(t *testing.T) {
+	c := playing(t, "alpha")
+	c.ready(epoch)
+	for range stuckAfter {
+		c.tick(epoch, quorate("alpha"), true)
+	}
+	decision, err := c.decide(epoch, delegation.Request{Match: "m1", Sizes: []int{5}}, true)
+	if problems := fmt.Sprint(c.problems()); !strings.Contains(problems, "the disk hangs") || len(decision.Owners) != 1 || err != nil {
+		t.Errorf("the problems are %s, and a pick gets %+v, %v", problems, decision, err)
+	}
+}
+
+func TestMessageOfANewerVersionIsNamedAndNotRead(t *testing.T) {
+	c := playing(t, "alpha")
+	c.hear(epoch, message{Version: messageVersion + 1, From: "beta", Fresh: true, Settings: &registry.Settings{Version: 9}})
+	if problems := fmt.Sprint(c.problems()); !strings.Contains(problems, "node beta runs a newer hcd") || c.tracker.Settings().Version != 0 {
+		t.Errorf("the problems are %s, and the settings %+v", problems, c.tracker.Settings())
+	}
+}
+
+func TestChangeASecondIsWrittenSeldom(t *testing.T) {
+	c := playing(t, "alpha")
+	var commits, saves int
+	for tick := range 600 * ticksPerSecond {
+		now := epoch.Add(time.Duration(tick) * tickEvery)
+		if c.tick(now, quorate("alpha"), true); tick%ticksPerSecond == 0 {
+			_ = c.roster(now, "m1", []delegation.Member{{Owner: 4, Name: "A", Alive: true}})
+			_, _ = c.tracker.Report(now, delegation.Report{Match: "m1", Owner: 4, Report: registry.Report{Sequence: int64(tick), FPS: 46, Groups: map[string]int{"g": tick}}})
+		}
+		due := c.ready(now)
+		if due.commit != nil {
+			commits++
+			c.committed(now, *due.commit, registry.Result{}, nil)
+		}
+		if due.save != nil {
+			saves++
+			c.saved(nil)
+		}
+	}
+	if commits < 30 || commits > 50 || saves < 250 || saves > 320 {
+		t.Errorf("%d commits and %d saves in ten minutes", commits, saves)
+	}
+}
+
+func TestSubscriptionGivesEachEventOnceAlsoWhenIDsBeginAnew(t *testing.T) {
+	var log machine
+	r := &Replica{core: playing(t, "alpha"), now: func() time.Time { return epoch }}
+	subscription := r.Subscribe()
+	next := func(want string) {
+		t.Helper()
+		var kinds []string
+		for _, event := range subscription.Next() {
+			kinds = append(kinds, event.Kind)
+		}
+		if got := strings.Join(kinds, " "); got != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	}
+	next("match joined joined")
+	settle(r.core, &log, new(files))
+	next("")
+	r.core.applied(epoch, registry.State{Settings: registry.Settings{Generation: 1}, Events: []registry.Event{{ID: 1, Kind: "gone", Source: "beta", Number: 1}}})
+	next("gone")
 }

@@ -26,3 +26,22 @@ func TestCheckpointWithOneWrongDigitIsRefused(t *testing.T) {
 		t.Errorf("got %+v, %v", saved, err)
 	}
 }
+
+func TestLineThatACrashCutShortCostsOnlyItself(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "checkpoint.json")
+	add := func(kind string) {
+		if err := (files{events: []storedEvent{{Event: registry.Event{Kind: kind}}}}).write(path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	add("first")
+	add("cut")
+	data, _ := os.ReadFile(eventsPath(path))
+	if err := os.Truncate(eventsPath(path), int64(len(data)-5)); err != nil {
+		t.Fatal(err)
+	}
+	add("third")
+	if stored, err := readFiles(path); len(stored.events) != 2 || stored.events[1].Event.Kind != "third" || err == nil {
+		t.Errorf("got %+v, %v", stored.events, err)
+	}
+}
