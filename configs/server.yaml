@@ -48,12 +48,18 @@ alerts:
   #expected_hcs: 0
   # How long a match may go without a roster before the game server is quiet.
   #quiet_after: 45s
+  # How long the next match may take to begin after one has ended.
+  #restart_grace: 15m
+  # The game server is slow under this rate; 0 is off.
+  #server_slow_below_fps: 15
+  # Alert when a side has this many of its 144 groups.
+  #group_cap_at: 135
   # How long trouble must last to be told. Missing HCs get join_grace instead,
   # since they take a while to load a mission.
   #grace: 10s
-  #join_grace: 2m
-  # The least time between alerts about the same thing, and the most in an hour,
-  # so that a restart script cannot loop.
+  #join_grace: 5m
+  # The least time between alerts about one thing with no all-clear between them,
+  # and the most alerts in an hour, so that a restart script cannot loop.
   #cooldown: 10m
   #max_per_hour: 20
 

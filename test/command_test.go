@@ -105,3 +105,25 @@ func TestCommandsNameTheAddressThatHasNoAgent(t *testing.T) {
 		}
 	}
 }
+
+func TestSlipsGetTheRightWords(t *testing.T) {
+	t.Parallel()
+	n := startFleet(t, 1, timeless)[0]
+	tell(t, n, `["roster","m1",[[4,"HC-1",true],[5,"HC-2",true],[6,"Lost One",true]]]`, `["roster","m1",[[4,"HC-1",true],[5,"HC-2",true]]]`)
+	refused(t, n, `did you mean "HC-2"?`, "drain", "hc-2")
+	refused(t, n, `did you mean "HC-2"?`, "undrain", "HC2")
+	refused(t, n, `did you mean "HC-1"?`, "weight", "hc_1", "2")
+	refused(t, n, `did you mean "Lost One"?`, "drain", "lostone")
+	refused(t, n, `did you mean "HC-2"?`, "events", "--about", "hc-2")
+	fleet{n}.expect(t, "on map[] map[]", steering)
+
+	prints(t, n, "drain HX-2", `The nearest name is "HC-2"`)
+	prints(t, n, "weight 5 2", `The nearest name is "HC-2"`)
+	prints(t, n, "drain hc-2 --force", `hc-2 is drained`)
+	prints(t, n, "undrain hc-2", `hc-2 can take`)
+
+	refused(t, n, "the kinds are match, ", "events", "--kind", "crash")
+	prints(t, n, "events --kind Gone", `Lost One`)
+	prints(t, n, "events --kind alert-resolved", `^No events`)
+	prints(t, n, "mode", `^The mode is on\.$`)
+}

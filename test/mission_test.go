@@ -34,6 +34,7 @@ func newDesk(t *testing.T) desk {
 		"release/hcd.exe":                     {Data: program, Mode: 0o755},
 		"release/hcd.dll":                     {Data: []byte("the library")},
 		"Arma 2/arma2oaserver.exe":            {},
+		"[55]warfarev2.tavi/Common/Init.sqf":  {},
 		"war.utes.pbo":                        {},
 		missionDir + "/initJIPCompatible.sqf": {Data: []byte("isHeadLessClient = call StandIn_Probe;\r\nStandIn_Ready = true;\r\n")},
 	}); err != nil {
@@ -103,7 +104,7 @@ func TestMissionGoesToHcdAndBack(t *testing.T) {
 	d.run(0, "Installed", "install", missionDir, "--game", "Arma 2")
 	installed["Arma 2/hcd.dll"] = "the library"
 	d.run(0, "up to date", "check", missionDir, "--game", "Arma 2")
-	d.run(0, "already installed", "install", missionDir, "--game", "Arma 2")
+	d.run(0, "already installed", "install", missionDir, "--game", `Arma 2"`)
 	d.run(0, "remove  hcd/init.sqf", "uninstall", missionDir, "--game", "Arma 2", "--dry-run")
 	d.expect("once installed", installed)
 
@@ -116,15 +117,20 @@ func TestMissionMistakesChangeNothing(t *testing.T) {
 	t.Parallel()
 	original := d.files()
 	for says, arguments := range map[string][]string{
-		"is a packed mission":            {"install", "war.utes.pbo"},
-		"knows only WASP Warfare":        {"install", "Arma 2"},
-		"Stand In.utes":                  {"install", "My Missions"},
-		"Usage: hcd mission install DIR": {"install"},
-		"put it in quotes":               append([]string{"install"}, strings.Fields(missionDir)...),
-		`"instal"`:                       {"instal", missionDir},
-		"--game is empty":                {"install", missionDir, "--game", ""},
-		"--game: Arma 3 does not exist":  {"install", missionDir, "--game", "Arma 3"},
-		"unknown flag: --force":          {"check", missionDir, "--force"},
+		"is a packed mission":               {"install", "war.utes.pbo"},
+		"knows only WASP Warfare":           {"install", "Arma 2"},
+		"holds only a part of WASP Warfare": {"install", "[55]warfarev2.tavi"},
+		// These three are what Windows makes of a quoted folder that ends in a backslash.
+		`Stand In.utes\" ends in a backslash`: {"install", missionDir + `" --game Arma`, "2"},
+		`utes\" ends in a backslash`:          {"install", missionDir + `" --dry-run`},
+		`"Arma 2\" ends in a backslash`:       {"install", missionDir, "--game", `Arma 2" --dry-run`},
+		"Stand In.utes":                       {"install", "My Missions"},
+		"Usage: hcd mission install DIR":      {"install"},
+		"put it in quotes":                    append([]string{"install"}, strings.Fields(missionDir)...),
+		`"instal"`:                            {"instal", missionDir},
+		"--game is empty":                     {"install", missionDir, "--game", ""},
+		"--game: Arma 3 does not exist":       {"install", missionDir, "--game", "Arma 3"},
+		"unknown flag: --force":               {"check", missionDir, "--force"},
 	} {
 		d.run(1, says, arguments...)
 	}

@@ -15,6 +15,7 @@ import (
 	"hcd/internal/agent"
 	"hcd/internal/config"
 	"hcd/internal/monitor/logging"
+	"hcd/internal/priority"
 	"hcd/internal/protocol/client"
 	"hcd/internal/service"
 )
@@ -30,7 +31,8 @@ func agentCommand() *cobra.Command {
 			if asService {
 				return runService(cmd)
 			}
-			settings, err := config.Load(cmd.Flags())
+			load := func() (config.Config, error) { return config.Load(cmd.Flags()) }
+			settings, err := load()
 			if err != nil {
 				return err
 			}
@@ -39,7 +41,7 @@ func agentCommand() *cobra.Command {
 				return err
 			}
 			defer log.Close()
-			return serve(cmd.Context(), settings, log, func(func() error) {})
+			return serve(cmd.Context(), settings, load, log, func(func() error) {})
 		},
 	}
 	config.AddFlags(cmd.Flags())
@@ -55,7 +57,8 @@ func runService(cmd *cobra.Command) error {
 		return err
 	}
 	return service.Service{Instance: instance}.Run(cmd.Context(), func(ctx context.Context, ready func(func() error)) error {
-		settings, fault := config.LoadService(instance)
+		load := func() (config.Config, error) { return config.LoadService(instance) }
+		settings, fault := load()
 		log, err := openServiceLog(settings, instance, fault == nil, cmd.ErrOrStderr())
 		if log == nil {
 			return errors.Join(fault, err)
@@ -63,7 +66,7 @@ func runService(cmd *cobra.Command) error {
 		defer log.Close()
 		log.KeepCrashes()
 		if err = cmp.Or(fault, err); err == nil {
-			err = serve(ctx, settings, log, ready)
+			err = serve(ctx, settings, load, log, ready)
 		}
 		if err != nil {
 			log.Error(strings.ReplaceAll(err.Error(), "\n", "; "))
@@ -85,23 +88,33 @@ func openServiceLog(settings config.Config, instance string, valid bool, console
 	return log, err
 }
 
-// serve runs an agent until ctx ends or the agent must stop.
-func serve(ctx context.Context, settings config.Config, log *logging.Log, ready func(probe func() error)) error {
+// serve runs an agent until ctx ends or the agent must stop. SIGHUP reloads its settings.
+func serve(ctx context.Context, settings config.Config, load func() (config.Config, error), log *logging.Log, ready func(probe func() error)) error {
 	// Otherwise a log line to a closed pipe would end the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	if err := priority.Raise(); err != nil {
+		log.Debug("the agent runs at normal priority", "error", err)
+	}
 	for _, warning := range settings.Source.Warnings {
 		log.Warn(warning)
 	}
-	running, err := agent.Start(settings, agent.Options{Log: log.Logger})
+	running, err := agent.Start(settings, agent.Options{Log: log.Logger, Load: load, SetLogLevel: log.SetLevel})
 	if err != nil {
 		return err
 	}
 	ready(func() error { return probe(running) })
-	select {
-	case <-ctx.Done():
-	case <-running.Done():
+	for {
+		select {
+		case <-hangups:
+			_, _, _ = running.Settings.Reload() // it logs the outcome
+		case <-ctx.Done():
+			return running.Close()
+		case <-running.Done():
+			return running.Close()
+		}
 	}
-	return running.Close()
 }
 
 // probe does as a game would, and takes the lock that its picks need.

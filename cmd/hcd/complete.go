@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hcd/cluster"
 	"hcd/internal/api"
 	"hcd/internal/config"
 )
@@ -24,6 +25,7 @@ func addCompletion(root *cobra.Command) {
 	}
 	flags := map[string]cobra.CompletionFunc{
 		"about": fromAgent(allNames),
+		"kind":  oneOf(api.EventKinds()...),
 		"role":  oneOf(config.RoleServer, config.RoleHC, config.RoleClient),
 	}
 	var teach func(*cobra.Command)
@@ -83,7 +85,7 @@ func drainedNames(status api.Status) []string {
 
 func downNames(status api.Status) (names []string) {
 	for _, node := range status.Nodes {
-		if node.State != "alive" {
+		if node.State != cluster.StateAlive {
 			names = append(names, node.Name)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hcd/cmd/hcd/internal/render"
+	"hcd/internal/api"
 	"hcd/internal/config"
 )
 
@@ -17,13 +19,15 @@ type checked struct {
 	File     string         `json:"file"`
 	Settings []config.Value `json:"settings"`
 	Warnings []string       `json:"warnings"`
+	// Differs lists where the running agent has other values. It is null if no agent with this file answers.
+	Differs []config.Change `json:"differs"`
 }
 
 func configCommand() *cobra.Command {
 	var changed bool
 	check := &cobra.Command{
 		Use:   "check",
-		Short: "Check the settings, and show each value in force and where it came from",
+		Short: "Check the settings, and show each value and where it came from",
 		Long:  "Check the settings that an agent would start with, and show each value and where it came from. Secrets are hidden.",
 		Args:  takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -32,15 +36,37 @@ func configCommand() *cobra.Command {
 				return err
 			}
 			values := slices.DeleteFunc(settings.Values(), func(v config.Value) bool { return changed && v.Origin == "default" })
-			return output(cmd, checked{settings.Source.File, values, append([]string{}, settings.Source.Warnings...)}, func(w io.Writer, c checked) {
-				c.print(w, settings.Source.Places.Config)
-			})
+			result := checked{File: settings.Source.File, Settings: values, Warnings: append([]string{}, settings.Source.Warnings...)}
+			agent := api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}
+			if comparison, err := agent.Compare(cmd.Context()); err == nil && comparison.IsOf(settings.Source.File) {
+				result.Differs = comparison.Unapplied()
+			}
+			return output(cmd, result, func(w io.Writer, c checked) { c.print(w, settings.Source.Places.Config) })
 		},
 	}
 	config.AddFlags(check.Flags())
 	check.Flags().BoolVar(&changed, "changed", false, "leave out the settings that nothing sets")
 	addJSONFlag(check)
-	return parent("config", "Check the settings", check)
+	return parent("config", "Check the settings, or reload them", check, reloadCommand())
+}
+
+func reloadCommand() *cobra.Command {
+	return talksToAgent(&cobra.Command{
+		Use:   "reload",
+		Short: "Have the running agent take its file's new values",
+		Long: "Have the running agent take its file's new values, and name those that need a restart.\n" +
+			"A bad file changes nothing. No game's connection is closed. SIGHUP does the same.",
+		Args: takes(cobra.NoArgs),
+	}, func(s session, _ []string) error {
+		var reloaded api.Comparison
+		switch err := s.Post(s.cmd.Context(), "/v1/reload", struct{}{}, &reloaded); {
+		case api.Refused(err):
+			return fmt.Errorf("%w\nNothing was changed", err)
+		case err != nil:
+			return fmt.Errorf("%w\nIf you changed http in the file, the agent is still at the old address", err)
+		}
+		return output(s.cmd, reloaded, render.Reloaded)
+	})
 }
 
 func (c checked) print(w io.Writer, usualFile string) {
@@ -55,6 +81,7 @@ func (c checked) print(w io.Writer, usualFile string) {
 		fmt.Fprintln(w, "Warning:", warning)
 	}
 	fmt.Fprintf(w, "The settings are valid. File: %s\n", cmp.Or(c.File, "none at "+usualFile))
+	render.Differences(w, c.Differs)
 }
 
 // parent groups subcommands. It runs only so that a misspelt one is an error.

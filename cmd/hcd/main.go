@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,6 +15,9 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 {
+		cobra.MousetrapHelpText = "" // or cobra would end a command that a Windows shortcut starts
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := rootCommand().ExecuteContext(ctx)
 	stop()
@@ -56,12 +60,14 @@ func rootCommand() *cobra.Command {
 		pickCommand(),
 		watchdogCommand(),
 		doctorCommand(),
+		waitCommand(),
 	)
 	group("Steer",
 		drainCommand(),
 		undrainCommand(),
 		weightCommand(),
 		modeCommand(),
+		maintenanceCommand(),
 	)
 	group("Repair",
 		leaveCommand(),
@@ -78,10 +84,10 @@ func withUsage(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nUsage: %s\nSee `%s --help`", err, cmd.UseLine(), cmd.CommandPath())
 }
 
-// takes checks the number of arguments.
+// takes checks the number of arguments, and the paths in flags.
 func takes(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if err := check(cmd, args); err != nil {
+		if err := cmp.Or(mendPathFlags(cmd), check(cmd, args)); err != nil {
 			return withUsage(cmd, err)
 		}
 		return nil

@@ -50,6 +50,11 @@ func missionCommand() *cobra.Command {
 }
 
 func oneFolder(_ *cobra.Command, args []string) error {
+	for _, arg := range args {
+		if _, err := mendPath(arg); err != nil {
+			return err
+		}
+	}
 	switch {
 	case len(args) == 0:
 		return errors.New("give the mission's source folder")

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
 	"hcd/cmd/hcd/internal/render"
@@ -15,30 +18,33 @@ import (
 )
 
 func drainCommand() *cobra.Command {
-	var force bool
 	cmd := talksToAgent(&cobra.Command{
 		Use:   "drain NAME",
 		Short: "Send no new AI to the HCs of that name",
 		Args:  takes(cobra.ExactArgs(1)),
 	}, func(s session, args []string) error {
-		return s.steer(api.Write{Name: args[0], Force: force}, "is drained: it keeps its AI and gets no more")
+		return s.steer(api.Write{Name: args[0]}, "is drained: it keeps its AI and gets no more")
 	})
-	cmd.Flags().BoolVar(&force, "force", false, "drain it even if it is the last HC that can take work")
+	cmd.Flags().Bool("force", false, "drain it even if it is the last HC that can take work, or the name looks like a slip")
 	return cmd
 }
 
+const forceName = "use the name even if it looks like a slip"
+
 func undrainCommand() *cobra.Command {
-	return talksToAgent(&cobra.Command{
+	cmd := talksToAgent(&cobra.Command{
 		Use:   "undrain NAME",
 		Short: "Let the HCs of that name take new AI again",
 		Args:  takes(cobra.ExactArgs(1)),
 	}, func(s session, args []string) error {
 		return s.steer(api.Write{Name: args[0]}, "can take new AI")
 	})
+	cmd.Flags().Bool("force", false, forceName)
+	return cmd
 }
 
 func weightCommand() *cobra.Command {
-	return talksToAgent(&cobra.Command{
+	cmd := talksToAgent(&cobra.Command{
 		Use:   "weight NAME N",
 		Short: "Give the HCs of that name N times the usual share",
 		Args:  takes(cobra.ExactArgs(2)),
@@ -49,21 +55,28 @@ func weightCommand() *cobra.Command {
 		}
 		return s.steer(api.Write{Name: args[0], Weight: weight}, fmt.Sprint("has weight ", weight))
 	})
+	cmd.Flags().Bool("force", false, forceName)
+	return cmd
 }
 
 func modeCommand() *cobra.Command {
 	return talksToAgent(&cobra.Command{
-		Use:       "mode on|observe",
-		Short:     "Let hcd place the AI, or only watch the mission do it",
-		Args:      takes(cobra.ExactArgs(1)),
+		Use:       "mode [on|observe]",
+		Short:     "Let hcd place the AI, or only watch the mission do it; with no argument, show the mode",
+		Args:      takes(cobra.MaximumNArgs(1)),
 		ValidArgs: []string{"on", "observe"},
 	}, func(s session, args []string) error {
-		return s.steer(api.Write{Mode: args[0]}, "The mode is "+args[0])
+		if len(args) == 0 {
+			return fetch(s, "/v1/status", render.Mode)
+		}
+		mode := strings.ToLower(args[0])
+		return s.steer(api.Write{Mode: mode}, "The mode is "+mode)
 	})
 }
 
 // steer makes the write that the command is named for, and says its outcome.
 func (s session) steer(write api.Write, outcome string) error {
+	write.Force, _ = s.cmd.Flags().GetBool("force")
 	var settings registry.Settings
 	if err := s.Post(s.cmd.Context(), "/v1/"+s.cmd.Name(), write, &settings); err != nil {
 		return err
@@ -76,7 +89,25 @@ func (s session) steer(write api.Write, outcome string) error {
 		}
 		fmt.Fprintf(w, "%s %s.\n", name, outcome)
 		if status, err := s.Status(s.cmd.Context()); err == nil && !render.Connected(status, name) {
-			fmt.Fprintln(w, "No HC of that name is connected now; the setting waits for one.")
+			fmt.Fprintln(w, "No HC of that name is connected now; the setting waits for one."+offer(name, status))
 		}
 	})
+}
+
+// offer names the HC that was most likely meant, by a slip or by its owner id.
+func offer(name string, status api.Status) string {
+	names := slices.Concat(hcNames(status), drainedNames(status))
+	names = slices.DeleteFunc(names, func(known string) bool { return known == name })
+	for _, hc := range status.HCs {
+		if strconv.Itoa(hc.Owner) == name {
+			names = []string{hc.Name}
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	distance := func(known string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(known))
+	}
+	return fmt.Sprintf(" The nearest name is %q.", slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) }))
 }

@@ -33,12 +33,16 @@ type Options struct {
 	Now func() time.Time
 	// Log must never block, since games' calls write to it.
 	Log *slog.Logger
+	// Load reads the settings again, for a reload, and SetLogLevel then sets Log's level.
+	Load        func() (config.Config, error)
+	SetLogLevel func(level string)
 }
 
 // Agent is a running node.
 type Agent struct {
 	// Bridge and HTTP are the addresses that it listens on.
 	Bridge, HTTP string
+	Settings     *Settings
 	// These are nil on a client node.
 	Fleet   *replica.Replica
 	Monitor *alert.Monitor
@@ -118,9 +122,10 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	}
 	a.loops.Go(func() { calls.Serve(a.ctx, games) })
 
+	a.Settings = a.newSettings(settings, options, dog)
 	dataDir, _ := filepath.Abs(settings.DataDir)
 	routes := &api.Server{
-		Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Token: settings.Token,
+		Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Settings: a.Settings,
 		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History,
 	}
 	a.web = &http.Server{

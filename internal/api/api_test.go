@@ -108,7 +108,7 @@ func (n *node) expect(exchanges []exchange, headers ...string) {
 var guarded = []string{
 	"GET /metrics", "GET /v1/status", "GET /v1/units", "GET /v1/events", "GET /v1/history", "GET /v1/pick",
 	"GET /v1/settings", "GET /v1/watchdog", "POST /v1/drain", "POST /v1/undrain", "POST /v1/weight",
-	"POST /v1/mode", "POST /v1/leave", "POST /v1/remove",
+	"POST /v1/mode", "POST /v1/leave", "POST /v1/remove", "POST /v1/maintenance", "GET /v1/config", "POST /v1/reload",
 }
 
 func (n *node) refusesAll(code int, cause string, headers ...string) {
@@ -181,6 +181,13 @@ func TestWrites(t *testing.T) {
 		{"POST /v1/mode", `{"mode":"off"}`, 400, "observe"},
 		{"POST /v1/mode", `{"mode":"observe"}`, 200, `"observe":true`},
 		{"GET /v1/settings", "", 200, `{"version":5,`},
+		{"POST /v1/maintenance", "", 400, "give the seconds"},
+		{"POST /v1/maintenance", `{"seconds":-1}`, 400, "give the seconds"},
+		{"POST /v1/maintenance", `{"seconds":1e300}`, 400, "7 days"},
+		{"POST /v1/maintenance", `{"seconds":90}`, 200, `"maintenance_until":"2030-01-01T00:01:30Z"`},
+		{"GET /v1/status", "", 200, `"maintenance":90`},
+		{"POST /v1/maintenance", `{"seconds":0}`, 200, "version"},
+		{"GET /v1/status", "", 200, `"maintenance":0`},
 		{"POST /v1/remove", `{"name":"bravo"}`, 503, "bravo"},
 		{"POST /v1/leave", `{"force":true}`, 200, "{}"},
 	})
@@ -208,13 +215,20 @@ func TestWithoutATokenOnlyLoopbackNamesAreServed(t *testing.T) {
 	}
 }
 
+type fixedToken struct {
+	*agent.Settings
+	token string
+}
+
+func (f fixedToken) Token() string { return f.token }
+
 func TestWithoutATokenOnlyLoopbackCallersAreServed(t *testing.T) {
 	for secret, want := range map[string]int{"": 403, token: 200} {
 		request, response := httptest.NewRequest("GET", "http://localhost/v1/status", nil), httptest.NewRecorder()
 		request.RemoteAddr = "192.0.2.1:5000"
 		request.Header.Set("X-Forwarded-For", "127.0.0.1")
 		request.Header.Set("Authorization", "Bearer "+token)
-		(&api.Server{Token: secret, Metrics: http.NotFoundHandler()}).Handler().ServeHTTP(response, request)
+		(&api.Server{Settings: fixedToken{token: secret}, Metrics: http.NotFoundHandler()}).Handler().ServeHTTP(response, request)
 		if response.Code != want {
 			t.Errorf("token %q: got %d, want %d", secret, response.Code, want)
 		}

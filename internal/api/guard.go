@@ -22,6 +22,8 @@ func isLoopback(address string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
+func onOwnHost(r *http.Request) bool { return isLoopback(r.RemoteAddr) && isLoopback(r.Host) }
+
 // guard stands before every route.
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -35,7 +37,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		switch {
 		// The Host check stops a site that points its own name at 127.0.0.1. With
 		// a token any name will do, since such a site does not have the token.
-		case s.Token == "" && (!isLoopback(r.RemoteAddr) || !isLoopback(r.Host)):
+		case s.Settings.Token() == "" && !onOwnHost(r):
 			fail(w, failf(http.StatusForbidden, "without a token, this agent answers only on its own host, as localhost or 127.0.0.1"))
 		case fromAnotherSite(r):
 			fail(w, failf(http.StatusForbidden, "a page on another site may not call this agent"))
@@ -60,18 +62,18 @@ func fromAnotherSite(r *http.Request) bool {
 // withToken asks for the token, if there is one. It does so on loopback too,
 // which is where a reverse proxy's requests come from.
 func (s *Server) withToken(next http.Handler) http.Handler {
-	if s.Token == "" {
-		return next
-	}
-	want := sha256.Sum256([]byte(s.Token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(token))
-		if strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1 {
+		if token := s.Settings.Token(); token == "" && onOwnHost(r) || token != "" && hasToken(r, token) {
 			next.ServeHTTP(w, r)
 			return
 		}
 		w.Header().Set("WWW-Authenticate", `Bearer realm="hcd"`)
 		fail(w, failf(http.StatusUnauthorized, "the agent's token is missing or wrong: set HCD_TOKEN, or send it as a bearer token"))
 	})
+}
+
+func hasToken(r *http.Request, token string) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

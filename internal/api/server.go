@@ -20,9 +20,8 @@ import (
 type Server struct {
 	Name, Role, DataDir string
 	// Bridge is the address where games call in.
-	Bridge string
-	// Token, if set, is asked of every caller, and opens the API to other hosts.
-	Token    string
+	Bridge   string
+	Settings Settings
 	Watchdog *watchdog.Watchdog
 	Metrics  http.Handler
 	// The rest is nil on a client node.
@@ -59,6 +58,8 @@ func (s *Server) Handler() http.Handler {
 	for _, action := range []string{registry.ActionDrain, registry.ActionUndrain, registry.ActionWeight, registry.ActionMode, registry.ActionMaintenance} {
 		post("/v1/"+action, s.change(action))
 	}
+	public(http.MethodGet, "/v1/config", s.withEitherToken(compare(s.Settings.Read)))
+	public(http.MethodPost, "/v1/reload", s.withEitherToken(compare(s.Settings.Reload)))
 	post("/v1/leave", s.leave)
 	post("/v1/remove", s.remove)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"hcd/internal/api"
 	"hcd/internal/config"
@@ -52,6 +53,8 @@ type exam struct {
 	Report
 	ctx    context.Context
 	client api.Client
+	// peerAnswers says that a node which counts as down takes connections all the same.
+	peerAnswers bool
 }
 
 // Examine runs every check that applies. It calls only the addresses that the
@@ -68,7 +71,7 @@ func Examine(ctx context.Context, patient Patient) Report {
 		e.running(status)
 	case api.Refused(err):
 		e.problem("agent", fmt.Sprintf("the agent at %s refuses: %v", e.client.Address, err),
-			"use the token of the agent's configuration: run this as an administrator, or set HCD_TOKEN")
+			"use the token of the agent's configuration: run this as an administrator, or set HCD_TOKEN; if you changed it in the file, run `hcd config reload`")
 	default:
 		e.stopped()
 	}
@@ -77,16 +80,19 @@ func Examine(ctx context.Context, patient Patient) Report {
 	}
 	if instance := settings.Source.Instance; instance != "" {
 		for i, finding := range e.Findings {
-			e.Findings[i].Fix = fleetCommand.ReplaceAllString(finding.Fix, "$1 --instance "+instance+"`")
+			if !strings.Contains(finding.Fix, "--instance") {
+				e.Findings[i].Fix = fleetCommand.ReplaceAllString(finding.Fix, "$1 --instance "+instance+"`")
+			}
 		}
 	}
 	return e.Report
 }
 
 // fleetCommand finds a command in a fix that, as it stands, would act on the host's first fleet.
-var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|mode|recover|remove|service|undrain|weight)[^`]*)`")
+var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|maintenance|mode|recover|remove|service|undrain|wait|weight)[^`]*)`")
 
 func (e *exam) running(status api.Status) {
+	e.inForce()
 	e.ok("agent", fmt.Sprintf("node %s (role %s) answers at %s", status.Node, status.Role, e.client.Address))
 	// Only on the agent's own host do its loopback and its folders mean anything.
 	local := onThisHost(e.client.Address)
@@ -104,8 +110,8 @@ func (e *exam) running(status api.Status) {
 	e.key(status.Nodes)
 	e.peers(status)
 	e.games(status)
-	e.incidents(status)
 	e.alerts(status)
+	e.incidents(status)
 }
 
 func (e *exam) stopped() {

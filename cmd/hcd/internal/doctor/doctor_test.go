@@ -147,7 +147,7 @@ func TestWrongKey(t *testing.T) {
 		return strings.Contains(fmt.Sprint(running.Fleet.Status().Problems), "fleet key")
 	})
 	report := examine(t, second)
-	expect(t, report, "problem key: .*different fleet key.*copy the key file", "problem peers: quorum is lost")
+	expect(t, report, "problem key: .*different fleet key.*copy the key file", "problem peers: quorum is lost", "problem peers: this node cannot tell")
 	if strings.Contains(fmt.Sprint(report), "s3cret") {
 		t.Error("the report shows the key")
 	}

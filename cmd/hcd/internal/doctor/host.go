@@ -191,7 +191,7 @@ func (e *exam) testAlert() {
 	test := alert.Alert{Incident: alert.Incident{Kind: alert.Test, Text: "this is a test from hcd doctor"}, Time: time.Now(), Node: e.Settings.Name}
 	for _, route := range routes {
 		if err := route.Send(e.ctx, test); err != nil {
-			e.problem("alerts", err.Error(), "correct alerts."+route.Name+", then restart the agent")
+			e.problem("alerts", err.Error(), "correct alerts."+route.Name+", then run `hcd config reload`")
 		} else {
 			e.ok("alerts", "the "+route.Name+" took a test alert")
 		}

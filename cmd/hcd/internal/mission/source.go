@@ -14,8 +14,10 @@ import (
 const (
 	initName = "initJIPCompatible.sqf"
 
-	adviceForPacked = "run this on the mission's source folder (unpack the .pbo if you have no other), then pack it again"
-	adviceForOthers = "this command knows only WASP Warfare; docs/mission.md shows how another mission uses hcd's scripts"
+	adviceForPacked  = "run this on the mission's source folder (unpack the .pbo if you have no other), then pack it again"
+	adviceForOthers  = "this command knows only WASP Warfare; docs/mission.md shows how another mission uses hcd's scripts"
+	adviceForPartial = "it holds only a part of WASP Warfare, and cannot run by itself. " +
+		"Install into the full mission, such as the Chernarus folder, and then make this terrain's mission from that"
 )
 
 // hooks are the mission's names that the scripts attach to.
@@ -111,10 +113,24 @@ func adviceFor(dir string) string {
 	switch {
 	case len(missions) > 0:
 		return "give one mission's own folder:\n  " + strings.Join(missions, "\n  ")
+	case isPartOfWASP(dir):
+		return adviceForPartial
 	case packed:
 		return "it holds packed files; " + adviceForPacked
 	}
 	return adviceForOthers
+}
+
+// isPartOfWASP recognises a terrain folder that holds only the files in which it differs from the full mission.
+func isPartOfWASP(dir string) bool {
+	folders := 0
+	for _, name := range []string{"Client", "Common", "Server", "Headless", "WASP"} {
+		path, _ := spelt(filepath.Join(dir, name))
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			folders++
+		}
+	}
+	return strings.Contains(strings.ToLower(filepath.Base(dir)), "warfare") && folders > 0 || folders > 3
 }
 
 // noteMissingHooks warns of a mission that has moved on from the scripts. That is no reason to

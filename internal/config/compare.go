@@ -1,0 +1,78 @@
+package config
+
+import (
+	"bytes"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+// What it takes for a changed setting to come into force.
+const (
+	NeedsReload            = "reload"
+	NeedsRestart           = "restart"
+	NeedsSupervisorRestart = "supervisor-restart"
+)
+
+// Change is a setting whose value in the file is not the one in force. Secrets are hidden.
+type Change struct {
+	Key     string `json:"key"`
+	Running string `json:"running"`
+	File    string `json:"file"`
+	Needs   string `json:"needs"`
+}
+
+// Reloaded returns c with those settings of next that a running agent can take.
+func (c Config) Reloaded(next Config) Config {
+	c.Token, c.Log.Level = next.Token, next.Log.Level
+	c.Alerts, c.Delegation, c.Watchdog = next.Alerts, next.Delegation, next.Watchdog
+	return c
+}
+
+// Changes lists the settings in which next differs from c.
+func (c Config) Changes(next Config) []Change {
+	running, reloaded, wanted := newSchema(c), newSchema(c.Reloaded(next)), newSchema(next)
+	changes := []Change{}
+	// Either side may have a kind of work that the other lacks.
+	for _, leaf := range slices.Concat(c.settings(), next.settings()) {
+		key := leaf.key
+		if running[key].equals(wanted[key]) || slices.ContainsFunc(changes, func(c Change) bool { return c.Key == key }) {
+			continue
+		}
+		change := Change{key, running[key].shown(), wanted[key].shown(), NeedsRestart}
+		if strings.HasPrefix(key, "supervisor.") {
+			change.Needs = NeedsSupervisorRestart
+		} else if reloaded[key].equals(wanted[key]) {
+			change.Needs = NeedsReload
+		}
+		changes = append(changes, change)
+	}
+	if c.KeyFile == next.KeyFile && !bytes.Equal(c.Key, next.Key) {
+		changes = append(changes, Change{"key_file", "(hidden)", "(another key)", NeedsRestart})
+	}
+	return changes
+}
+
+// equals takes a list that is not set for an empty one.
+func (s setting) equals(other setting) bool {
+	return reflect.DeepEqual(s.value, other.value) || s.text() == "[]" && other.text() == "[]"
+}
+
+func (s setting) shown() string {
+	switch text := s.text(); {
+	case s.value == nil || text == "":
+		return ""
+	case s.secret:
+		return "(hidden)"
+	default:
+		return text
+	}
+}
+
+// ParseDuration reads a duration as the settings do. An error reads on from `is "text", `.
+func ParseDuration(text string) (time.Duration, error) {
+	value, err := setting{value: time.Duration(0)}.parse(text)
+	duration, _ := value.(time.Duration)
+	return duration, err
+}
