@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 const (
 	beatEvery  = time.Second
 	relayEvery = 5 * time.Second
+	usualFPS   = 46
 )
 
 // State is what has become of an HC's process.
@@ -66,6 +68,20 @@ func (m *Match) Set(i int, state State) {
 	}
 }
 
+// Server stands for the game server in SetFPS.
+const Server = -1
+
+// SetFPS sets what HC i, or the Server, reports until it connects again. 0 is the usual fps.
+func (m *Match) SetFPS(i, fps int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	owner := serverOwner
+	if i != Server {
+		owner = m.hcs[i].owner
+	}
+	m.fps[owner] = fps
+}
+
 // Reconnect starts HC i afresh, empty and with a new owner.
 func (m *Match) Reconnect(i int) {
 	m.mu.Lock()
@@ -107,11 +123,10 @@ func (m *Match) hcFrame(h *hc) {
 
 // report returns a game's next report.
 func (m *Match) report(call string, owner int, sequence *int) string {
-	const fps = 46
 	*sequence++
 	groups := []any{}
 	for g := range m.worlds.hcd.existing(owner, m.now-m.began) {
 		groups = append(groups, []any{g.id, g.size})
 	}
-	return literal.Array(call, m.id, owner, *sequence, fps, groups)
+	return literal.Array(call, m.id, owner, *sequence, cmp.Or(m.fps[owner], usualFPS), groups)
 }

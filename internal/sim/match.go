@@ -65,11 +65,13 @@ type Match struct {
 	// orders is what is left of the plan, and extra what Order has added.
 	orders, extra Plan
 	worlds        worlds
+	// fps goes by owner.
+	fps map[int]int
 }
 
 // New prepares a match. Nothing is sent before Step or Run.
 func New(config Config) *Match {
-	m := &Match{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), lastOwner: serverOwner}
+	m := &Match{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), lastOwner: serverOwner, fps: map[int]int{}}
 	m.server.link = config.link(config.Server)
 	for _, address := range config.HCs {
 		m.hcs = append(m.hcs, &hc{link: config.link(address)})

@@ -11,7 +11,7 @@ import (
 )
 
 // maxLine is far over what the engine writes. A longer line is skipped.
-const maxLine = 256 << 10
+const maxLine = 64 << 10
 
 // eachLine passes on the lines of a text with any line ends. The last has ended false if nothing ends it.
 func eachLine(r io.Reader, take func(line []byte, ended bool)) error {

@@ -1,0 +1,162 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"hcd/delegation"
+	"hcd/internal/history"
+	"hcd/internal/history/report"
+	"hcd/registry"
+)
+
+// recording makes up half an hour with two HCs, at 21:00. change may alter each sample.
+func recording(change func(*history.Sample), events ...history.Event) history.Recording {
+	began := time.Date(2030, 1, 1, 21, 0, 0, 0, time.UTC)
+	r := history.Recording{Match: history.Match{ID: "m1", Started: began, Seconds: 1800, State: history.Ended, Result: "WEST"}, Step: history.Step}
+	r.Events = append([]history.Event{event(0, registry.EventJoined, "A"), event(0, registry.EventJoined, "B")}, events...)
+	for i := range r.Events {
+		r.Events[i].Time = began.Add(time.Duration(r.Events[i].Age) * time.Second)
+	}
+	for age := 0; age < 2000; age += history.Step {
+		sample := history.Sample{
+			Time: began.Unix() + int64(age), Age: age, AI: 300, Server: &history.Reading{Name: "server", Units: 20, FPS: 41, FPSMean: 41},
+			HCs: []history.Reading{{Name: "A", Units: 140, FPS: 46, FPSMean: 46}, {Name: "B", Units: 140, FPS: 46, FPSMean: 46}},
+		}
+		if change != nil {
+			change(&sample)
+		}
+		r.Samples = append(r.Samples, sample)
+	}
+	return r
+}
+
+func event(age int, kind, name string) history.Event {
+	e := history.Event{Event: registry.Event{Kind: kind, Name: name}, Age: age}
+	if kind == registry.EventGone {
+		e.Units = 140
+	}
+	return e
+}
+
+func between(from, until int, change func(*history.Sample)) func(*history.Sample) {
+	return func(s *history.Sample) {
+		if from <= s.Age && s.Age < until {
+			change(s)
+		}
+	}
+}
+
+func serverAt(fps int) func(*history.Sample) {
+	return func(s *history.Sample) { s.Server.FPS, s.Server.FPSMean, s.Server.Slow = fps, fps, fps < 15 }
+}
+
+func words(r history.Recording) (text string) {
+	page := report.New(r).Page(time.UTC)
+	for _, finding := range page.Findings {
+		text += finding.When + ": " + finding.Text + "\n"
+	}
+	return text + page.Outcome
+}
+
+func TestFindings(t *testing.T) {
+	const healthy = "No trouble was found."
+	with := func(r history.Recording, change func(*history.Recording)) history.Recording { change(&r); return r }
+	restart := event(700, registry.EventGone, "A")
+	restart.Units = 0
+	for name, c := range map[string]struct {
+		history.Recording
+		want string
+	}{
+		"a crash": {
+			recording(between(250, 970, serverAt(17)), event(245, registry.StateSuspect, "B"), event(250, registry.EventGone, "B")),
+			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 minutes. It did not come back.\n",
+		},
+		"a fall of the fps long after is not tied to it": {
+			recording(between(900, 1020, serverAt(9)), event(250, registry.EventGone, "B")),
+			"21:04, minute 4: B left the game; its 140 units fell to the server. It did not come back.\n" +
+				"21:15, minute 15: The server was slow for 2 minutes, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
+		},
+		"the worst comes first": {
+			recording(between(60, 180, func(s *history.Sample) { s.HCs[0].Lag, s.HCs[0].Slow = 14, true }),
+				event(600, registry.StateStalled, "A"), event(900, registry.StateLive, "A"), event(1500, registry.StateSilent, "B")),
+			"21:25, minute 25: B stopped reporting while it held 140 units. It did not come back.\n" +
+				"21:10, minute 10: A reported for 5 minutes, but did not create the groups that it was sent.\n" +
+				"21:01, minute 1: A was slow for 2 minutes, down to 46 fps, with its scripts up to 14 s late. It held up to 140 units.\n",
+		},
+		"a late beat":       {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
+		"a planned restart": {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
+		"after the end":     {recording(between(1805, 2000, serverAt(3)), event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
+		"HCs fall silent with their server": {
+			with(recording(nil, event(1799, registry.StateSuspect, "A"), event(1812, registry.StateSilent, "A"), event(1815, registry.StateSilent, "B")),
+				func(r *history.Recording) { r.State = history.Stopped }), healthy,
+		},
+		"a server that hangs": {
+			recording(between(615, 900, func(s *history.Sample) { s.Server, s.HCs = nil, nil }), event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")),
+			"21:10, minute 10: The game server was not heard for 5 minutes. It may have hung, or this node was stopped or cut off.\n",
+		},
+		"lost work": {
+			with(recording(nil, event(300, registry.EventLost, "A")), func(r *history.Recording) { r.Work = []delegation.Tally{{Kind: "town", Sent: 9, Lost: 3, Resent: 2}} }),
+			"21:05, minute 5: From here on, HCs did not create 3 groups that they were sent. The mission sent 2 again.\n",
+		},
+		"no HC": {
+			with(recording(func(s *history.Sample) { s.HCs = nil }), func(r *history.Recording) { r.Events = nil }),
+			"minute 0: No HC ever joined, so the server carried all the AI.\n",
+		},
+	} {
+		if got := words(c.Recording); got != c.want {
+			t.Errorf("%s:\n%s\nwant\n%s", name, got, c.want)
+		}
+	}
+}
+
+func TestCapacityIsWhereTheFPSStaysLow(t *testing.T) {
+	r := report.New(recording(func(s *history.Sample) { s.AI = 100 + s.Age/3; serverAt(60 - s.AI/14)(s) }))
+	if got, want := fmt.Sprint(r.Page(time.UTC).Sections), "kept 20 fps or more up to about 550 AI. With about 700 it usually ran at 11 fps."; !strings.Contains(got, want) {
+		t.Error(got)
+	}
+}
+
+func TestVerdict(t *testing.T) {
+	for want, change := range map[string]func(*history.Recording){
+		"same for 81 (57%). The mission sent 6 groups, with 50 units, to an HC that was not live. " +
+			"Calls that timed out: peek (1). Hooks that were attached: Send. Ready.": func(*history.Recording) {},
+		"Not ready, because the hook Send was not attached":  func(r *history.Recording) { r.Hooks["Send"] = false },
+		"Not ready, because 9 picks timed out":               func(r *history.Recording) { r.Timeouts["pick"] = 8 },
+		"Not ready, because hcd had no HC for 70 of the 140": func(r *history.Recording) { r.Observed.Unplaced = 70 },
+		"Not ready, because only 3 groups went by":           func(r *history.Recording) { r.Observed.Groups = 3 },
+		"Not ready, because the scripts told of no group":    func(r *history.Recording) { r.Observed = history.Observed{} },
+		"Not ready, because C never reported":                func(r *history.Recording) { r.Events = append(r.Events, event(9, registry.EventJoined, "C")) },
+	} {
+		r := recording(nil)
+		r.ObserveMode, r.Observed = true, history.Observed{Groups: 140, Agreed: 81, ToUnhealthy: 6, UnitsToUnhealthy: 50}
+		r.Hooks, r.Timeouts = map[string]bool{"Send": true}, map[string]int{"peek": 1}
+		change(&r)
+		explained := report.New(r)
+		if got := strings.Join(explained.Page(time.UTC).Sections[0].Lines, " "); !strings.Contains(got, want) || explained.Observe.Ready == strings.HasPrefix(want, "Not") {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+	if verdict := report.New(recording(nil)).Observe; verdict != nil {
+		t.Errorf("a match with hcd on has the verdict %+v", verdict)
+	}
+}
+
+func TestHTMLIsOneFileInWhichNamesStayText(t *testing.T) {
+	const name = `"><script>alert(1)</script>`
+	r := recording(func(s *history.Sample) { s.HCs[0].Name = name }, event(250, registry.EventGone, name))
+	r.ID, r.World, r.Result, r.Work, r.Hooks, r.ObserveMode = name, name, name, []delegation.Tally{{Kind: name}}, map[string]bool{name: true}, true
+	html := report.HTML{Zone: time.UTC}
+	html.Add(r, report.New(r))
+	var file strings.Builder
+	if err := html.Write(&file); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]int{"<script": 0, "&lt;script&gt;": 9, "<svg": 3, "<h3>Server fps against AI": 1, "href=": 0, "src=": 0, "style=": 0, "NaN": 0} {
+		if got := strings.Count(file.String(), text); got != want {
+			t.Errorf("%q is there %d times, not %d", text, got, want)
+		}
+	}
+}

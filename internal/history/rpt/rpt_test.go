@@ -1,0 +1,321 @@
+package rpt_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"hcd/internal/history"
+	"hcd/internal/history/report"
+	"hcd/internal/history/rpt"
+)
+
+var limits = rpt.Limits{ServerFPS: 15, HCFPS: 12, SideGroups: 135}
+
+const (
+	banner = "\n=====\n== C:\\Arma\\arma2oaserver.exe\n=====\nCurrent time:  2030/01/01 23:40:00\n\nVersion 1.64.144629\n"
+	start  = `[9,120.5,0,"XEH: PreInit Started. v1. MISSINIT: missionName=Trial, worldName=Utes, isMultiplayer=true, isServer=true"]
+"MISSINIT: missionName=Trial, the second, worldName=Utes, isMultiplayer=true, isServer=true, isDedicated=true"
+`
+)
+
+// script makes up the log of a match. Every HC reports 45 fps and 100 units, and the server 40 fps, unless trouble says otherwise.
+type script struct {
+	minutes int
+	hcs     []string
+	// nameless leaves the names out of the reports, as older missions do.
+	nameless bool
+	trouble  func(*play)
+}
+
+// play is one minute of a script.
+type play struct {
+	strings.Builder
+	minute, serverFPS int
+	hcs               []*hc
+	connections       int
+}
+
+type hc struct {
+	name            string
+	connection, fps int
+	quiet           bool
+}
+
+func (p *play) say(format string, values ...any) { fmt.Fprintf(p, `"`+format+"\"\n", values...) }
+
+func (p *play) connect(i int) {
+	p.connections++
+	h := p.hcs[i]
+	h.connection, h.quiet = p.connections, false
+	p.say(`HCSIDE|v1|preseat|name="%s"|engineSide=WEST`, h.name)
+	p.say(`HCSIDE|v1|connect|uid=%d|owner=%d|side=CIV`, 100+i, 3+h.connection)
+}
+
+func (p *play) disconnect(i int) {
+	p.hcs[i].quiet = true
+	p.say(`HCSIDE|v1|disconnect|uid=%d|owner=%d|removed=C 1-1-A`, 100+i, 9000+p.hcs[i].connection)
+}
+
+func (s script) String() string {
+	p := &play{serverFPS: 40}
+	p.WriteString(start)
+	for ; p.minute <= s.minutes; p.minute++ {
+		p.say("SCORE|v1|west=0|east=0|t=%d", p.minute)
+		if s.trouble != nil {
+			s.trouble(p)
+		}
+		for i, name := range s.hcs {
+			if p.minute == 0 {
+				p.hcs = append(p.hcs, &hc{name: name, fps: 45})
+				p.connect(i)
+			}
+			if h, who := p.hcs[i], `|who="`+name+`"`; !h.quiet {
+				if s.nameless {
+					who = ""
+				}
+				p.say("HCSTAT|v1|HC-2:%d|fps=%d|units=100|groups=9%s|t=%d", h.connection, h.fps, who, p.minute)
+			}
+		}
+		if p.minute%5 == 0 {
+			p.say("SRVPERF|v1|%d|fps=%d|units=230|groups=50|veh=9", p.minute, p.serverFPS)
+		}
+	}
+	return p.String()
+}
+
+func read(t testing.TB, log string) (reports []report.Report) {
+	t.Helper()
+	if err := rpt.Read(strings.NewReader(log), limits, func(r history.Recording) { reports = append(reports, report.New(r)) }); err != nil {
+		t.Fatal(err)
+	}
+	return reports
+}
+
+func findings(r report.Report) (text string) {
+	for _, f := range r.Findings {
+		text += fmt.Sprintf("%s %d: %s\n", f.Kind, f.Minute, f.Text)
+	}
+	return text
+}
+
+func at(troubles map[int]func(*play)) func(*play) {
+	return func(p *play) {
+		if trouble := troubles[p.minute]; trouble != nil {
+			trouble(p)
+		}
+	}
+}
+
+var two = []string{"A", "B"}
+
+func TestEachTroubleIsFoundInItsMinute(t *testing.T) {
+	type troubles = map[int]func(*play)
+	for name, c := range map[string]struct {
+		troubles troubles
+		want     string
+	}{
+		"healthy":          {nil, ""},
+		"a missing report": {troubles{9: func(p *play) { p.hcs[0].quiet = true }, 10: func(p *play) { p.hcs[0].quiet = false }}, ""},
+		"a crash": {
+			troubles{18: func(p *play) { p.disconnect(1); p.serverFPS = 17 }, 31: func(p *play) { p.connect(1); p.serverFPS = 40 }},
+			"hc-lost 18: B left the game; its 100 units fell to the server, whose fps went from 40 to 17 until minute 30. It was back in minute 31.\n",
+		},
+		"a quick return": {
+			troubles{18: func(p *play) { p.disconnect(0); p.connect(0) }},
+			"hc-lost 18: A left the game; its 100 units fell to the server. It was back in minute 18.\n",
+		},
+		"a crash in the last line": {
+			troubles{40: func(p *play) { p.disconnect(0); p.hcs[1].quiet = true }},
+			"hc-lost 40: A left the game; its 100 units fell to the server. It has not come back.\n",
+		},
+		"a freeze": {
+			troubles{20: func(p *play) { p.hcs[1].quiet = true }},
+			"hc-lost 20: B stopped reporting while it held 100 units. It has not come back.\n",
+		},
+		"a freeze that ends": {
+			troubles{20: func(p *play) { p.hcs[1].quiet = true }, 26: func(p *play) { p.hcs[1].quiet = false }},
+			"hc-silent 20: B was silent for 6 minutes, and then reported again. It held 100 units.\n",
+		},
+		"a freeze, and a crash of the other": {
+			troubles{10: func(p *play) { p.hcs[0].quiet = true }, 20: func(p *play) { p.disconnect(1) }, 25: func(p *play) { p.disconnect(0) }},
+			"hc-lost 10: A fell silent, and left the game after 15 minutes; its 100 units fell to the server. It has not come back.\n" +
+				"hc-lost 20: B left the game; its 100 units fell to the server. It has not come back.\n",
+		},
+		"slow games": {
+			troubles{7: func(p *play) { p.hcs[0].fps = 8 }, 11: func(p *play) { p.hcs[0].fps = 45 }, 24: func(p *play) { p.serverFPS = 9 }, 31: func(p *play) { p.serverFPS = 40 }},
+			"server-slow 25: The server was slow until minute 30, down to 9 fps. The match had up to 230 AI.\n" +
+				"hc-slow 7: A was slow until minute 10, down to 8 fps. It held up to 100 units.\n",
+		},
+		"too many groups": {
+			troubles{15: func(p *play) { p.say("GRPBUDGET|v1|15|west=141|east=20|guer=9|cap=144") }},
+			"group-cap 15: One side had up to 141 of its 144 groups at one reading. At 144 the engine makes no more.\n",
+		},
+		"all leave after the end": {troubles{30: func(p *play) {
+			p.say("WASPSTAT|v1|8|ROUNDEND|EAST|1790|Utes")
+			p.disconnect(0)
+			p.disconnect(1)
+			p.serverFPS = 3
+		}}, ""},
+	} {
+		for _, nameless := range []bool{false, true} {
+			if got := findings(read(t, script{40, two, nameless, at(c.troubles)}.String())[0]); got != c.want {
+				t.Errorf("%s, nameless %v:\n%s\nwant\n%s", name, nameless, got, c.want)
+			}
+		}
+	}
+}
+
+func TestAnHCThatTheLogDoesNotIdentifyIsNotGuessed(t *testing.T) {
+	log := start + `"HCSIDE|v1|preseat|name="A"|engineSide=WEST"
+"HCSIDE|v1|preseat|name="B"|engineSide=WEST"
+"HCSTAT|v1|HC-2:7|fps=44|units=9|groups=1|t=1"
+"HCSTAT|v1|HC-2:8|fps=44|units=9|groups=1|t=1"
+"HCSIDE|v1|disconnect|uid=|owner=77|removed=C 1-1-A"
+`
+	r := read(t, log)[0]
+	if got := fmt.Sprint(r.HCs[0].Name, r.HCs[1].Name, len(r.HCs), findings(r)); got != "HC-2:7HC-2:82hc-lost 1: An HC left the game.\n" {
+		t.Error(got)
+	}
+}
+
+var several = banner + start +
+	script{152, []string{"Zoë"}, false, at(map[int]func(*play){
+		88: func(p *play) { p.disconnect(0) }, 152: func(p *play) { p.say("MATCH|v1|END|winner=WEST|durationSec=9120|world=Utes") },
+	})}.String() +
+	script{minutes: 12}.String() + banner + script{minutes: 7, hcs: two}.String() + start
+
+func TestEveryMatchOfEveryRunIsGiven(t *testing.T) {
+	var got []string
+	for _, r := range read(t, several) {
+		got = append(got, fmt.Sprint(r.ID, " ", r.State, " ", report.Cell(r.Minutes), " ", r.Result, " ", len(r.HCs), " ", r.Summary().Findings))
+	}
+	if diff := cmp.Diff([]string{"1 restarted   0 0", "2 ended 152 WEST 1 1", "3 stopped 12  0 1", "4 stopped 7  2 0", "5 starting   0 0"}, got); diff != "" {
+		t.Error(diff)
+	}
+	text, _ := json.Marshal(read(t, start)[0])
+	if want := `{"id":"1","world":"Utes","state":"starting","mission":"Trial, the second","findings":[],"hcs":[]}`; string(text) != want {
+		t.Errorf("a match that is still starting has %s", text)
+	}
+}
+
+func TestALogReadsTheSameHoweverItWasSaved(t *testing.T) {
+	encoded := func(order unicode.Endianness) string {
+		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(several, "\n", "\r\n"))
+		return text
+	}
+	stamped := func(stamp string) string {
+		return regexp.MustCompile(`(?m)^(["\[])`).ReplaceAllString(several, stamp+"$1")
+	}
+	withoutTimes := func(log string) string {
+		text, _ := json.Marshal(read(t, log))
+		return regexp.MustCompile(`"(time|started)":"[^"]*",`).ReplaceAllString(string(text), "")
+	}
+	want := withoutTimes(several)
+	for name, log := range map[string]string{
+		"CRLF": strings.ReplaceAll(several, "\n", "\r\n"), "CR": strings.ReplaceAll(several, "\n", "\r"), "CR CR LF": strings.ReplaceAll(several, "\n", "\r\r\n"),
+		"UTF-8 with a mark": "\uFEFF" + several, "UTF-16": encoded(unicode.LittleEndian), "UTF-16, big-endian": encoded(unicode.BigEndian),
+		"ANSI":   strings.ReplaceAll(several, "ë", "\xeb"),
+		"stamps": stamped(" 9:05:01 "), "stamps with dates": stamped("2030/01/02, 09:05:01 "), "stamps with fractions": stamped("09:05:01.250 "),
+		"no quotes":          regexp.MustCompile(`(?m)^"(.*)"$`).ReplaceAllString(several, "$1"),
+		"no last line end":   strings.TrimSpace(several),
+		"zeros from a crash": strings.ReplaceAll(several, `"MISSINIT`, "\x00\x00\"MISSINIT"),
+		"a very long line":   strings.Repeat("x", 64<<10) + start[strings.Index(start, "\n")+1:] + several,
+	} {
+		if got := withoutTimes(log); got != want {
+			t.Errorf("%s: %s", name, cmp.Diff(want, got))
+		}
+	}
+}
+
+func TestStampsGiveTheTimeOfDayPastMidnight(t *testing.T) {
+	r := read(t, banner+`23:50:00 "MISSINIT: missionName=Trial, worldName=Utes, isServer=true"
+ 0:10:02 "SRVPERF|v1|20|fps=9|units=230"
+`)[0]
+	if got := r.Started.Format(time.DateTime) + " " + r.Findings[1].Time.Format(time.DateTime); got != "2030-01-01 23:50:00 2030-01-02 00:10:02" {
+		t.Error(got)
+	}
+	if r = read(t, banner+start)[0]; r.Started.Format(time.DateTime) != "2030-01-01 23:42:00" {
+		t.Errorf("without stamps, the match began at %v", r.Started)
+	}
+}
+
+func TestALogThatIsCutAnywhereInventsNoFigure(t *testing.T) {
+	log := script{minutes: 5, hcs: two}.String()
+	for end := len(start); end <= len(log); end++ {
+		for _, rest := range []string{"", banner} {
+			r := read(t, log[:end]+rest)[0]
+			for _, hc := range r.HCs {
+				if hc.FPSMin != nil && (*hc.FPSMin != 45 || *hc.UnitsPeak != 100) || len(hc.Name) != 1 {
+					t.Fatalf("cut at %q: %+v", log[end-20:end], hc)
+				}
+			}
+			if r.Server != nil && (*r.Server.FPSMin != 40 || *r.AIPeak != 230) || len(r.Findings) > 0 {
+				t.Fatalf("cut at %q: %+v", log[end-20:end], r)
+			}
+		}
+	}
+}
+
+func TestNamesChangeNothing(t *testing.T) {
+	for _, name := range []string{
+		`x|fps=1|units=999|t=900`, `"MISSINIT: missionName=a, worldName=b`, `MATCH|v1|END|winner=EAST`, `a|engineSide=b|who=c`, `Current time:  2001/01/01 00:00:00`, `<b>=1+1</b>`, "\x1b[2J",
+	} {
+		noise := func(p *play) {
+			p.say("PLAYERSTAT|v1|name=%s", name)
+			fmt.Fprintf(p, "Server error: Player without identity %s (id 5)\nClient: %[1]s connected\n", name)
+		}
+		reports := read(t, script{10, []string{"<" + name + ">"}, false, noise}.String())
+		if r := reports[0]; len(reports) != 1 || *r.Minutes != 10 || len(r.Findings) > 0 || len(r.HCs) != 1 || *r.HCs[0].FPSMin != 45 ||
+			r.HCs[0].Name != "<"+strings.Trim(name, "\x1b")+">" {
+			t.Errorf("%q: %d matches, the first %+v", name, len(reports), r)
+		}
+	}
+}
+
+func TestAFileWithoutAMatchIsNamedForWhatItIs(t *testing.T) {
+	for text, want := range map[string]error{
+		"":                  rpt.ErrNotRPT,
+		"PK\x03\x04\x00\n1": rpt.ErrNotRPT,
+		"name,fps\nA,45\n":  rpt.ErrNotRPT,
+		banner:              rpt.ErrNoMatch,
+		banner + strings.ReplaceAll(script{minutes: 3}.String(), "isServer=true", "isServer=false"): rpt.ErrNotServer,
+	} {
+		if err := rpt.Read(strings.NewReader(text), limits, func(history.Recording) {}); !errors.Is(err, want) {
+			t.Errorf("%.40q: %v", text, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add([]byte(banner + script{4, two, true, at(map[int]func(*play){2: func(p *play) { p.disconnect(0); p.connect(0) }})}.String()))
+	f.Add([]byte("2030/01/02, 09:05:01 \"MATCH|v1|START|world=Utes\"\r\nHCDELEG|v1|5|perHC=7:1,8:2\nWASPSCALE|v2|9|AI_TOT=5|fps=3\nGRPBUDGET|v1|9|west=140\n" +
+		"Server error: Player without identity A (id 5)\nHCSIDE|v1|disconnect|uid=1|owner=5\nWASPSTAT|v1|8|ROUNDEND|EAST|1790|Utes\n"))
+	f.Fuzz(func(t *testing.T, log []byte) {
+		html := report.HTML{Zone: time.UTC}
+		_ = rpt.Read(bytes.NewReader(log), limits, func(recording history.Recording) {
+			r := report.New(recording)
+			html.Add(recording, r)
+			if _, err := json.Marshal(r); err != nil {
+				t.Fatal(err)
+			}
+			for _, finding := range r.Findings {
+				if finding.Minute < 0 || finding.Minute*60 > recording.Seconds {
+					t.Fatalf("%+v lies outside a match of %d s", finding, recording.Seconds)
+				}
+			}
+		})
+		if err := html.Write(io.Discard); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
