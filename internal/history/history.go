@@ -158,11 +158,14 @@ func (h *History) replace(damage error) {
 	h.fault = h.load()
 }
 
+func (h *History) failing() bool {
+	p := h.problem.Load()
+	return p != nil && p.until.IsZero()
+}
+
 // noteOutcome keeps Problem up to date after an attempt to open or write the file.
 func (h *History) noteOutcome(err error) {
-	last := h.problem.Load()
-	failing := last != nil && last.until.IsZero()
-	switch {
+	switch failing := h.failing(); {
 	case err != nil:
 		if !failing {
 			h.log.Warn("the history cannot be saved", "file", h.path, "error", err)

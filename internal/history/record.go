@@ -95,7 +95,7 @@ func newSample(view delegation.View, incidents []alert.Incident) Sample {
 	if !view.Stale {
 		sample.Players = view.Players
 	}
-	if has("group-cap") && len(view.Groups) > 0 {
+	if has(alert.GroupCap) && len(view.Groups) > 0 {
 		sample.GroupCap = slices.Max(slices.Collect(maps.Values(view.Groups)))
 	}
 	reading := func(name string, units, groups int, load, fps, lag float64, slow bool) Reading {
@@ -106,7 +106,7 @@ func newSample(view delegation.View, incidents []alert.Incident) Sample {
 		}
 	}
 	if s := view.Server; s.Reported && !s.Stale {
-		sample.Server = new(reading("server", s.Units, s.Groups, float64(s.Units), s.FPS, s.Lag, has("server-slow")))
+		sample.Server = new(reading("server", s.Units, s.Groups, float64(s.Units), s.FPS, s.Lag, has(alert.ServerSlow)))
 	}
 	for _, hc := range view.HCs {
 		if hc.Reported && !hc.Stale {

@@ -33,14 +33,14 @@ type Sample struct {
 
 // Reading is one game's part of a Sample.
 type Reading struct {
-	Name   string  `json:"name"`
-	Units  int     `json:"units"`
-	Load   int     `json:"load"`
-	Groups int     `json:"groups"`
-	Lag    float64 `json:"lag"`
+	Name  string `json:"name"`
+	Units int    `json:"units"`
+	Load  int    `json:"load"`
 	// FPS is the lowest of the step.
-	FPS     int `json:"fps"`
-	FPSMean int `json:"fps_mean"`
+	FPS     int     `json:"fps"`
+	FPSMean int     `json:"fps_mean"`
+	Groups  int     `json:"groups"`
+	Lag     float64 `json:"lag"`
 	// Slow says that the game counted as slow, by the settings of that time.
 	Slow bool `json:"slow,omitempty"`
 

@@ -24,6 +24,8 @@ type Config struct {
 	// HC beats to. HC i is named Name(i).
 	Server string
 	HCs    []string
+	// World, if set, is named in the rosters.
+	World string
 	// Dial, if set, opens the connections, and the addresses mean what it makes of them.
 	Dial func(address string) (net.Conn, error)
 	// Patience is how long a game waits for a reply: 10 s unless set.

@@ -54,6 +54,9 @@ func (m *Match) roster() string {
 			members = append(members, []any{h.owner, Name(i), true})
 		}
 	}
+	if m.config.World != "" {
+		return literal.Array("roster", m.id, members, []any{[]any{"world", m.config.World}})
+	}
 	return literal.Array("roster", m.id, members)
 }
 

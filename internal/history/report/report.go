@@ -10,6 +10,7 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/history"
+	"hcd/internal/stuck"
 	"hcd/registry"
 )
 
@@ -33,6 +34,8 @@ type Report struct {
 	Capacity    []Level            `json:"capacity,omitempty"`
 	Work        []delegation.Tally `json:"work,omitempty"`
 	Observe     *Verdict           `json:"observe,omitempty"`
+	// Stuck is left out if no group was found stuck.
+	Stuck *stuck.Summary `json:"stuck,omitempty"`
 	// Moment is the minute that was asked about, if one was.
 	Moment *history.Sample `json:"moment,omitempty"`
 }

@@ -56,7 +56,7 @@ func (r Report) Page(zone *time.Location) Page {
 		page.Outcome = "No trouble was found."
 	}
 	page.Sections = slices.DeleteFunc([]Section{
-		r.momentSection(zone), r.verdictSection(), r.figureSection(), r.workSection(), {Title: "Notes", Lines: r.Notes},
+		r.momentSection(zone), r.verdictSection(), r.figureSection(), r.workSection(), r.stuckSection(), {Title: "Notes", Lines: r.Notes},
 	}, func(s Section) bool { return len(s.Table) == 0 && len(s.Lines) == 0 })
 	return page
 }
@@ -169,6 +169,13 @@ func (r Report) workSection() Section {
 		s.Table = append(s.Table, []string{kind.Kind, fmt.Sprint(kind.Sent), fmt.Sprint(kind.Confirmed), fmt.Sprint(kind.Lost), fmt.Sprint(kind.Resent)})
 	}
 	return s
+}
+
+func (r Report) stuckSection() Section {
+	if r.Stuck == nil {
+		return Section{}
+	}
+	return Section{Title: "Stuck groups", Lines: r.Stuck.Lines()}
 }
 
 func (r Report) verdictSection() Section {
