@@ -205,9 +205,15 @@ func TestObserveModeLogsBothChoicesAndChangesNothing(t *testing.T) {
 	m := startMatch(t, d, 2)
 	drain(d, "HC-1")
 	d.change(registry.Change{Action: "mode", Mode: "observe"})
+	observed := record(m.server, `["observed"`)
 	m.delegateEachKind()
 	m.wantLoad(map[int]int{4: 23, 5: 4})
 	m.wantFleet("HC-1 draining", "HC-2 live")
+	for _, want := range []string{`"town",[[8,4,5]]]`, `"town",[[4,5,5]]]`, `"static",[[1,4,5]]]`, `"team",[[10,4,5]]]`, `"patrol",[[4,4,5]]]`} {
+		if len(*observed) != 5 || !slices.Contains(*observed, `["observed","`+d.Fleet.Status().Match+`",`+want) {
+			t.Errorf("%s is not one of five in %s", want, *observed)
+		}
+	}
 	for _, choice := range []string{"town Gorka: the mission chose owner 4", "town Gorka: the mission chose owner 5",
 		"static EAST: the mission chose owner 4", "team: the mission chose owner 4", "patrol: the mission chose owner 4"} {
 		wantLogged(t, m.server, 1, "observe: "+choice+", hcd would choose owner 5")

@@ -20,6 +20,8 @@ import (
 	"hcd/registry"
 )
 
+func TestMain(m *testing.M) { agenttest.Main(m) }
+
 // daemon is a real agent on the game's clock, which a test can stop and start.
 type daemon struct {
 	*agent.Agent // nil while stopped

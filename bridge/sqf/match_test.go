@@ -45,7 +45,7 @@ func (m *match) joinHC(name string, owner int) *sqftest.Machine {
 func (m *match) disconnect(machine *sqftest.Machine) {
 	machine.Crash()
 	machine.Unit.Human, machine.Unit.Dead, machine.Unit.Owner = false, true, 2
-	for _, unit := range m.Units() {
+	for _, unit := range append(m.Units(), m.Vehicles()...) {
 		if unit.Owner == machine.Owner {
 			unit.Owner = 2
 		}

@@ -2,8 +2,6 @@
 
 // Seconds after its sending within which work may start. The server sends it elsewhere later than this.
 hcd_startWithin = 30;
-// Seconds to wait for the server's verdict. One that comes later is still obeyed.
-hcd_verdictWithin = 10;
 
 // Each task is [id, attempt, copy, script, state, when it last changed, groups].
 // The states are "creating", "created" until the verdict, and then "kept", or "void" and "removed".
@@ -65,16 +63,15 @@ hcd_fnc_mark = {
 };
 
 // call hcd_fnc_confirm: sends the receipt, and returns whether this copy stands. If not, it has been removed.
+// It waits as long as it takes: while the server is out of reach, the mission could tell it nothing either.
 hcd_fnc_confirm = {
-	private "_deadline";
 	isNil {
 		if (_hcd_task select 4 == "void") exitWith {};
 		[_hcd_task, "created"] call hcd_setState;
 		hcd_report = [hcd_token, _hcd_task select 0, _hcd_task select 1, _hcd_task select 2, _hcd_task select 6];
 		publicVariableServer "hcd_report";
 	};
-	_deadline = diag_tickTime + hcd_verdictWithin;
-	waitUntil {_hcd_task select 4 != "created" || diag_tickTime > _deadline};
+	waitUntil {_hcd_task select 4 != "created" || !hcd_running};
 	if (_hcd_task select 4 != "void") exitWith {true};
 	(_hcd_task select 2) call hcd_removeCopy;
 	// The node learns from this that the work was made twice.
@@ -93,8 +90,8 @@ hcd_onVerdict = {
 	{
 		_task = _x;
 		if (_task select 2 == _this select 1 && _task select 4 in ["creating", "created"]) then {
-			// A script that is still creating removes its copy itself, once it has finished.
-			if (!(_this select 2) && (_task select 4 == "created" || scriptDone (_task select 3))) then {(_this select 1) call hcd_removeCopy};
+			// A script that still runs removes its copy itself, once it has finished it.
+			if (!(_this select 2) && scriptDone (_task select 3)) then {(_this select 1) call hcd_removeCopy};
 			[_task, if (_this select 2) then {"kept"} else {"void"}] call hcd_setState;
 		};
 	} forEach hcd_tasks;
@@ -107,7 +104,7 @@ hcd_carriedOut = {
 	_remembered = [];
 	{
 		if (_x select 4 in ["kept", "removed"] && diag_tickTime < (_x select 5) + 120) then {_ids set [count _ids, _x select 0]};
-		if (diag_tickTime < (_x select 5) + 600) then {_remembered set [count _remembered, _x]};
+		if (diag_tickTime < (_x select 5) + 600 || {_x select 4 == "created"}) then {_remembered set [count _remembered, _x]};
 	} forEach hcd_tasks;
 	hcd_tasks = _remembered;
 	_ids
