@@ -44,6 +44,7 @@ var calls = map[string]call{
 	"peek":     pickCall,
 	"lost":     lostCall,
 	"cancel":   cancelCall,
+	"observed": observedCall,
 	"watch":    watchCall,
 	"diagnose": diagnoseCall,
 }

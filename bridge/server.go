@@ -34,6 +34,8 @@ type Server struct {
 	Watchdog       *watchdog.Watchdog
 	// Fleet is nil on a client node.
 	Fleet Fleet
+	// Observed, if set, takes each group of an "observed" call. Like Fleet, it must not wait.
+	Observed func(match string, size, missionOwner, hcdOwner int)
 
 	warnings rate.Sometimes
 }

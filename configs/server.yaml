@@ -34,6 +34,14 @@ log:
   #max_size_mb: 10
   #keep: 5
 
+# What this node remembers. The times count only while games report.
+history:
+  # How much is kept with a sample every 5 seconds, and how much with one a minute.
+  #detail: 48h
+  #keep: 2160h
+  # Past this size, the oldest data goes sooner.
+  #max_size_mb: 128
+
 # Who is told when an HC goes, falls silent or stalls, or the fleet is in trouble.
 alerts:
   # A URL to post to, such as a Discord webhook's.

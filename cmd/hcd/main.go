@@ -57,6 +57,9 @@ func rootCommand() *cobra.Command {
 		statusCommand(),
 		unitsCommand(),
 		eventsCommand(),
+		historyCommand(),
+		matchesCommand(),
+		reportCommand(),
 		pickCommand(),
 		watchdogCommand(),
 		doctorCommand(),
@@ -73,6 +76,9 @@ func rootCommand() *cobra.Command {
 		leaveCommand(),
 		removeCommand(),
 		recoverCommand(),
+		backupCommand(),
+		restoreCommand(),
+		bundleCommand(),
 	)
 	root.AddCommand(callCommand(), versionCommand())
 	addCompletion(root)

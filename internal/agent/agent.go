@@ -17,6 +17,7 @@ import (
 	"hcd/bridge"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/monitor/metrics"
 	"hcd/internal/replica"
@@ -46,7 +47,7 @@ type Agent struct {
 	// These are nil on a client node.
 	Fleet   *replica.Replica
 	Monitor *alert.Monitor
-	History *metrics.History
+	History *history.Recorder
 
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -112,9 +113,11 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 
 	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Watchdog: dog}
 	if a.Fleet != nil {
-		a.Monitor, a.History = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log), new(metrics.History)
+		a.Monitor = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log)
+		a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor, options.Now)
+		calls.Observed = a.History.Observed
 		a.loops.Go(func() { a.Monitor.Run(a.ctx) })
-		a.loops.Go(func() { a.History.Run(a.ctx, a.Fleet, options.Now) })
+		a.loops.Go(func() { a.History.Run(a.ctx) })
 	}
 	meters := metrics.New(settings.Role, dog, a.Monitor)
 	if a.Fleet != nil {
@@ -156,5 +159,6 @@ func (a *Agent) Close() error {
 	if a.Fleet == nil {
 		return nil
 	}
+	a.History.Close()
 	return errors.Join(a.Fleet.Node().Err(), a.Fleet.Close())
 }

@@ -141,7 +141,7 @@ func TestReads(t *testing.T) {
 		{"GET /v1/events?kind=joined&name=HC-1", "", 200, `"text":"HC-1 (owner 4) joined","match":"m1","owner":4,"name":"HC-1"}]}`},
 		{"GET /v1/events?kind=gone", "", 200, `{"events":[]}`},
 		{"GET /v1/events?limit=-1", "", 400, "limit must be a whole number"},
-		{"GET /v1/history", "", 200, `{"name":"HC-2","units":20,"load":20,"fps":46}`},
+		{"GET /v1/history", "", 200, `{"name":"HC-2","units":20,"load":20,"fps":46,`},
 		{fmt.Sprint("GET /v1/history?after=", now), "", 200, `{"step":5,"samples":[]}`},
 		{"GET /v1/history?after=noon", "", 400, "Unix seconds"},
 		{"GET /v1/pick?kind=town&size=12,0", "", 200, `"owners":[4,5],"sizes":[12,8]`},

@@ -35,6 +35,9 @@ func (s *Server) status(*http.Request) (any, error) {
 	if s.Fleet != nil {
 		status.Status, status.Assessment = s.Monitor.Status()
 		status.DataDir, status.Time = s.DataDir, s.Monitor.Now().Unix()
+		if problem := s.History.Problem(); problem != "" {
+			status.Problems = append(status.Problems, problem)
+		}
 	} else {
 		status.Node, status.HCs, status.Nodes, status.Problems = s.Name, []delegation.HC{}, []cluster.Member{}, []string{}
 		status.Incidents, status.Summary = []alert.Incident{}, alert.Summary{Level: alert.Unknown, Text: "A client node follows no match."}
@@ -78,7 +81,10 @@ func (s *Server) events(r *http.Request) (any, error) {
 		return nil, err
 	}
 	name, kind := literal.Name(query.Get("name")), strings.ToLower(query.Get("kind"))
-	all := s.Fleet.Events()
+	all, err := s.eventsIn(r)
+	if err != nil {
+		return nil, err
+	}
 	if err := checkFilter(all, name, kind); err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"io"
 	"net/http"
 
+	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
-	"hcd/internal/monitor/metrics"
 	"hcd/internal/replica"
 	"hcd/registry"
 	"hcd/watchdog"
@@ -27,7 +27,7 @@ type Server struct {
 	// The rest is nil on a client node.
 	Fleet   *replica.Replica
 	Monitor *alert.Monitor
-	History *metrics.History
+	History *history.Recorder
 }
 
 // Handler returns the routes.
@@ -46,13 +46,14 @@ func (s *Server) Handler() http.Handler {
 	for path, file := range pageFiles {
 		public(http.MethodGet, path, file)
 	}
+	public(http.MethodGet, "/report.css", http.HandlerFunc(reportStylesheet))
 	public(http.MethodGet, "/healthz", route(s.health))
 	get("/metrics", s.Metrics)
 	get("/v1/status", route(s.status))
 	get("/v1/watchdog", route(s.watchdog))
 	get("/v1/units", s.fleetRoute(s.units))
 	get("/v1/events", s.fleetRoute(s.events))
-	get("/v1/history", s.fleetRoute(s.history))
+	s.historyRoutes(get)
 	get("/v1/pick", s.fleetRoute(s.pick))
 	get("/v1/settings", s.fleetRoute(s.settings))
 	for _, action := range []string{registry.ActionDrain, registry.ActionUndrain, registry.ActionWeight, registry.ActionMode, registry.ActionMaintenance} {

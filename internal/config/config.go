@@ -19,6 +19,7 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/monitor/logging"
 	"hcd/internal/supervisor"
@@ -57,6 +58,7 @@ type Config struct {
 
 	Alerts     alert.Config      `mapstructure:"alerts"`
 	Log        logging.Config    `mapstructure:"log"`
+	History    history.Config    `mapstructure:"history"`
 	Limits     Limits            `mapstructure:"limits"`
 	Cluster    cluster.Timing    `mapstructure:"cluster"`
 	Delegation delegation.Config `mapstructure:"delegation"`
@@ -80,6 +82,7 @@ func Default() Config {
 		Bridge: "127.0.0.1:7460", HTTP: "127.0.0.1:7461", Gossip: "127.0.0.1:7462", Raft: "127.0.0.1:7463",
 		Alerts:     alert.DefaultConfig(),
 		Log:        logging.DefaultConfig(),
+		History:    history.DefaultConfig(),
 		Limits:     Limits{Connections: 1024},
 		Cluster:    cluster.DefaultTiming(),
 		Delegation: delegation.DefaultConfig(),
@@ -95,6 +98,7 @@ func (c Config) Validate() error {
 		c.validateAddresses(),
 		c.Alerts.Validate(),
 		c.Log.Validate(),
+		c.History.Validate(),
 		c.Cluster.Validate(),
 		c.Delegation.Validate(),
 		c.Watchdog.Validate(),

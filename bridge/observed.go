@@ -1,0 +1,28 @@
+package bridge
+
+import "math"
+
+var (
+	observedCall   = fleetCall([]string{"match", "kind", "groups"}, (*client).observed)
+	observedFields = []string{"size", "missionOwner", "hcdOwner"}
+)
+
+// observed takes where the mission placed some groups, and where hcd would have.
+func (c *client) observed(args *arguments) ([]any, error) {
+	match, _, entries := args.match(), args.text(1), args.list(2)
+	if args.err != nil {
+		return nil, args.err
+	}
+	if len(entries) > maxBatch {
+		return nil, failf(codeLimit, "%s: a batch has at most %d groups, not %d", args.call, maxBatch, len(entries))
+	}
+	for _, value := range entries {
+		values, _ := value.([]any)
+		e := &entry{values: values, names: observedFields}
+		size, missionOwner, hcdOwner := e.count(0, maxUnits), e.count(1, math.MaxInt32), e.count(2, math.MaxInt32)
+		if c.sound(e, args) && c.server.Observed != nil {
+			c.server.Observed(match, size, missionOwner, hcdOwner)
+		}
+	}
+	return []any{"ok"}, nil
+}

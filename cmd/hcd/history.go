@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hcd/cmd/hcd/internal/render"
+	"hcd/cmd/hcd/internal/when"
+)
+
+func historyCommand() *cobra.Command {
+	const rows = 60 // about what a person reads
+	var asCSV bool
+	var span stretch
+	cmd := talksToAgent(&cobra.Command{
+		Use:   "history",
+		Short: "Show the fps, lag, units, players and picks of a stretch of time",
+		Long: "Show the fps, lag, units, players and picks of a stretch of time: by default, the last hour.\n" +
+			"The table has about 60 rows, each with the worst of its time. --csv and --json give every sample.",
+		Example: "  hcd history --since 2h\n  hcd history --since \"yesterday 21:00\" --until 21:30\n  hcd history --since 2026-07-06 --csv > july.csv",
+		Args:    takes(noLooseTime),
+	}, func(s session, _ []string) error {
+		query, err := span.query(time.Now())
+		if err != nil {
+			return err
+		}
+		words := render.HistoryCSV
+		if asJSON, _ := s.cmd.Flags().GetBool("json"); !asJSON && !asCSV {
+			query.Set("points", strconv.Itoa(rows))
+			words = render.History
+		}
+		return fetchLong(s, "/v1/history?"+query.Encode(), words)
+	})
+	span.addFlags(cmd)
+	cmd.Flags().BoolVar(&asCSV, "csv", false, "print CSV, with a row for each game in each sample")
+	cmd.MarkFlagsMutuallyExclusive("csv", "json")
+	return cmd
+}
+
+func matchesCommand() *cobra.Command {
+	return talksToAgent(&cobra.Command{
+		Use:   "matches",
+		Short: "List the matches that this node remembers, oldest first",
+		Args:  takes(cobra.NoArgs),
+	}, func(s session, _ []string) error {
+		return fetchLong(s, "/v1/matches", render.Matches)
+	})
+}
+
+// fetchLong is fetch for an answer that may cover months.
+func fetchLong[T any](s session, path string, words func(io.Writer, T)) error {
+	var answer T
+	if err := s.Download(s.cmd.Context(), path, &answer); err != nil {
+		return err
+	}
+	return output(s.cmd, answer, words)
+}
+
+// stretch holds --since and --until.
+type stretch struct{ since, until string }
+
+func (s *stretch) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.since, "since", "", "from this `time`, such as "+when.Examples)
+	cmd.Flags().StringVar(&s.until, "until", "", "up to this `time`")
+}
+
+// query returns the stretch as the API takes it. Both ends are part of it.
+func (s stretch) query(now time.Time) (query url.Values, err error) {
+	query = url.Values{}
+	var since, until time.Time
+	if s.since != "" {
+		if since, err = when.Start(s.since, now); err != nil {
+			return nil, fmt.Errorf("--since: %w", err)
+		}
+		query.Set("after", strconv.FormatInt(max(1, since.Unix()-1), 10))
+	}
+	if s.until != "" {
+		if until, err = when.End(s.until, since, now); err != nil {
+			return nil, fmt.Errorf("--until: %w", err)
+		}
+		if until.Before(since) {
+			return nil, fmt.Errorf("--until is %s, which is before --since, %s", until.Format(time.DateTime), since.Format(time.DateTime))
+		}
+		query.Set("before", strconv.FormatInt(until.Unix()+1, 10))
+	}
+	return query, nil
+}
+
+// noLooseTime takes no arguments. One is most likely the second half of a time.
+func noLooseTime(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 && (cmd.Flags().Changed("since") || cmd.Flags().Changed("until")) {
+		return errors.New(`put a time that has a space in quotes, as in --since "yesterday 21:00"`)
+	}
+	return cobra.NoArgs(cmd, args)
+}

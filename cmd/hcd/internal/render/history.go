@@ -1,0 +1,147 @@
+package render
+
+import (
+	"bufio"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"hcd/internal/api"
+	"hcd/internal/history"
+	"hcd/internal/history/report"
+	"hcd/internal/protocol/literal"
+)
+
+func readings(sample history.Sample) []history.Reading {
+	if sample.Server == nil {
+		return sample.HCs
+	}
+	return append([]history.Reading{*sample.Server}, sample.HCs...)
+}
+
+// History writes a row for each sample, and a column for each game.
+func History(w io.Writer, answer api.History) {
+	if len(answer.Samples) == 0 {
+		fmt.Fprintln(w, "No game reported in that time. `hcd matches` says when there were matches.")
+		return
+	}
+	var names []string
+	for _, sample := range answer.Samples {
+		for _, hc := range sample.HCs {
+			names = append(names, hc.Name)
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	headings := []any{"TIME", "PLAYERS", "AI", "PICKS", "server"}
+	for _, name := range names {
+		headings = append(headings, name)
+	}
+	table := NewTable(w, headings...)
+	for _, sample := range answer.Samples {
+		cells := []any{time.Unix(sample.Time, 0).Format(time.DateTime), report.Cell(sample.Players), sample.AI, sample.Picks, readingCell(sample.Server)}
+		for _, name := range names {
+			cells = append(cells, readingCell(sample.HC(name)))
+		}
+		table.Row(cells...)
+	}
+	table.End()
+	fmt.Fprintf(w, "\nEach row has the worst of %v: a game's lowest fps, and its most units.\n", time.Duration(answer.Step)*time.Second)
+}
+
+func readingCell(r *history.Reading) string {
+	if r == nil {
+		return ""
+	}
+	return fmt.Sprintf("%2d fps %3d units", r.FPS, r.Units) + when(r.Lag >= 1, " %.0f s late", r.Lag)
+}
+
+// HistoryCSV writes a row for each game in each sample.
+func HistoryCSV(w io.Writer, answer api.History) {
+	out := csv.NewWriter(w)
+	defer out.Flush()
+	_ = out.Write(strings.Fields("time match name fps fps_mean lag units load groups ai players picks"))
+	for _, sample := range answer.Samples {
+		for _, r := range readings(sample) {
+			row := []string{time.Unix(sample.Time, 0).Format(time.DateTime), spreadsheetText(sample.Match), spreadsheetText(r.Name)}
+			for _, figure := range []any{r.FPS, r.FPSMean, r.Lag, r.Units, r.Load, r.Groups, sample.AI, report.Cell(sample.Players), sample.Picks} {
+				row = append(row, fmt.Sprint(figure))
+			}
+			_ = out.Write(row)
+		}
+	}
+}
+
+// formula finds what a spreadsheet would run. In some countries it also starts a cell at each semicolon.
+var formula = regexp.MustCompile(`(^|;)([\s"]*[=+\-@])`)
+
+func spreadsheetText(text string) string {
+	return formula.ReplaceAllString(literal.Text(text), "$1'$2")
+}
+
+// Matches writes a line for each match.
+func Matches(w io.Writer, answer api.Matches) {
+	if len(answer.Matches) == 0 {
+		fmt.Fprintln(w, "No match has been recorded. `hcd report FILE` explains those in a server's RPT log.")
+		return
+	}
+	table := NewTable(w, "MATCH", "BEGAN", "WORLD", "MINUTES", "STATE", "RESULT", "PLAYERS", "HCS", "LOSSES", "LOWEST FPS", "FINDINGS")
+	for _, m := range answer.Matches {
+		table.Row(m.ID, m.Started.Local().Format("2006-01-02 15:04"), m.World, report.Cell(m.Minutes), m.State, m.Result,
+			report.Cell(m.PlayersPeak), m.HCs, m.Losses, report.Cell(m.ServerFPSMin), m.Findings)
+	}
+	table.End()
+}
+
+// Reports writes each match's findings, and then its figures.
+func Reports(w io.Writer, reports report.Reports) {
+	out := bufio.NewWriter(w)
+	defer out.Flush()
+	for i, r := range reports.Matches {
+		if i > 0 {
+			fmt.Fprint(out, "\n\n")
+		}
+		reportPage(out, r.Page(time.Local))
+	}
+}
+
+func reportPage(w io.Writer, page report.Page) {
+	say := func(text string) { fmt.Fprintln(w, literal.Text(text)) }
+	say("== " + page.Title)
+	say(page.About)
+	say("")
+	for _, finding := range page.Findings {
+		say("* " + finding.When + ": " + finding.Text)
+	}
+	if page.Outcome != "" {
+		say(page.Outcome)
+	}
+	for _, section := range page.Sections {
+		say("")
+		say("-- " + section.Title)
+		var table Table
+		for i, row := range section.Table {
+			cells := make([]any, len(row))
+			for j, cell := range row {
+				if cells[j] = cell; i == 0 {
+					cells[j] = strings.ToUpper(cell)
+				}
+			}
+			if i == 0 {
+				table = NewTable(w, cells...)
+			} else {
+				table.Row(cells...)
+			}
+		}
+		if len(section.Table) > 0 {
+			table.End()
+		}
+		for _, line := range section.Lines {
+			say(line)
+		}
+	}
+}

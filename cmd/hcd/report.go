@@ -1,0 +1,124 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hcd/cmd/hcd/internal/render"
+	"hcd/cmd/hcd/internal/when"
+	"hcd/internal/api"
+	"hcd/internal/history"
+	"hcd/internal/history/report"
+	"hcd/internal/history/rpt"
+)
+
+func reportCommand() *cobra.Command {
+	var htmlFile string
+	cmd := talksToAgent(&cobra.Command{
+		Use:   "report [MATCH | last | TIME | FILE]",
+		Short: "Explain a match: what went wrong and when, and then its figures",
+		Long: "Explain a match: what went wrong and when, and then its figures. Name it by an id from `hcd matches`,\n" +
+			"or by a time at which it ran. By default it is the last.\n" +
+			"A FILE is a game server's RPT log. That needs no agent, and gives every match in it.",
+		Example: "  hcd report\n  hcd report \"yesterday 21:00\"\n  hcd report arma2oaserver.RPT --html report.html",
+		Args:    takes(cobra.MaximumNArgs(1)),
+	}, func(s session, args []string) error {
+		what := append(args, "last")[0]
+		if info, err := os.Stat(htmlFile); err == nil && info.Size() > 0 && !isHTML(htmlFile) {
+			return fmt.Errorf("--html would overwrite %s: give a new file, or one that ends in .html", htmlFile)
+		}
+		var page bytes.Buffer
+		explain := s.explainMatch
+		if isLog(what) {
+			explain = s.explainLog
+		}
+		reports, err := explain(what, htmlFile != "", &page)
+		if err != nil {
+			return err
+		}
+		if htmlFile != "" {
+			if err := os.WriteFile(htmlFile, page.Bytes(), 0o666); err != nil {
+				return err
+			}
+			defer fmt.Fprintf(s.cmd.ErrOrStderr(), "\nThe report with its charts is in %s.\n", htmlFile)
+		}
+		return output(s.cmd, reports, render.Reports)
+	})
+	cmd.Flags().StringVar(&htmlFile, "html", "", "also write the report, with charts, to this `file`")
+	return cmd
+}
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func isHTML(path string) bool { return hasExtension(path, ".html", ".htm") }
+
+// isLog reports whether an argument is meant as a file, even as one that is not there.
+func isLog(what string) bool {
+	if _, err := when.Start(what, time.Now()); err != nil && (hasExtension(what, ".rpt", ".log", ".txt") || strings.ContainsAny(what, `/\`)) {
+		return true
+	}
+	info, err := os.Stat(what)
+	return err == nil && !info.IsDir() && what != "last"
+}
+
+func (s session) explainMatch(what string, withHTML bool, page io.Writer) (reports report.Reports, err error) {
+	query := url.Values{"match": {what}}
+	if at, err := when.Start(what, time.Now()); err == nil {
+		query.Set("at", strconv.FormatInt(at.Unix(), 10))
+	}
+	if err = s.Download(s.cmd.Context(), "/v1/report?"+query.Encode(), &reports); err != nil {
+		if what != "last" && !api.Refused(err) {
+			err = fmt.Errorf("there is no file %q, and %w", what, err)
+		}
+		return reports, err
+	}
+	if withHTML && len(reports.Matches) == 1 {
+		_, offset := reports.Matches[0].Started.Local().Zone()
+		query.Set("match", reports.Matches[0].ID)
+		query.Set("offset", strconv.Itoa(offset/60))
+		err = s.Download(s.cmd.Context(), "/v1/report.html?standalone=true&"+query.Encode(), page)
+	}
+	return reports, err
+}
+
+func (s session) explainLog(path string, withHTML bool, page io.Writer) (reports report.Reports, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return reports, err
+	}
+	defer file.Close()
+	limits := rpt.Limits{
+		ServerFPS: s.settings.Alerts.ServerSlowBelowFPS, HCFPS: s.settings.Delegation.SlowBelowFPS, SideGroups: s.settings.Alerts.GroupCapAt,
+	}
+	// Ctrl-C ends a long read.
+	defer context.AfterFunc(s.cmd.Context(), func() { file.Close() })()
+	html := report.HTML{Zone: time.Local}
+	err = rpt.Read(file, limits, func(recording history.Recording) {
+		explained := report.New(recording)
+		if reports.Matches = append(reports.Matches, explained); withHTML {
+			html.Add(recording, explained)
+		}
+	})
+	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	if err != nil || !withHTML {
+		return reports, err
+	}
+	return reports, html.Write(page)
+}
