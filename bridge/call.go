@@ -47,6 +47,11 @@ var calls = map[string]call{
 	"observed": observedCall,
 	"watch":    watchCall,
 	"diagnose": diagnoseCall,
+
+	"for-player": forPlayerCall,
+	"survey":     surveyCall,
+	"map":        mapCall,
+	"phases":     phasesCall,
 }
 
 // client is what the server knows of one connection.

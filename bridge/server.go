@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"hcd/internal/stuck"
 	"hcd/watchdog"
 )
 
@@ -34,6 +35,8 @@ type Server struct {
 	Watchdog       *watchdog.Watchdog
 	// Fleet is nil on a client node.
 	Fleet Fleet
+	// Stuck takes surveys, and knows whether the fleet only observes. Without it, those calls are refused.
+	Stuck *stuck.Monitor
 	// Observed, if set, takes each group of an "observed" call. Like Fleet, it must not wait.
 	Observed func(match string, size, missionOwner, hcdOwner int)
 

@@ -11,19 +11,45 @@ import (
 )
 
 var (
-	watchCall    = call{[]string{"session", "time", "pressed", "player", "units"}, (*client).watch}
-	diagnoseCall = call{[]string{"session", "time", "player", "units"}, (*client).diagnose}
+	watchCall = call{[]string{"session", "time", "pressed", "player", "units"}, func(c *client, args *arguments) ([]any, error) {
+		return c.watch(args, watchdog.Caller{})
+	}}
+	diagnoseCall = call{[]string{"session", "time", "player", "units"}, func(c *client, args *arguments) ([]any, error) {
+		return c.diagnose(args, watchdog.Caller{})
+	}}
+	forPlayerCall = groupsCall([]string{"owner", "name", "request"}, (*client).forPlayer)
 )
 
-func (c *client) watch(args *arguments) ([]any, error) {
-	view := args.view(3)
+// forPlayer answers a player's request that the game server passes on. The owner
+// and name are the server's word; the request is whatever the player sent.
+func (c *client) forPlayer(args *arguments) ([]any, error) {
+	from, request := watchdog.Caller{Owner: args.owner(0), Name: literal.Name(args.text(1))}, args.list(2)
+	args.need(0, from.Owner > 0, "above zero")
+	answer, parameters := c.watch, watchCall.parameters
+	if len(request) > 0 && request[0] == "diagnose" {
+		answer, parameters = c.diagnose, diagnoseCall.parameters
+	} else {
+		args.need(2, len(request) > 0 && request[0] == "watch", "a watch or diagnose call")
+	}
+	args.need(2, len(request) > len(parameters), fmt.Sprint("a call with ", parameters))
+	switch {
+	case args.err != nil:
+		return nil, args.err
+	case c.server.Stuck.Observing():
+		return []any{"none", "mission"}, nil
+	}
+	return answer(&arguments{call: fmt.Sprint(request[0]), names: parameters, values: request[1:]}, from)
+}
+
+func (c *client) watch(args *arguments, from watchdog.Caller) ([]any, error) {
+	view := args.view(3, from)
 	pressed, isFlag := args.values[2].(bool)
 	args.need(2, isFlag, "true or false")
 	if args.err != nil {
 		return nil, args.err
 	}
 	reply, err := c.server.Watchdog.Watch(watchdog.Call{
-		View: view, Pressed: pressed, Room: maxReply - len("\n"), Random: rand.Float64, Received: time.Now(),
+		View: view, Pressed: pressed, Room: maxReply - len("\n"), Random: rand.Float64, Received: time.Now(), From: from,
 	})
 	if err != nil {
 		return nil, failf(codeLimit, "watch: %v", err)
@@ -65,12 +91,12 @@ func (s *Server) warnOfNonLocal(session string, started []watchdog.Recovery) {
 	}
 }
 
-func (c *client) diagnose(args *arguments) ([]any, error) {
-	view := args.view(2)
+func (c *client) diagnose(args *arguments, from watchdog.Caller) ([]any, error) {
+	view := args.view(2, from)
 	if args.err != nil {
 		return nil, args.err
 	}
-	from, isWhole := whole(args.optional(4), math.MaxInt32)
+	start, isWhole := whole(args.optional(4), math.MaxInt32)
 	if len(args.values) > 4 && !isWhole {
 		return nil, failf(codeArguments, "diagnose: from must be a whole number, 0 or more, not %s", describe(args.values[4]))
 	}
@@ -80,7 +106,7 @@ func (c *client) diagnose(args *arguments) ([]any, error) {
 	}
 
 	lines := diagnosisLines(diagnosis)
-	first := min(int(from), len(lines))
+	first := min(int(start), len(lines))
 	room := maxReply - len(`["ok",[],99999]`+"\n")
 	for i := first; i < len(lines); i++ {
 		if room -= len(literal.Array(lines[i]...)) + len(","); room < 0 {

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -20,10 +21,11 @@ var (
 
 // view reads the session and time, which come first, and the player at index
 // player with the units after it.
-func (a *arguments) view(player int) watchdog.View {
-	session, seconds := a.text(0), a.number(1)
-	a.need(1, seconds >= 0 && seconds <= maxMissionTime, "the mission's time in seconds, from 0 to 1e9")
-	view := watchdog.View{Session: session, Time: time.Duration(math.Round(seconds*1000)) * time.Millisecond}
+func (a *arguments) view(player int, from watchdog.Caller) watchdog.View {
+	view := watchdog.View{Session: a.text(0), Time: a.missionTime(1)}
+	if from.Owner != 0 {
+		view.Session = fmt.Sprint(from.Owner, "/", view.Session) // so that no player can name another's session
+	}
 
 	e := &entry{values: a.list(player), names: playerFields}
 	view.Player = watchdog.Player{Alive: e.flag(0), Leader: e.flag(1), Vehicle: e.text(2)}
@@ -37,6 +39,12 @@ func (a *arguments) view(player int) watchdog.View {
 		view.Units[i] = readUnit(value)
 	}
 	return view
+}
+
+func (a *arguments) missionTime(i int) time.Duration {
+	seconds := a.number(i)
+	a.need(i, seconds >= 0 && seconds <= maxMissionTime, "the mission's time in seconds, from 0 to 1e9")
+	return time.Duration(math.Round(seconds*1000)) * time.Millisecond
 }
 
 // readUnit never fails: a bad entry costs only its own unit.

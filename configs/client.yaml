@@ -75,7 +75,7 @@ watchdog:
   # Mission time that steps back this far starts afresh.
   #rewind: 5s
   # Games remembered, units in a group, and recoveries listed by `hcd watchdog`.
-  #max_sessions: 64
+  #max_sessions: 256
   #max_units: 512
   #history: 50
   # A game whose next call is this long overdue gives up its place, in real time.

@@ -118,7 +118,7 @@ func DefaultConfig() Config {
 		Phase3Check:                  5 * time.Second,
 
 		Rewind:         5 * time.Second,
-		MaxSessions:    64,
+		MaxSessions:    256,
 		SessionTimeout: time.Minute,
 		MaxUnits:       512,
 		History:        50,

@@ -62,6 +62,7 @@ func rootCommand() *cobra.Command {
 		reportCommand(),
 		pickCommand(),
 		watchdogCommand(),
+		stuckCommand(),
 		doctorCommand(),
 		waitCommand(),
 	)

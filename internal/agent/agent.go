@@ -21,6 +21,7 @@ import (
 	"hcd/internal/monitor/alert"
 	"hcd/internal/monitor/metrics"
 	"hcd/internal/replica"
+	"hcd/internal/stuck"
 	"hcd/internal/version"
 	"hcd/watchdog"
 )
@@ -46,6 +47,7 @@ type Agent struct {
 	Settings     *Settings
 	// These are nil on a client node.
 	Fleet   *replica.Replica
+	Stuck   *stuck.Monitor
 	Monitor *alert.Monitor
 	History *history.Recorder
 
@@ -121,6 +123,10 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	}
 	meters := metrics.New(settings.Role, dog, a.Monitor)
 	if a.Fleet != nil {
+		a.Stuck = stuck.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
+		a.loops.Go(func() { a.Stuck.Run(a.ctx) })
+		meters.WatchGroups(a.Stuck)
+		calls.Stuck = a.Stuck
 		calls.Fleet = meters.CountPicks(a.Fleet, settings.Delegation.Kinds)
 	}
 	a.loops.Go(func() { calls.Serve(a.ctx, games) })
@@ -129,7 +135,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	dataDir, _ := filepath.Abs(settings.DataDir)
 	routes := &api.Server{
 		Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Settings: a.Settings,
-		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History,
+		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History, Stuck: a.Stuck,
 	}
 	a.web = &http.Server{
 		Handler: routes.Handler(), MaxHeaderBytes: 32 << 10,

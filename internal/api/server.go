@@ -12,6 +12,7 @@ import (
 	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/replica"
+	"hcd/internal/stuck"
 	"hcd/registry"
 	"hcd/watchdog"
 )
@@ -26,6 +27,7 @@ type Server struct {
 	Metrics  http.Handler
 	// The rest is nil on a client node.
 	Fleet   *replica.Replica
+	Stuck   *stuck.Monitor
 	Monitor *alert.Monitor
 	History *history.Recorder
 }
@@ -51,6 +53,7 @@ func (s *Server) Handler() http.Handler {
 	get("/metrics", s.Metrics)
 	get("/v1/status", route(s.status))
 	get("/v1/watchdog", route(s.watchdog))
+	get("/v1/stuck", s.fleetRoute(s.stuck))
 	get("/v1/units", s.fleetRoute(s.units))
 	get("/v1/events", s.fleetRoute(s.events))
 	s.historyRoutes(get)

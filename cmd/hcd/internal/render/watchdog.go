@@ -13,8 +13,14 @@ import (
 // Watchdog writes each session's units and recoveries. A player's node keeps the
 // sessions of earlier missions too, so those far behind the latest get one line.
 func Watchdog(w io.Writer, answer api.Watchdog) {
+	if answer.Refused > 0 {
+		fmt.Fprintf(w, "Calls refused for lack of room: %d. Those players have the mission's watchdog. Raise watchdog.max_sessions.\n\n", answer.Refused)
+	}
+	if answer.Observing {
+		fmt.Fprint(w, "hcd is in observe mode, so players with no node of their own have the mission's watchdog.\n\n")
+	}
 	if len(answer.Sessions) == 0 {
-		fmt.Fprintln(w, "No player's game has called the watchdog yet. It calls once a mission with hcd's scripts is running.")
+		fmt.Fprintln(w, "No player's game has called the watchdog yet. It calls once a mission with hcd's scripts is running, and the player has AI.")
 		return
 	}
 	const behind = 2 * time.Minute
@@ -31,8 +37,12 @@ func Watchdog(w io.Writer, answer api.Watchdog) {
 }
 
 func diagnosis(w io.Writer, d watchdog.Diagnosis) {
-	fmt.Fprintf(w, "Session %s, as of %s (mission time %.0f s): %s.\n",
-		literal.Text(d.Session), d.LastCall.Local().Format(time.DateTime), d.Time, d.Text)
+	who := "Session " + d.Session
+	if d.Owner != 0 {
+		who = fmt.Sprintf("Player %s (owner %d)", d.Player, d.Owner)
+	}
+	fmt.Fprintf(w, "%s, as of %s (mission time %.0f s): %s.\n",
+		literal.Text(who), d.LastCall.Local().Format(time.DateTime), d.Time, d.Text)
 	if len(d.Units) > 0 {
 		fmt.Fprintln(w)
 		table := NewTable(w, "UNIT", "POSITION", "DIAGNOSIS")

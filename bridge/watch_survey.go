@@ -1,0 +1,104 @@
+package bridge
+
+import (
+	"math"
+
+	"hcd/internal/protocol/literal"
+	"hcd/internal/stuck"
+)
+
+const (
+	maxTowns = 256
+	// offMap, in metres, is past the edge of any world.
+	offMap = 200_000
+)
+
+var (
+	surveyCall = groupsCall([]string{"match", "owner", "time", "groups"}, (*client).survey)
+	mapCall    = groupsCall([]string{"world", "size", "x edges", "y edges", "towns"}, (*client).describeMap)
+	phasesCall = groupsCall(nil, (*client).phases)
+
+	surveyFields = []string{"group", "position", "destination", "fighting", "vehicle"}
+	townFields   = []string{"name", "position"}
+	edgeFields   = []string{"coordinate", "reference"}
+)
+
+// groupsCall is a call that needs Server.Stuck, which a client node lacks.
+func groupsCall(parameters []string, answer func(*client, *arguments) ([]any, error)) call {
+	return fleetCall(parameters, func(c *client, args *arguments) ([]any, error) {
+		if c.server.Stuck == nil {
+			return nil, failf(codeRole, "%s needs a node that watches groups, and this one does not", args.call)
+		}
+		return answer(c, args)
+	})
+}
+
+func (c *client) survey(args *arguments) ([]any, error) {
+	survey := stuck.Survey{Match: args.match(), Owner: args.owner(1), Time: args.missionTime(2)}
+	entries := args.list(3)
+	if args.err != nil {
+		return nil, args.err
+	}
+	survey.Groups = make([]stuck.Group, 0, len(entries))
+	for _, value := range entries {
+		values, _ := value.([]any)
+		e := &entry{values: values, names: surveyFields}
+		group := stuck.Group{
+			ID: field(e, 0, "a short string", id), Position: field(e, 1, "a position on the map", onMap),
+			Fighting: e.flag(3), Vehicle: field(e, 4, "a short string", id),
+		}
+		if c.sound(e, args) {
+			group.Destination, _ = position(values[2])
+			survey.Groups = append(survey.Groups, group)
+		}
+	}
+	toRecover, err := c.server.Stuck.Survey(survey, maxReply-len(`["ok",[]]`+"\n"))
+	return []any{"ok", toRecover}, err
+}
+
+func onMap(value any) (stuck.Position, bool) {
+	p, ok := position(value)
+	return p, ok && math.Abs(p[0]) <= offMap && math.Abs(p[1]) <= offMap
+}
+
+func (c *client) describeMap(args *arguments) ([]any, error) {
+	world := stuck.World{Name: literal.Name(args.text(0)), Size: args.number(1), Grid: stuck.NewGrid(edges(args.list(2)), edges(args.list(3)))}
+	args.need(1, world.Size >= 0 && world.Size <= offMap, "the length of the map's side in metres, or 0")
+	towns := args.list(4)
+	if args.err != nil {
+		return nil, args.err
+	}
+	if len(towns) > maxTowns {
+		return nil, failf(codeLimit, "map: a world has at most %d towns, not %d", maxTowns, len(towns))
+	}
+	for _, value := range towns {
+		values, _ := value.([]any)
+		e := &entry{values: values, names: townFields}
+		if name, p := literal.Name(e.text(0)), field(e, 1, "a position on the map", onMap); c.sound(e, args) && name != "" {
+			world.Towns = append(world.Towns, stuck.Town{Name: name, Position: [2]float64{p[0], p[1]}})
+		}
+	}
+	c.server.Stuck.Describe(world)
+	return []any{"ok"}, nil
+}
+
+// edges leaves an edge that it cannot read empty, which costs the world only its grid.
+func edges(list []any) (edges [2]stuck.Edge) {
+	for i := range min(len(list), len(edges)) {
+		values, _ := list[i].([]any)
+		e := &entry{values: values, names: edgeFields}
+		if edge := (stuck.Edge{At: float64(e.count(0, offMap)), Reference: e.text(1)}); e.fault == "" {
+			edges[i] = edge
+		}
+	}
+	return edges
+}
+
+// phases gives the settings by which a game runs a group's recovery itself.
+func (c *client) phases(*arguments) ([]any, error) {
+	s := c.server.Stuck.Config()
+	return []any{"ok", []float64{
+		s.Phase1Reset.Seconds(), s.Phase1Check.Seconds(), s.Phase2Stop.Seconds(), s.Phase2Reset.Seconds(), s.Phase2Check.Seconds(),
+		s.RecoveredDistance, s.DestinationChange, s.Shift,
+	}}, nil
+}
