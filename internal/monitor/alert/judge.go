@@ -160,8 +160,10 @@ func (j *Judge) grace(incident Incident, status replica.Status) time.Duration {
 	switch {
 	case incident.Kind == Gone && status.Writer == status.Node:
 		return 0 // the game server itself said so
-	case incident.Kind == TooFew && !j.attendance.afterEnd: // after an end, the HCs have had that time already
+	case incident.Kind == TooFew && duration(status.MatchAge) < j.config.JoinGrace:
 		return j.config.JoinGrace
+	case incident.Kind == TooFew:
+		return min(j.config.Grace, j.config.JoinGrace)
 	default:
 		return j.config.Grace
 	}

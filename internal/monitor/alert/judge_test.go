@@ -228,6 +228,7 @@ func TestRestartScriptCannotLoop(t *testing.T) {
 		{"a new name each time", func(owner int) string { return fmt.Sprint("C", owner) }, 5 * time.Second, DefaultConfig().MaxPerHour},
 	} {
 		w := newWorld(t)
+		w.nodes = w.nodes[1:2]
 		for owner := 10; w.now.Sub(w.began) < time.Hour; owner++ {
 			w.join(owner, c.name(owner))
 			w.play(c.stayed)

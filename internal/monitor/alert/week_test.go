@@ -120,7 +120,7 @@ func (w *week) startMatch() {
 	if w.random.IntN(10) > 0 {
 		w.pass(w.between(time.Minute, 3*time.Minute))
 	} else {
-		w.pass(w.config.JoinGrace)
+		w.pass(w.config.JoinGrace - w.config.Grace)
 		w.begins(trouble{kind: TooFew})
 		w.pass(w.between(2*time.Minute, 20*time.Minute))
 		w.close(trouble{kind: TooFew})
