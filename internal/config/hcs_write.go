@@ -49,11 +49,15 @@ func withHCs(text string, list *yaml.Node, hcs []supervisor.HC) string {
 	}
 	if list != nil && len(list.Content) > 0 {
 		lines := strings.SplitAfter(text, "\n")
-		return strings.Join(slices.Insert(lines, list.Line-1, FormatHCs(hcs, strings.Repeat(" ", list.Column-1))), "")
+		last := list
+		for len(last.Content) > 0 {
+			last = last.Content[len(last.Content)-1]
+		}
+		return strings.Join(slices.Insert(lines, last.Line, formatHCs(hcs, strings.Repeat(" ", list.Column-1))), "")
 	}
 	at := supervisorLine.FindStringSubmatchIndex(text)
 	if at == nil {
-		return strings.TrimLeft(text+"\n", "\n") + "supervisor:\n  hcs:\n" + FormatHCs(hcs, "    ")
+		return strings.TrimLeft(text+"\n", "\n") + "supervisor:\n  hcs:\n" + formatHCs(hcs, "    ")
 	}
 	indent := "  "
 	if at[8] >= 0 {
@@ -63,11 +67,11 @@ func withHCs(text string, list *yaml.Node, hcs []supervisor.HC) string {
 	if empty := emptyHCsLine.FindStringIndex(text[from:]); empty != nil {
 		from, to = from+empty[0], from+empty[1]
 	}
-	return text[:from] + indent + "hcs:\n" + FormatHCs(hcs, indent+"  ") + text[to:]
+	return text[:from] + indent + "hcs:\n" + formatHCs(hcs, indent+"  ") + text[to:]
 }
 
-// FormatHCs returns entries as they stand in a file, passwords included.
-func FormatHCs(hcs []supervisor.HC, indent string) string {
+// formatHCs returns entries as they stand in a file, passwords included.
+func formatHCs(hcs []supervisor.HC, indent string) string {
 	var text strings.Builder
 	for _, hc := range hcs {
 		fmt.Fprintf(&text, "%s- name: %s\n", indent, yamlValue(hc.Name))

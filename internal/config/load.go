@@ -170,7 +170,8 @@ func find(flags *pflag.FlagSet) (Source, error) {
 	return source, err
 }
 
-// layer puts the file over the defaults, variables over the file and flags over all.
+// layer has viper put the file over the defaults, variables over the file and flags over all.
+// It notes each value's origin and parses it itself, since viper's errors give no line and no fix.
 func layer(source Source, flags *pflag.FlagSet) (Config, error) {
 	defaults, v := Default(), viper.New()
 	defaults.DataDir, source.origins = source.Places.Data, map[string]string{}
@@ -182,13 +183,12 @@ func layer(source Source, flags *pflag.FlagSet) (Config, error) {
 		}
 	}
 	source.Warnings = known.checkVariables()
-	var faults []error
+	faults := []error{v.MergeConfigMap(written.values)}
 	for _, key := range slices.Sorted(maps.Keys(known)) {
 		leaf := known[key]
 		v.SetDefault(key, leaf.value)
-		if value, ok := written.values[key]; ok {
-			source.origins[key] = written.place(written.lineOf[key])
-			faults = append(faults, v.MergeConfigMap(nested(key, value)))
+		if line := written.lineOf[key]; line != 0 {
+			source.origins[key] = written.place(line)
 		}
 		if name := variable(key); os.Getenv(name) != "" {
 			source.origins[key] = name
@@ -213,15 +213,6 @@ func layer(source Source, flags *pflag.FlagSet) (Config, error) {
 	err := v.Unmarshal(&c)
 	c.tidy()
 	return c, err
-}
-
-// nested turns a.b and a value into {a: {b: value}}.
-func nested(key string, value any) map[string]any {
-	section, rest, deeper := strings.Cut(key, ".")
-	if deeper {
-		value = nested(rest, value)
-	}
-	return map[string]any{section: value}
 }
 
 func (c *Config) tidy() {
