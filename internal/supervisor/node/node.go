@@ -1,0 +1,145 @@
+// Package node is an agent's side of supervision. It answers its own host's
+// supervisor, shares that one's state with the fleet, and sees restarts through.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hcd/internal/protocol/literal"
+	"hcd/internal/replica"
+	"hcd/internal/supervisor"
+	"hcd/registry"
+)
+
+const (
+	// rivalFor is how long after a supervisor's report another one is refused.
+	rivalFor = 5 * time.Second
+	// lapseEvery is how often restarts are checked for one that nobody will finish.
+	lapseEvery = 5 * time.Second
+)
+
+// Coordinator is safe for concurrent use.
+type Coordinator struct {
+	fleet      *replica.Replica
+	quietAfter time.Duration
+	now        func() time.Time
+	started    time.Time
+	// reports holds the latest one for Run, since a supervisor must not wait for a commit.
+	reports chan supervisor.Report
+
+	mu sync.Mutex
+	// These are of the last report taken.
+	id        string
+	heard     time.Time
+	lastEvent uint64
+}
+
+// New returns a coordinator that changes no setting before Run. quietAfter is that of the alerts.
+func New(fleet *replica.Replica, quietAfter time.Duration, now func() time.Time) *Coordinator {
+	return &Coordinator{fleet: fleet, quietAfter: quietAfter, now: now, started: now(), reports: make(chan supervisor.Report, 1)}
+}
+
+// Answer takes a supervisor's report.
+func (c *Coordinator) Answer(report supervisor.Report) (supervisor.Facts, error) {
+	if err := clean(&report); err != nil {
+		return supervisor.Facts{}, err
+	}
+	if !report.DryRun {
+		if rival := c.take(report); rival != "" {
+			return supervisor.Facts{Rival: rival}, nil
+		}
+	}
+	status := c.fleet.Status()
+	return supervisor.FactsOf(c.now(), status.View, status.Settings, c.quietAfter, report.HCs), nil
+}
+
+// clean makes a report safe to store and show.
+func clean(report *supervisor.Report) error {
+	if len(report.HCs) == 0 || len(report.HCs) > supervisor.MaxHCs || report.ID == "" && !report.DryRun {
+		return fmt.Errorf("a report has an id, and 1 to %d HCs", supervisor.MaxHCs)
+	}
+	report.ID = literal.Text(report.ID)
+	for i, hc := range report.HCs {
+		if hc.Name == "" || hc.Name != literal.Name(hc.Name) || !slices.Contains(supervisor.States, hc.State) {
+			return errors.New("each HC of a report has a plain name and a known state")
+		}
+		lines := strings.Split(hc.Output, "\n")
+		for i, line := range lines {
+			lines[i] = literal.Text(line)
+		}
+		report.HCs[i].Reason, report.HCs[i].Output = literal.Text(hc.Reason), strings.Join(lines, "\n")
+	}
+	for _, event := range report.Events {
+		if !slices.Contains(registry.SupervisorEvents, event.Kind) {
+			return fmt.Errorf("a supervisor has no event of the kind %.40q", event.Kind)
+		}
+	}
+	return nil
+}
+
+// take returns the ID of the supervisor that was there first, if that is another.
+func (c *Coordinator) take(report supervisor.Report) (rival string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if report.ID != c.id && c.now().Sub(c.heard) < rivalFor {
+		return c.id
+	}
+	// A report that got no answer is sent again, with its events.
+	for _, event := range report.Events {
+		if event.Number > c.lastEvent {
+			c.fleet.Raise(registry.Event{Time: event.Time, Kind: event.Kind, Match: literal.Name(event.Match), Name: literal.Name(event.Name), Text: literal.Text(event.Text)})
+		}
+	}
+	c.id, c.heard, c.lastEvent = report.ID, c.now(), 0
+	for _, event := range report.Events {
+		c.lastEvent = event.Number
+	}
+	c.fleet.SetSupervised(report.HCs)
+	select {
+	case <-c.reports:
+	default:
+	}
+	c.reports <- report
+	return ""
+}
+
+// Run commits what follows from reports, and from their absence, until ctx ends.
+// A change that fails is made again, since its cause is still there.
+func (c *Coordinator) Run(ctx context.Context) {
+	for ticks := time.Tick(lapseEvery); ; {
+		var changes []registry.Change
+		select {
+		case <-ctx.Done():
+			return
+		case report := <-c.reports:
+			changes = changesFor(c.fleet.Status(), report)
+		case <-ticks:
+			changes = c.lapsed(c.fleet.Status())
+		}
+		for _, change := range changes {
+			_, _ = c.fleet.Change(ctx, change, true)
+		}
+	}
+}
+
+func changesFor(status replica.Status, report supervisor.Report) (changes []registry.Change) {
+	var names []string
+	for _, hc := range report.HCs {
+		names = append(names, hc.Name)
+	}
+	if !slices.Equal(names, status.Settings.Supervisors[status.Node]) {
+		changes = append(changes, registry.Change{Action: registry.ActionSupervise, Name: status.Node, Names: names})
+	}
+	for _, outcome := range report.Outcomes {
+		if restart, _ := status.Settings.RestartOf(outcome.Name); restart.ID == outcome.Request {
+			changes = append(changes, registry.Change{Action: registry.ActionRestartEnded, Name: outcome.Name, Request: outcome.Request, Failure: literal.Text(outcome.Failure)})
+		}
+	}
+	return changes
+}
