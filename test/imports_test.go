@@ -20,9 +20,9 @@ func forbidden(from, to string) (rule string) {
 		return "cluster, registry and watchdog import no other package of hcd"
 	case own && from == "hcd/delegation" && to != "hcd/registry":
 		return "delegation imports only registry"
-	case own && from == "hcd/internal/replica" && !within(to, "hcd/cluster", "hcd/delegation", "hcd/registry"):
-		return "replica joins cluster, delegation and registry, and knows nothing else"
-	case within(from, "hcd/registry", "hcd/delegation", "hcd/watchdog") && within(to, "os", "net", "syscall", "log"):
+	case own && from == "hcd/internal/replica" && to != "hcd/internal/supervisor" && !within(to, "hcd/cluster", "hcd/delegation", "hcd/registry"):
+		return "replica joins cluster, delegation, registry and the supervisors' states, and knows nothing else"
+	case (within(from, "hcd/registry", "hcd/delegation", "hcd/watchdog") || from == "hcd/internal/supervisor") && within(to, "os", "net", "syscall", "log"):
 		return "decisions do no I/O"
 	case within(to, "github.com/hashicorp/raft", "github.com/hashicorp/memberlist") && !within(from, "hcd/cluster"):
 		return "only cluster knows Raft and gossip"

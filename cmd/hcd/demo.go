@@ -19,8 +19,8 @@ func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch three nodes run a simulated match, in half a minute",
-		Long: "Start three nodes on loopback and play a simulated match against them: towns activate, an HC crashes,\n" +
-			"the leader dies and a truck gets stuck. It needs no game, ignores your settings and leaves nothing behind.",
+		Long: "Start three nodes on loopback and play a simulated match against them: towns activate, an HC's process is\n" +
+			"killed and brought back, the leader dies and a truck gets stuck.\nIt needs no game, ignores your settings and leaves nothing behind.",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if config.Duration < time.Second {
@@ -31,6 +31,7 @@ func demoCommand() *cobra.Command {
 				return err
 			}
 			config.Agent, config.Out = []string{program, "demo", "agent"}, cmd.OutOrStdout()
+			config.HC = []string{program, "demo", "hc"}
 			// A closed terminal or pipe must not skip the cleaning up.
 			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 			defer stop()
@@ -40,7 +41,10 @@ func demoCommand() *cobra.Command {
 	}
 	cmd.Flags().DurationVar(&config.Duration, "duration", 25*time.Second, "the real `time` in which to play the hour's match")
 	cmd.Flags().Uint64Var(&config.Seed, "seed", 5, "the `number` that decides the match's orders")
-	cmd.AddCommand(demoAgentCommand())
+	cmd.AddCommand(demoAgentCommand(), &cobra.Command{
+		Use: "hc ADDRESS -name=NAME", Hidden: true, DisableFlagParsing: true, Args: cobra.ExactArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error { return demo.PlayHC(args[0]) },
+	})
 	return cmd
 }
 

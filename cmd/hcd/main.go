@@ -50,6 +50,7 @@ func rootCommand() *cobra.Command {
 		initCommand(),
 		serviceCommand(),
 		agentCommand(),
+		superviseCommand(),
 		configCommand(),
 		missionCommand(),
 	)
@@ -69,6 +70,7 @@ func rootCommand() *cobra.Command {
 	group("Steer",
 		drainCommand(),
 		undrainCommand(),
+		restartCommand(),
 		weightCommand(),
 		modeCommand(),
 		maintenanceCommand(),

@@ -22,6 +22,7 @@ import (
 	"hcd/internal/monitor/metrics"
 	"hcd/internal/replica"
 	"hcd/internal/stuck"
+	"hcd/internal/supervisor/node"
 	"hcd/internal/version"
 	"hcd/watchdog"
 )
@@ -136,6 +137,10 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	routes := &api.Server{
 		Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Settings: a.Settings,
 		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History, Stuck: a.Stuck,
+	}
+	if a.Fleet != nil {
+		routes.Supervision = node.New(a.Fleet, settings.Alerts.QuietAfter, options.Now)
+		a.loops.Go(func() { routes.Supervision.Run(a.ctx) })
 	}
 	a.web = &http.Server{
 		Handler: routes.Handler(), MaxHeaderBytes: 32 << 10,

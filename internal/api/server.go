@@ -13,6 +13,7 @@ import (
 	"hcd/internal/monitor/alert"
 	"hcd/internal/replica"
 	"hcd/internal/stuck"
+	"hcd/internal/supervisor/node"
 	"hcd/registry"
 	"hcd/watchdog"
 )
@@ -30,6 +31,8 @@ type Server struct {
 	Stuck   *stuck.Monitor
 	Monitor *alert.Monitor
 	History *history.Recorder
+
+	Supervision *node.Coordinator
 }
 
 // Handler returns the routes.
@@ -64,6 +67,9 @@ func (s *Server) Handler() http.Handler {
 	}
 	public(http.MethodGet, "/v1/config", s.withEitherToken(compare(s.Settings.Read)))
 	public(http.MethodPost, "/v1/reload", s.withEitherToken(compare(s.Settings.Reload)))
+	post("/v1/restart", s.restart)
+	post("/v1/supervisor", s.supervisorReport)
+	post("/v1/supervisor/forget", s.forgetSupervisor)
 	post("/v1/leave", s.leave)
 	post("/v1/remove", s.remove)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {

@@ -9,6 +9,7 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
@@ -18,6 +19,7 @@ type Status struct {
 	cluster.Status
 	// Settings also covers names that no connected HC bears.
 	Settings registry.Settings `json:"settings"`
+	supervisor.Overview
 }
 
 // Status answers from memory.
@@ -27,6 +29,7 @@ func (r *Replica) Status() Status {
 		status.View, status.Settings = c.tracker.View(now), c.tracker.Settings()
 		status.Problems = append(status.Problems, c.problems()...)
 	})
+	status.Overview = r.supervised(status.Settings)
 	if err := r.machine.Err(); err != nil {
 		status.Problems = append(status.Problems, err.Error())
 	}

@@ -26,6 +26,8 @@ const (
 type Config struct {
 	// Agent is the command that runs a node until its input closes, without flags.
 	Agent []string
+	// HC is the command that runs PlayHC with its first argument.
+	HC []string
 	// Duration is the real time that the match should take.
 	Duration time.Duration
 	Seed     uint64
@@ -67,6 +69,11 @@ func Run(ctx context.Context, config Config) (err error) {
 	}
 	d.startMatch()
 	defer d.match.Close()
+	stopSupervisor, err := d.superviseVictim(dir)
+	if err != nil {
+		return err
+	}
+	defer stopSupervisor()
 	for _, scene := range []func() error{d.activateTowns, d.crashHC, d.killLeader, d.freeTruck, d.compare} {
 		if err := scene(); err != nil {
 			return err

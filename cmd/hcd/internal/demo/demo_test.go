@@ -59,7 +59,8 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	}
 	story := []string{
 		`a town wants \d groups: \S+ to HC-`,
-		`HC-2 crashes with [1-9]\d* units`, `no node prefers it: suspect`, `[1-9]\d* groups were placed since`,
+		`HC-2 is a real process, \d+. It is killed, with [1-9]\d* units`, `no node prefers it: suspect`,
+		`started it again, as process \d+`, `[1-9]\d* groups were placed since`, `it is back`,
 		`the Raft leader, is killed`, `ms later \w+ leads`,
 		`is wedged`, `doStop`, `doMove`, `it is recovered`,
 		`hcd +\d+\.\d`, `the mission's own +\d+\.\d`, `a coin flip +\d+\.\d`, `data is removed`,

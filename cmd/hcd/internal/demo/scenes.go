@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"hcd/cmd/hcd/internal/render"
-	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/sim"
 )
@@ -28,39 +27,6 @@ func (d *demo) activateTowns() error {
 		}
 	}
 	return d.showLoadAt(8 * time.Minute)
-}
-
-func (d *demo) crashHC() error {
-	const victim = 1
-	d.title("An HC crashes")
-	hc, seen := d.match.HCs()[victim], len(d.picks)
-	d.match.Set(victim, sim.Crashed)
-	d.say("%s crashes with %d units. The game server still lists it, and now it is the lightest", hc.Name, hc.Units)
-	listed := func(status api.Status) (found delegation.HC) {
-		if i := slices.IndexFunc(status.HCs, func(h delegation.HC) bool { return h.Owner == hc.Owner }); i >= 0 {
-			found = status.HCs[i]
-		}
-		return found
-	}
-	status, took, err := d.playUntil("the crash", func(s api.Status) bool { return listed(s).State != "live" })
-	if err != nil {
-		return err
-	}
-	d.say("%d ms later no node prefers it: %s, %s", took.Milliseconds(), listed(status).State, listed(status).Reason)
-	if err := d.play(3 * time.Minute); err != nil {
-		return err
-	}
-	var groups, lost int
-	for _, pick := range d.picks[seen:] {
-		for _, owner := range pick.Owners {
-			if groups++; owner == hc.Owner {
-				lost++
-			}
-		}
-	}
-	d.say("%d groups were placed since, %d of them on %s. It reconnects, empty", groups, lost, hc.Name)
-	d.match.Reconnect(victim)
-	return d.showLoadAt(22 * time.Minute)
 }
 
 func (d *demo) killLeader() error {
