@@ -43,7 +43,7 @@ func (j *Judge) outcome(alert Alert, status replica.Status, incidents []Incident
 	case SecondServer:
 		return "the second game server has stopped calling"
 	case SupervisorStopped:
-		return "the supervisor of node " + alert.Name + " is back"
+		return supervisorOutcome(alert.Name, status)
 	case Missing:
 		if outcome := j.hcOutcome(alert, status, incidents); outcome != "" {
 			return outcome

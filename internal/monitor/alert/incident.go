@@ -23,7 +23,7 @@ func (j *Judge) Incidents(now time.Time, status replica.Status) []Incident {
 		incidents = append(incidents, Incident{Kind: SecondServer, Text: fmt.Sprintf(
 			"two game servers call this fleet: match %s is refused while match %s runs", status.SecondServer, status.Match)})
 	}
-	return append(incidents, slices.Concat(j.matchIncidents(status), nodeIncidents(status))...)
+	return append(incidents, slices.Concat(j.matchIncidents(status), supervisedIncidents(status), nodeIncidents(status))...)
 }
 
 func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {

@@ -164,6 +164,8 @@ func (j *Judge) grace(incident Incident, status replica.Status) time.Duration {
 		return j.config.JoinGrace
 	case incident.Kind == TooFew:
 		return min(j.config.Grace, j.config.JoinGrace)
+	case awaitsLogon(incident, status):
+		return j.config.JoinGrace
 	default:
 		return j.config.Grace
 	}

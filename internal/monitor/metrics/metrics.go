@@ -34,6 +34,7 @@ func New(role string, dog *watchdog.Watchdog, monitor *alert.Monitor) *Metrics {
 			status, assessment := monitor.Status()
 			out.match(status.View)
 			out.nodes(status)
+			out.supervised(status.Overview)
 			out.alerts(assessment, monitor.Deliveries())
 		}
 	}))

@@ -63,6 +63,7 @@ func Examine(ctx context.Context, patient Patient) Report {
 	settings := patient.Settings
 	e := &exam{Patient: patient, ctx: ctx, client: api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}}
 	e.settings()
+	e.hcList()
 	if settings.HTTP == "" {
 		return e.Report // the file could not be read, so there is no address to try
 	}
@@ -89,7 +90,7 @@ func Examine(ctx context.Context, patient Patient) Report {
 }
 
 // fleetCommand finds a command in a fix that, as it stands, would act on the host's first fleet.
-var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|maintenance|mode|recover|remove|service|undrain|wait|weight)[^`]*)`")
+var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|maintenance|mode|recover|remove|restart|service|supervise|undrain|wait|weight)[^`]*)`")
 
 func (e *exam) running(status api.Status) {
 	e.inForce()
@@ -110,6 +111,7 @@ func (e *exam) running(status api.Status) {
 	e.key(status.Nodes)
 	e.peers(status)
 	e.games(status)
+	e.supervisors(status)
 	e.alerts(status)
 	e.incidents(status)
 }

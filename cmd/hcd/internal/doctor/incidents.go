@@ -23,7 +23,7 @@ var incidentAdvice = map[string]advice{
 	alert.TooFew:  {"hcs", "start the missing ones, or lower alerts.expected_hcs"},
 	alert.Missing: {"supervisor", "start it by hand to see why it fails; Steam may need a sign-in"},
 
-	alert.SupervisorStopped: {"supervisor", "log on to that host, and start `hcd supervise`"},
+	alert.SupervisorStopped: {"supervisor", "log on to that host, and run `hcd supervise install`; if it was stopped on purpose, run `hcd supervise forget` there"},
 	alert.ServerSlow:        {"server", "see in `hcd status` how much AI is left on it, and give it cores that nothing else uses"},
 	alert.SecondServer:      {"server", "stop the other game server, or give it a fleet of its own with `hcd init --instance NAME`"},
 	alert.GroupCap:          {"server", "have the mission delete its empty groups or make fewer; the next match starts afresh"},

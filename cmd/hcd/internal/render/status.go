@@ -25,6 +25,7 @@ func Status(w io.Writer, status api.Status) {
 	match(w, status)
 	absentees(w, status)
 	fmt.Fprintln(w)
+	supervised(w, status.Supervised)
 	nodes(w, status)
 	fmt.Fprintln(w)
 	Check(w, status)

@@ -1,0 +1,391 @@
+package test
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sys/unix"
+
+	"hcd/internal/agent"
+	"hcd/internal/api"
+	"hcd/internal/config"
+	"hcd/internal/supervisor"
+	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
+	"hcd/internal/testkit/standin"
+	"hcd/registry"
+)
+
+// supervisedHost is a node, a game server, and a supervisor in a process of its own.
+type supervisedHost struct {
+	*standin.Server
+	t               *testing.T
+	settings        config.Config
+	node            *agent.Agent
+	stopNode        func()
+	dir, file, game string
+	// killSupervisor is kill -9.
+	killSupervisor func()
+}
+
+func newSupervisedHost(t *testing.T) *supervisedHost {
+	t.Parallel()
+	h := &supervisedHost{t: t, settings: agenttest.Config(t, "box"), dir: t.TempDir()}
+	h.settings.Delegation.SuspectAfter, h.settings.Delegation.SilentAfter = time.Second, 2*time.Second
+	h.file, h.game = filepath.Join(h.dir, "hcd.yaml"), standin.Install(t, h.dir, "linux")
+	h.startNode()
+	h.Server = standin.NewServer(t, h.settings.Bridge)
+	return h
+}
+
+func (h *supervisedHost) startNode() { h.node, h.stopNode = agenttest.Start(h.t, h.settings, agent.Options{}) }
+
+// entry lists an HC that is started directly. More lines may follow it.
+func (h *supervisedHost) entry(name string, more ...string) string {
+	return fmt.Sprintf("{name: %s, start: [%s, -client, '%s', '-name=\"%[1]s\"', -password=sesame], %[4]s}", name, h.game, h.Connect, strings.Join(more, ", "))
+}
+
+func (h *supervisedHost) configure(settings string, entries ...string) {
+	text := fmt.Sprintf("http: %s\nsupervisor: {state_dir: state, stagger: 100ms, backoff: 100ms, hcs: [%s], %s}\n", h.settings.HTTP, strings.Join(entries, ", "), settings)
+	if err := os.WriteFile(h.file, []byte(text), 0o600); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+func (h *supervisedHost) command(arguments ...string) *exec.Cmd {
+	return exec.Command(agenttest.Program(h.t), append(arguments, "--config", h.file)...)
+}
+
+// hcd runs a command, which must print want, and reports whether it succeeded.
+func (h *supervisedHost) hcd(want string, arguments ...string) bool {
+	h.t.Helper()
+	output, err := h.command(arguments...).CombinedOutput()
+	if !strings.Contains(string(output), want) || strings.Contains(string(output), "sesame") {
+		h.t.Fatalf("hcd %v (%v) printed a password, or not %q:\n%s", arguments, err, want, output)
+	}
+	return err == nil
+}
+
+// background starts a command, and returns what kills it and what it has printed.
+func (h *supervisedHost) background(cmd *exec.Cmd) (kill func(), output func() string) {
+	log, err := os.CreateTemp(h.t.TempDir(), "")
+	if cmd.Stdout, cmd.Stderr = log, log; err == nil {
+		defer log.Close()
+		err = cmd.Start()
+	}
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	kill = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	output = func() string { text, _ := os.ReadFile(log.Name()); return string(text) }
+	h.t.Cleanup(func() {
+		if kill(); h.t.Failed() || strings.Contains(output(), "DATA RACE") || cmd.Path != h.game && strings.Contains(output(), "sesame") {
+			h.t.Errorf("%v printed:\n%s", cmd.Args, output())
+		}
+	})
+	return kill, output
+}
+
+func (h *supervisedHost) supervise() { h.killSupervisor, _ = h.background(h.command("supervise")) }
+
+func (h *supervisedHost) startByHand(name string, arguments ...string) {
+	before := len(h.Runs(name))
+	cmd := exec.Command(h.game, append(arguments, "-client", h.Connect, "-name="+name)...)
+	cmd.Env = append(os.Environ(), "SteamAppId=33930")
+	h.background(cmd)
+	testkit.Eventually(h.t, name+" runs", func() bool { return len(h.Runs(name)) > before })
+}
+
+func (h *supervisedHost) status() api.Status {
+	status, _ := api.Client{Address: h.settings.HTTP}.Status(h.t.Context())
+	return status
+}
+
+// await waits until the HC has had that many processes and is in that state, and returns it.
+func (h *supervisedHost) await(name string, runs int, state string) (hc supervisor.Supervised) {
+	h.t.Helper()
+	testkit.Await(h.t, name, fmt.Sprint(runs, " runs, ", state), func() string {
+		all, list := h.Runs(name), h.node.Fleet.Status().Supervised
+		if i := slices.IndexFunc(list, func(hc supervisor.Supervised) bool { return hc.Name == name }); i >= 0 {
+			hc = list[i]
+		}
+		if hc.State == supervisor.Running && (len(all) == 0 || hc.PID != all[len(all)-1].PID) {
+			return "an old process"
+		}
+		return fmt.Sprint(len(all), " runs, ", hc.State)
+	})
+	return hc
+}
+
+func (h *supervisedHost) awaitEvent(kind, text string) {
+	h.t.Helper()
+	testkit.Eventually(h.t, "the event "+text, func() bool {
+		return slices.ContainsFunc(h.node.Fleet.Events(), func(e registry.Event) bool { return e.Kind == kind && strings.Contains(e.Text, text) })
+	})
+}
+
+func (h *supervisedHost) signal(name string, signal syscall.Signal) {
+	for _, p := range h.Alive(name) {
+		process, _ := os.FindProcess(p.PID)
+		_ = process.Signal(signal)
+		h.t.Cleanup(func() { _ = process.Kill() })
+	}
+}
+
+func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
+	h := newSupervisedHost(t)
+	var allowed unix.CPUSet
+	_ = unix.SchedGetaffinity(0, &allowed)
+	cpu := 0
+	for !allowed.IsSet(cpu) {
+		cpu++
+	}
+	h.configure("kill_after: 3s", h.entry("HC-1", fmt.Sprintf("cpus: [%d], priority: idle", cpu)), h.entry("HC-10"))
+	h.startByHand("HC-10")
+	h.supervise()
+	h.await("HC-1", 1, supervisor.Running)
+
+	killed := time.Now()
+	h.signal("HC-1", syscall.SIGKILL)
+	hc := h.await("HC-1", 2, supervisor.Running)
+	t.Logf("started again %v after the kill", h.Runs("HC-1")[1].Started.Sub(killed))
+	var cores unix.CPUSet
+	_ = unix.SchedGetaffinity(hc.PID, &cores)
+	if priority, _ := unix.Getpriority(unix.PRIO_PROCESS, hc.PID); cores.Count() != 1 || !cores.IsSet(cpu) || priority != 20-19 || hc.Restarts != 1 || hc.Node != "box" {
+		t.Errorf("%+v has %d cores and the priority %d", hc, cores.Count(), priority)
+	}
+
+	frozen := time.Now()
+	h.signal("HC-1", syscall.SIGSTOP)
+	h.await("HC-1", 3, supervisor.Running)
+	if waited := h.Runs("HC-1")[2].Started.Sub(frozen); waited < 3*time.Second {
+		t.Errorf("it was ended after only %v", waited)
+	}
+	h.awaitEvent("hc-ended", "HC-1 was ended: it was silent for 3 s")
+	h.awaitEvent("hc-back", "HC-1 is back after")
+
+	// The server restarts, and only HC-10 joins again.
+	h.killSupervisor()
+	h.configure("join_within: 3s", h.entry("HC-1"), h.entry("HC-10"))
+	h.Set("HC-1", func(p *standin.Process) { p.Owner = 0 })
+	h.Change(func(w *standin.World) { w.Match = "m2" })
+	h.supervise()
+	h.await("HC-1", 4, supervisor.Running)
+	h.await("HC-10", 1, supervisor.Running)
+	h.hcd("HC-10", "status")
+	h.hcd("looks after HC-1, HC-10", "doctor")
+	logs, _ := filepath.Glob(filepath.Join(h.dir, "state", "*"))
+	for _, path := range logs {
+		if text, _ := os.ReadFile(path); strings.Contains(string(text), "sesame") && !strings.HasSuffix(path, "HC-1.log") {
+			t.Errorf("%s holds the password", path)
+		}
+	}
+}
+
+func TestSupervisorEndsTheGameAndNeverItsLauncher(t *testing.T) {
+	h := newSupervisedHost(t)
+	launcher := standin.Install(t, h.dir, "linux")
+	entry := func(name, more string) string {
+		return fmt.Sprintf("{name: %s, program: %s, start: [%s, -launch=%s, '%s', -name=%[1]s, %[6]s]}", name, filepath.Base(h.game), launcher, h.game, h.Connect, more)
+	}
+	h.configure("kill_after: 2s", entry("Exits", ""), entry("Stays", "-stay"))
+	h.supervise()
+	h.await("Exits", 1, supervisor.Running)
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", h.await("Stays", 1, supervisor.Running).PID))
+	parent := strings.Fields(string(stat))[3]
+	for _, name := range []string{"Exits", "Stays"} {
+		h.Set(name, func(p *standin.Process) { p.Frozen = true })
+	}
+	h.await("Exits", 2, supervisor.Running)
+	h.await("Stays", 2, supervisor.Running)
+	if line, _ := os.ReadFile("/proc/" + parent + "/cmdline"); !strings.HasPrefix(string(line), launcher) {
+		t.Errorf("the launcher that stays is now %q", line)
+	}
+}
+
+func TestSupervisorGivesUpWithTheCause(t *testing.T) {
+	h := newSupervisedHost(t)
+	h.Change(func(w *standin.World) { w.Next["Fails"], w.Next["Hangs"] = standin.Fail, standin.Hang })
+	h.configure("join_within: 2s", h.entry("Fails"), h.entry("Hangs"), "{name: Missing, start: [no-such-game, -name=Missing]}", h.entry("Twice"))
+	h.startByHand("Twice")
+	h.startByHand("Twice")
+	h.supervise()
+	h.await("Fails", 3, supervisor.GivenUp)
+	h.await("Hangs", 1, supervisor.GivenUp)
+	h.await("Missing", 0, supervisor.GivenUp)
+	h.await("Twice", 2, supervisor.Held)
+	var missing string
+	for _, incident := range h.status().Incidents {
+		missing += fmt.Sprintln(incident.Kind, incident.Name, incident.Text)
+	}
+	for _, want := range []string{"missing Fails Fails is missing: gave up after 3 starts", "exit status 3", "-password=(hidden)", "Steam is not signed in", "missing Hangs", "no-such-game does not exist"} {
+		if !strings.Contains(missing, want) {
+			t.Errorf("%q is not in:\n%s", want, missing)
+		}
+	}
+	if output, _ := os.ReadFile(filepath.Join(h.dir, "state", "output-Fails.log")); !strings.Contains(string(output), "-password=(hidden)") {
+		t.Errorf("its output's file holds %q", output)
+	}
+	if len(h.Alive("Hangs")) != 1 || len(h.Alive("Twice")) != 2 {
+		t.Error("it ended a process that it must not")
+	}
+	h.hcd("both have its name", "status")
+	h.hcd("no-such-game does not exist", "doctor")
+	response, err := http.Get("http://" + h.settings.HTTP + "/metrics")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if metrics, _ := io.ReadAll(response.Body); !strings.Contains(string(metrics), `hcd_supervised_state{name="Fails",node="box",state="given-up"} 1`) {
+		t.Errorf("the metrics are:\n%s", metrics)
+	}
+
+	// The back-off outlasts the supervisor, and an operator can cut it short.
+	h.killSupervisor()
+	h.supervise()
+	h.Change(func(w *standin.World) { w.Next["Fails"] = standin.Play })
+	h.hcd("restarts now", "restart", "Fails", "--now")
+	h.awaitEvent("restart-ended", "Fails is restarted")
+	h.await("Fails", 4, supervisor.Running)
+}
+
+func TestSupervisorWaitsForTheServerTheAgentAndMaintenance(t *testing.T) {
+	h := newSupervisedHost(t)
+	h.settings.Alerts.QuietAfter = time.Second
+	h.configure("kill_after: 3s", h.entry("Dies"), h.entry("Freezes"))
+	kill, output := h.background(h.command("supervise"))
+	h.await("Dies", 1, supervisor.Running)
+	h.await("Freezes", 1, supervisor.Running)
+	// Each hold begins before the last one ends.
+	hold := func(reason string, begin, endLast func()) {
+		begin()
+		endLast()
+		testkit.Eventually(t, reason, func() bool { return strings.Contains(output(), "nothing is started or ended while "+reason) })
+	}
+	hold("maintenance is on", func() { h.hcd("Maintenance", "maintenance", "1h") }, func() {})
+	h.signal("Dies", syscall.SIGKILL)
+	h.signal("Freezes", syscall.SIGSTOP)
+	h.await("Dies", 1, supervisor.Held)
+	hold("the node does not answer", h.stopNode, func() { h.Change(func(w *standin.World) { w.Frozen = true }); time.Sleep(time.Second) })
+	hold("the game server is quiet", h.startNode, func() { h.hcd("Maintenance", "maintenance", "off") })
+	hold("the match has ended", func() { testkit.Dial(t, h.settings.Bridge).Call(`["end","m1","WEST"]`) }, func() { h.Change(func(w *standin.World) { w.Frozen = false }) })
+	if len(h.Runs("Dies")) != 1 || len(h.Alive("Freezes")) != 1 || len(h.Runs("Freezes")) != 1 {
+		t.Fatal("it acted meanwhile")
+	}
+	h.Change(func(w *standin.World) { w.Match = "m2" })
+	h.await("Dies", 2, supervisor.Running)
+
+	kill()
+	stopped := func() bool { return strings.Contains(fmt.Sprint(h.status().Incidents), "supervisor-stopped box") }
+	h.stopNode()
+	h.startNode()
+	testkit.Eventually(t, "a restarted node misses its supervisor", stopped)
+	h.hcd("does not expect", "supervise", "forget")
+	if stopped() || len(h.status().Supervised) > 0 || len(h.Alive("Dies")) != 1 {
+		t.Errorf("after forget: %+v", h.status())
+	}
+}
+
+func TestKillingTheSupervisorLeavesNoSecondCopy(t *testing.T) {
+	h := newSupervisedHost(t)
+	h.configure("give_up_after: 100", h.entry("HC-1"))
+	state, random := filepath.Join(h.dir, "state", "state.json"), rand.New(rand.NewPCG(1, 1))
+	h.supervise()
+	for round := range 8 {
+		h.await("HC-1", round+1, supervisor.Running)
+		before, _ := os.ReadFile(state)
+		h.signal("HC-1", syscall.SIGKILL)
+		// The start follows the write of the state within a few milliseconds.
+		for now := before; string(now) == string(before); now, _ = os.ReadFile(state) {
+			time.Sleep(500 * time.Microsecond)
+		}
+		time.Sleep(time.Duration(random.IntN(round*500+1)) * time.Microsecond)
+		h.killSupervisor()
+		h.supervise()
+		h.await("HC-1", round+2, supervisor.Running)
+		if alive := h.Alive("HC-1"); len(alive) != 1 {
+			t.Fatalf("round %d: %+v", round, alive)
+		}
+	}
+	if h.hcd("another supervisor is already running", "supervise") {
+		t.Error("a second supervisor ran")
+	}
+	rival := h.command("supervise")
+	rival.Env = append(os.Environ(), "HCD_SUPERVISOR_STATE_DIR="+t.TempDir())
+	if output, err := rival.CombinedOutput(); err == nil || !strings.Contains(string(output), "already has a supervisor") {
+		t.Errorf("one with another folder: %v, %s", err, output)
+	}
+}
+
+func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
+	h := newSupervisedHost(t)
+	other := agenttest.Config(t, "other")
+	other.Join = []string{h.settings.Gossip}
+	remote, _ := agenttest.Start(t, other, agent.Options{})
+	h.configure("kill_after: 1m, join_within: 3s", h.entry("HC-1"), h.entry("HC-2"))
+	h.hcd("`hcd supervise` must run", "restart", "HC-1")
+	h.supervise()
+	h.await("HC-1", 1, supervisor.Running)
+	h.await("HC-2", 1, supervisor.Running)
+	h.Set("HC-1", func(p *standin.Process) { p.Units = 9 })
+	testkit.Eventually(t, "the other node sees it all", func() bool {
+		status := remote.Fleet.Status()
+		return len(status.Supervised) == 2 && len(status.Settings.Supervisors) == 1 && len(status.HCs) == 2 && status.HCs[0].Units+status.HCs[1].Units == 9
+	})
+	h.hcd("supervised are HC-1, HC-2", "restart", "hc-1", "--http", other.HTTP)
+	h.hcd("Then, each when the one before is back: HC-2", "restart", "--all", "--http", other.HTTP)
+	h.hcd("use --force", "drain", "HC-2")
+	h.hcd("drained", "drain", "HC-1")
+
+	h.killSupervisor()
+	h.stopNode()
+	h.startNode()
+	h.supervise()
+	testkit.Eventually(t, "the restart waits", func() bool { return strings.Contains(h.await("HC-1", 1, supervisor.Running).Reason, "it still holds AI") })
+	h.Set("HC-1", func(p *standin.Process) { p.Units = 0 })
+	h.awaitEvent("restart-ended", "restart of HC-2 called off: it has become the last HC")
+	h.await("HC-1", 2, supervisor.Running)
+	if settings := h.node.Fleet.Status().Settings; !settings.Drained["HC-1"] || settings.Draining("HC-2") {
+		t.Errorf("the drains are %+v", settings)
+	}
+	h.hcd("use --force", "restart", "HC-2", "--now")
+	h.hcd("restarts now", "restart", "HC-2", "--now", "--force")
+	h.awaitEvent("restart-ended", "HC-2 is restarted")
+	h.await("HC-2", 2, supervisor.Running)
+}
+
+func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
+	h := newSupervisedHost(t)
+	name := strings.TrimSuffix(filepath.Base(h.game), ".exe")
+	h.startByHand(name, "-password=sesame")
+	h.hcd(name+": "+h.game+" -password=(hidden) -client", "supervise", "init")
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.String("config", "", "")
+	_ = flags.Set("config", h.file)
+	settings, err := config.LoadSupervisor(flags)
+	// It has listed other tests' stand-ins too, which must not be touched.
+	hcs := slices.DeleteFunc(settings.Supervisor.HCs, func(hc supervisor.HC) bool { return hc.Name != name })
+	if err != nil || len(hcs) != 1 || !slices.Contains(hcs[0].Start, "-password=sesame") || !slices.Contains(hcs[0].Env, "SteamAppId=33930") || hcs[0].Dir == "" {
+		t.Fatalf("it listed %#v: %v", hcs, err)
+	}
+	h.hcd(name+" is already listed", "supervise", "init")
+
+	h.configure("", h.entry("HC-1"))
+	_, output := h.background(h.command("supervise", "--dry-run"))
+	testkit.Eventually(t, "it says what it would do", func() bool { return strings.Contains(output(), "would start it: "+h.game) })
+	if _, err := os.Stat(filepath.Join(h.dir, "state")); err == nil || len(h.Runs("HC-1")) > 0 || len(h.status().Supervised) > 0 {
+		t.Error("the dry run left a trace")
+	}
+}
