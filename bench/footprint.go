@@ -1,25 +1,27 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hcd/internal/sim"
 )
 
 // usage is the most that any node of a cluster takes.
-type usage struct{ mebibytes, percent float64 }
+type usage struct{ mebibytes, percent, megabytesAnHour float64 }
 
 func (b *bench) footprint() error {
-	return b.with(1, []system{hcd{}}, func(lone []*cluster) error {
-		return b.with(3, []system{hcd{}, etcd{}, consul{}}, func(clusters []*cluster) error {
-			return b.footprintOf(lone[0], clusters[0], clusters[1:])
+	return b.with(1, []system{hcd{}, release}, func(lone []*cluster) error {
+		return b.with(3, []system{hcd{}, release, etcd{}, consul{}}, func(clusters []*cluster) error {
+			return b.footprintOf(slices.Concat(lone, clusters[:2]), clusters[2:])
 		})
 	})
 }
 
-func (b *bench) footprintOf(lone, fleet *cluster, peers []*cluster) error {
-	for _, c := range []*cluster{lone, fleet} {
+func (b *bench) footprintOf(playing, idle []*cluster) error {
+	for _, c := range playing {
 		match := newMatch(c, sim.NewPlan(1, time.Hour), 4)
 		match.Step(20 * time.Minute) // at once, to a full map
 		defer b.play(match)()
@@ -27,48 +29,91 @@ func (b *bench) footprintOf(lone, fleet *cluster, peers []*cluster) error {
 	if err := b.sleep(3 * time.Second); err != nil {
 		return err
 	}
-	used, err := b.watchUsage(append([]*cluster{lone, fleet}, peers...), 45*time.Second)
+	used, err := b.watchUsage(slices.Concat(playing, idle), 45*time.Second)
 	if err != nil {
 		return err
 	}
-	alone, ours, etcd, consul := used[0], used[1], used[2], used[3]
+	alone, aloneBefore, ours, before, etcd, consul := used[0], used[1], used[2], used[3], used[4], used[5]
 	b.rows = append(b.rows, row{
 		what: "memory in a match, the largest of three nodes", hcd: fmt.Sprintf("%.1f MiB", ours.mebibytes),
-		beside: fmt.Sprintf("idle etcd: %.0f MiB, Consul: %.0f MiB", etcd.mebibytes, consul.mebibytes),
-		target: "< 30 MiB", met: verdict(ours.mebibytes < 30),
+		beside: fmt.Sprintf("the first release: %.1f MiB; idle etcd: %.0f MiB, Consul: %.0f MiB", before.mebibytes, etcd.mebibytes, consul.mebibytes),
+		target: "< 25 MiB", met: verdict(ours.mebibytes < 25),
 	}, row{
 		what: "share of a core in a match, a node alone", hcd: fmt.Sprintf("%.2f%%", alone.percent),
+		beside: fmt.Sprintf("the first release: %.2f%%", aloneBefore.percent),
 		target: "< 1%", met: verdict(alone.percent < 1),
 	}, row{
 		what: "share of a core in a match, the busiest of three nodes", hcd: fmt.Sprintf("%.2f%%", ours.percent),
-		beside: fmt.Sprintf("idle etcd: %.2f%%, Consul: %.2f%%", etcd.percent, consul.percent),
+		beside: fmt.Sprintf("the first release: %.2f%%; idle etcd: %.2f%%, Consul: %.2f%%", before.percent, etcd.percent, consul.percent),
 		target: "< 1%", met: verdict(ours.percent < 1),
 	})
 	return nil
 }
 
-// watchUsage samples memory each second, and takes CPU time over the whole length.
+// disk plays a match of 140 groups in which one is created or dies each second.
+func (b *bench) disk() error {
+	const life, warmUp, length = 280 * time.Second, 15 * time.Second, 45 * time.Second
+	var plan sim.Plan
+	for at := time.Duration(0); at < time.Hour; at += 2 * time.Second {
+		plan = append(plan, sim.Order{At: at, Kind: "town", Groups: []sim.Group{{Size: 4, Life: life + time.Second}}})
+	}
+	return b.with(3, []system{hcd{}, release}, func(clusters []*cluster) error {
+		for _, c := range clusters {
+			match := newMatch(c, plan, 4)
+			match.Step(life)
+			defer b.play(match)()
+		}
+		if err := b.sleep(warmUp); err != nil {
+			return err
+		}
+		used, err := b.watchUsage(clusters, length)
+		if err != nil {
+			return err
+		}
+		ours, before := used[0].megabytesAnHour, used[1].megabytesAnHour
+		if before == 0 {
+			return errors.New("no write reached a disk: set TMPDIR to a folder on one")
+		}
+		b.rows = append(b.rows, row{
+			what: "written to disk in an hour, the most of three nodes", hcd: fmt.Sprintf("%.0f MB", ours),
+			beside: fmt.Sprintf("the first release: %.0f MB", before), ratio: fmt.Sprintf("%.2f", ours/before),
+			target: "≤ 50 MB", met: verdict(ours <= 50),
+		})
+		return nil
+	})
+}
+
+// reading is what a process has used so far.
+type reading struct{ resident, busy, written float64 }
+
+func (n *node) read() (reading, error) {
+	memory, noMemory := n.process().MemoryInfo()
+	times, noTimes := n.process().Times()
+	io, noIO := n.process().IOCounters()
+	if err := errors.Join(noMemory, noTimes, noIO); err != nil {
+		return reading{}, err
+	}
+	return reading{float64(memory.RSS), times.User + times.System, float64(io.DiskWriteBytes)}, nil
+}
+
+// watchUsage samples memory each second, and takes CPU time and writes over the whole length.
 func (b *bench) watchUsage(clusters []*cluster, length time.Duration) ([]usage, error) {
-	used, before := make([]usage, len(clusters)), map[*node]float64{}
+	used, before := make([]usage, len(clusters)), map[*node]reading{}
 	for start, last := time.Now(), false; !last; {
 		elapsed := time.Since(start)
 		last = elapsed >= length
 		for i, c := range clusters {
 			for _, n := range c.nodes {
-				memory, err := n.process().MemoryInfo()
+				now, err := n.read()
 				if err != nil {
 					return nil, err
 				}
-				times, err := n.process().Times()
-				if err != nil {
-					return nil, err
-				}
-				used[i].mebibytes = max(used[i].mebibytes, float64(memory.RSS)/(1<<20))
-				busy := times.User + times.System
+				used[i].mebibytes = max(used[i].mebibytes, now.resident/(1<<20))
 				if first, known := before[n]; !known {
-					before[n] = busy
+					before[n] = now
 				} else if last {
-					used[i].percent = max(used[i].percent, 100*(busy-first)/elapsed.Seconds())
+					used[i].percent = max(used[i].percent, 100*(now.busy-first.busy)/elapsed.Seconds())
+					used[i].megabytesAnHour = max(used[i].megabytesAnHour, (now.written-first.written)/1e6/elapsed.Hours())
 				}
 			}
 		}

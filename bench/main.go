@@ -1,5 +1,5 @@
-// Command bench measures hcd beside etcd and Consul, which it takes from the
-// PATH, and prints a Markdown table. It is a module of its own, so that their
+// Command bench measures hcd beside its first release, etcd and Consul, which it
+// takes from the PATH, and prints a Markdown table. It is a module of its own, so that their
 // clients stay out of hcd's. docs/performance.md has the method.
 package main
 
@@ -38,6 +38,7 @@ var parts = []part{
 	{"failover", (*bench).failover},
 	{"detect", (*bench).detect},
 	{"footprint", (*bench).footprint},
+	{"disk", (*bench).disk},
 	{"balance", (*bench).balance},
 }
 

@@ -24,14 +24,22 @@ const key = "spare"
 // weight differs each time, so that no write can be skipped.
 func weight() string { return fmt.Sprintf("%.4f", 1+rand.Float64()) }
 
-type hcd struct{}
+// hcd is this checkout's or, for comparison, the first release's.
+type hcd struct{ released bool }
 
-func (hcd) String() string { return "hcd" }
+func (h hcd) String() string {
+	if h.released {
+		return "hcd-released"
+	}
+	return "hcd"
+}
 
-func (hcd) command(n *node, all []*node) ([]string, error) {
+var release = hcd{released: true}
+
+func (h hcd) command(n *node, all []*node) ([]string, error) {
 	settings := n.dir + ".yaml"
 	command := []string{
-		"hcd", "agent", "--config", settings, "--data-dir", n.dir,
+		h.String(), "agent", "--config", settings, "--data-dir", n.dir,
 		"--http", n.api, "--bridge", n.bridge, "--gossip", n.gossip, "--raft", n.raft,
 	}
 	if n != all[0] {
