@@ -1,0 +1,82 @@
+package history_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"hcd/internal/agent"
+	"hcd/internal/history/report"
+	"hcd/internal/sim"
+	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
+)
+
+var simulated = flag.Int("matches", 1, "how many pairs of simulated matches to play")
+
+// TestPlantedTroublesAreFoundInTheirMinute plays pairs of matches against a real
+// node: a healthy one, and one with five troubles in a random order.
+func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
+	const length = 16 * time.Minute
+	var clock testkit.Clock
+	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{Now: clock.Now})
+	for seed := range uint64(*simulated) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		match := sim.New(sim.Config{
+			Plan: sim.NewPlan(seed, length), Seed: seed, Server: node.Bridge, HCs: slices.Repeat([]string{node.Bridge}, 3), Advance: clock.Advance,
+		})
+		playUntil := func(at time.Duration) {
+			for match.Time() < at {
+				match.Step(time.Second)
+				node.History.Update()
+			}
+		}
+		expect := func(want []string) {
+			recording, err := node.History.Recording(match.ID())
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []string
+			findings := report.New(recording).Findings
+			for _, finding := range findings {
+				if finding.Kind != report.WorkLost { // it goes with a crash, if that catches a group on its way
+					got = append(got, fmt.Sprint(finding.Kind, " ", finding.Name, " ", finding.Minute))
+				}
+			}
+			slices.Sort(got)
+			if slices.Sort(want); !slices.Equal(got, want) || want == nil && len(findings) > 0 {
+				t.Errorf("%s: found %q, want %q\n%+v", match.ID(), got, want, findings)
+			}
+		}
+		playUntil(length / 2)
+		expect(nil)
+
+		match.Restart()
+		troubles := []struct {
+			kind, name  string
+			begin, stop func()
+		}{
+			{report.HCLost, "HC-1", func() { match.Set(0, sim.Dropped) }, func() { match.Reconnect(0) }},
+			{report.HCLost, "HC-2", func() { match.Set(1, sim.Crashed) }, func() { match.Reconnect(1) }},
+			{report.HCSilent, "HC-3", func() { match.Set(2, sim.Frozen) }, func() { match.Set(2, sim.Running) }},
+			{report.HCSlow, "HC-2", func() { match.SetFPS(1, 7) }, func() { match.SetFPS(1, 0) }},
+			{report.ServerSlow, "", func() { match.SetFPS(sim.Server, 9) }, func() { match.SetFPS(sim.Server, 0) }},
+		}
+		var want []string
+		for i, which := range random.Perm(len(troubles)) {
+			// It takes up to 5 s for a report to show a trouble, so none starts right at a minute's end.
+			trouble, at := troubles[which], time.Duration(60+180*i+random.IntN(54))*time.Second
+			playUntil(at)
+			trouble.begin()
+			playUntil(at + 80*time.Second)
+			trouble.stop()
+			want = append(want, fmt.Sprint(trouble.kind, " ", trouble.name, " ", int(at.Minutes())))
+		}
+		playUntil(length)
+		expect(want)
+		match.Close()
+	}
+}
