@@ -67,6 +67,20 @@ func TestAnUnfinishedCopyIsRemovedByItsIdAlone(t *testing.T) {
 	}
 }
 
+func TestAVehicleThatHadNoMenYetIsRemovedToo(t *testing.T) {
+	t.Parallel()
+	m := steeredMatch(t)
+	m.hcs[0].Call(`standin_pace = 5`)
+	m.handOver(`_cargo = ["Truck"]; [2] call standin_patrol`, 1)
+	m.hcs[0].Crash()
+	m.Run(60)
+	m.disconnect(m.hcs[0])
+	m.Run(10)
+	if trucks := m.vehicles("Truck"); len(trucks) != 1 || trucks[0].Owner != 5 {
+		t.Errorf("%d trucks stand", len(trucks))
+	}
+}
+
 func (m *match) vehicles(class string) []*sqftest.Object {
 	return slices.DeleteFunc(m.Vehicles(), func(v *sqftest.Object) bool { return v.Class != class })
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"hcd/bridge/sqf/internal/sqftest"
@@ -35,11 +36,11 @@ type trial struct {
 
 var faults = []string{"crash", "crash", "freeze", "drop", "stall"}
 
-func newTrial(t *testing.T, d *daemon, files fs.FS, seed int, counts map[string]int) *trial {
+func newTrial(t *testing.T, d *daemon, files fs.FS, seed int) *trial {
 	random := rand.New(rand.NewPCG(uint64(seed), 1))
 	r := &trial{
 		match: newMatch(t, d, files, uint64(seed), 2+random.IntN(2)), random: random,
-		agenda: map[int][]func(){}, stalls: map[int]float64{}, counts: counts,
+		agenda: map[int][]func(){}, stalls: map[int]float64{}, counts: map[string]int{},
 	}
 	old := random.IntN(3) == 0
 	for _, machine := range append(r.hcs, r.server) {
@@ -57,8 +58,9 @@ func newTrial(t *testing.T, d *daemon, files fs.FS, seed int, counts map[string]
 		r.planPiece(i)
 	}
 	for _, victim := range random.Perm(len(r.hcs))[:1+random.IntN(2)] {
+		// The first few seeds have each fault between them, and a quarter of all mix two.
 		fault := faults[seed%len(faults)]
-		if mixed(seed) {
+		if seed%4 == 3 {
 			fault = faults[random.IntN(len(faults))]
 		}
 		r.planFault(fault, r.hcs[victim])
@@ -68,9 +70,6 @@ func newTrial(t *testing.T, d *daemon, files fs.FS, seed int, counts map[string]
 	}
 	return r
 }
-
-// mixed says whether each HC's fault is drawn anew. Otherwise the seed names one for all.
-func mixed(seed int) bool { return seed%4 == 3 }
 
 func (r *trial) between(least, most float64) float64 { return least + r.random.Float64()*(most-least) }
 
@@ -199,7 +198,7 @@ func (r *trial) check() {
 		men, groups, trucks := r.standing(p)
 		r.counts["pieces"]++
 		switch {
-		case p.byMission:
+		case p.byMission && r.counts["restart"] > 0:
 			r.counts["pieces that the mission placed"]++
 			if len(men) < p.men {
 				r.counts["pieces that the mission placed and lost"]++
@@ -222,8 +221,9 @@ func (r *trial) check() {
 	}
 }
 
-// countLosses adds up the men that were asked for and do not stand, and those that stand without a script.
-func (r *trial) countLosses(counts map[string]int, who string) {
+// losses adds up the men that were asked for and do not stand, and those that stand without a script.
+func (r *trial) losses(who string) map[string]int {
+	counts := map[string]int{}
 	for _, p := range r.pieces {
 		men, groups, _ := r.standing(p)
 		counts[who+": units missing"] += max(0, p.men-len(men))
@@ -231,25 +231,39 @@ func (r *trial) countLosses(counts map[string]int, who string) {
 			counts[who+": units idle"] += len(men)
 		}
 	}
+	return counts
 }
 
 func TestEachPieceStandsOnceWhateverHappens(t *testing.T) {
 	t.Parallel()
-	counts, crashes := map[string]int{}, map[string]int{}
+	var mu sync.Mutex
+	all, crashes := map[string]int{}, map[string]int{}
+	add := func(sums, counts map[string]int) {
+		mu.Lock()
+		defer mu.Unlock()
+		for name, count := range counts {
+			sums[name] += count
+		}
+	}
+	t.Cleanup(func() {
+		t.Logf("%d matches: %v", *matches, all)
+		t.Logf("those with no fault but crashes, played with hcd and without: %v", crashes)
+	})
 	with, without := mission(t), withoutHcd(mission(t))
 	for seed := range *matches {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			r := newTrial(t, startDaemon(t), with, seed, counts)
+			t.Parallel()
+			r := newTrial(t, startDaemon(t), with, seed)
 			r.play()
 			r.check()
-			if faults[seed%len(faults)] == "crash" && !mixed(seed) {
-				r.countLosses(crashes, "hcd")
-				alone := newTrial(t, nil, without, seed, crashes)
+			add(all, r.counts)
+			if r.counts["freeze"]+r.counts["drop"]+r.counts["stall"]+r.counts["restart"] == 0 {
+				alone := newTrial(t, nil, without, seed)
 				alone.play()
-				alone.countLosses(crashes, "mission")
+				add(crashes, alone.counts)
+				add(crashes, alone.losses("mission"))
+				add(crashes, r.losses("hcd"))
 			}
 		})
 	}
-	t.Logf("%d matches: %v", *matches, counts)
-	t.Logf("those with crashes alone, played with hcd and without: %v", crashes)
 }

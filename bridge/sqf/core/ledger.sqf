@@ -193,4 +193,14 @@ hcd_inherit = {
 	[_piece select 1, _this, [_copy, vehicles] call hcd_partsOf] call hcd_on_orphan;
 };
 
+// A void copy may be a vehicle with no men yet, which no census would find.
+hcd_sweepVehicles = {
+	private "_x";
+	call hcd_peekAny;
+	if (hcd_observing) exitWith {};
+	{
+		if (local _x && {(_x getVariable ["hcd_copy", ""]) in hcd_void}) then {(_x getVariable "hcd_copy") call hcd_removeCopy};
+	} forEach vehicles;
+};
+
 hcd_onNewGroup = {if (!isNil {_this getVariable "hcd_copy"}) then {_this spawn hcd_inherit}};

@@ -71,7 +71,9 @@ hcd_onReport = {
 // engine may take some seconds to pass it the groups of an HC that has gone.
 hcd_recheck = {
 	if (diag_tickTime >= hcd_censusDue) then {
-		hcd_censusDue = diag_tickTime + (if (diag_tickTime < hcd_rosterChanged + 10) then {0} else {59});
+		if (diag_tickTime > hcd_rosterChanged + 10) then {hcd_censusDue = diag_tickTime + 59} else {
+			if (count hcd_void > 0) then {[] spawn hcd_sweepVehicles};
+		};
 		hcd_ownGroups = call hcd_census;
 		call hcd_countGroups;
 	};
