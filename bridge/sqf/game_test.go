@@ -78,7 +78,7 @@ func (d *daemon) extension() func(string) string {
 			d.t.Errorf("%s: %v", request, err)
 		}
 		// Only a node that has just started may refuse a call, for not knowing the match.
-		if strings.HasPrefix(reply, `["error"`) && !strings.HasPrefix(reply, `["error","match"`) && !strings.HasPrefix(request, `["observed"`) {
+		if strings.HasPrefix(reply, `["error"`) && !strings.HasPrefix(reply, `["error","match"`) {
 			d.t.Errorf("%s: %s", request, reply)
 		}
 		return reply

@@ -17,11 +17,11 @@ var matches = flag.Int("matches", 10, "how many seeded matches of faults to play
 
 // A piece is something that the mission asks for. Its men and its truck have classes of their own.
 type piece struct {
-	kind      string
-	men       int
-	man       string
-	truck     string // "" if it has none
-	byMission bool   // the mission placed it, since the daemon was away
+	kind  string
+	men   int
+	man   string
+	truck string  // "" if it has none
+	asked float64 // when
 }
 
 // A trial is one seeded match of faults. The same seed plans the same match with hcd and without.
@@ -31,6 +31,7 @@ type trial struct {
 	pieces []*piece
 	agenda map[int][]func() // by quarter second
 	stalls map[int]float64  // until when each owner's link holds its messages
+	away   [2]float64       // from when until when the daemon is away, and the mission places new work
 	counts map[string]int
 }
 
@@ -77,12 +78,7 @@ func (r *trial) at(seconds float64, act func()) {
 	r.agenda[int(seconds*4)] = append(r.agenda[int(seconds*4)], act)
 }
 
-func (r *trial) onSend(from *sqftest.Machine, to int, name string, value any) (delay float64, lost bool) {
-	if name == "standin_message" {
-		for _, p := range r.pieces {
-			p.byMission = p.byMission || strings.Contains(fmt.Sprint(value), p.man)
-		}
-	}
+func (r *trial) onSend(from *sqftest.Machine, to int, _ string, _ any) (delay float64, lost bool) {
 	return max(0, max(r.stalls[from.Owner], r.stalls[to])-r.Time()), false
 }
 
@@ -103,7 +99,10 @@ func (r *trial) planPiece(number int) {
 		source += fmt.Sprintf("[%d] call standin_%s", p.men, p.kind)
 	}
 	r.pieces = append(r.pieces, p)
-	r.at(r.between(1, 13), func() { r.server.Spawn(source, &sqftest.Object{Name: "town"}) })
+	r.at(r.between(1, 13), func() {
+		p.asked = r.Time()
+		r.server.Spawn(source, &sqftest.Object{Name: "town"})
+	})
 }
 
 func (r *trial) planFault(fault string, hc *sqftest.Machine) {
@@ -144,12 +143,16 @@ func (r *trial) countCrash(hc *sqftest.Machine) {
 func (r *trial) planRestart() {
 	start, forgets := r.between(2, 50), r.random.IntN(2) == 0
 	r.counts["restart"]++
-	r.at(start, r.daemon.stop)
+	r.at(start, func() {
+		r.away[0] = r.Time()
+		r.daemon.stop()
+	})
 	r.at(start+r.between(0.25, 30), func() {
 		if forgets {
 			r.daemon.settings.DataDir = r.t.TempDir()
 		}
 		r.daemon.start()
+		r.away[1] = r.Time()
 	})
 }
 
@@ -198,7 +201,7 @@ func (r *trial) check() {
 		men, groups, trucks := r.standing(p)
 		r.counts["pieces"]++
 		switch {
-		case p.byMission && r.counts["restart"] > 0:
+		case p.asked >= r.away[0] && p.asked < r.away[1]:
 			r.counts["pieces that the mission placed"]++
 			if len(men) < p.men {
 				r.counts["pieces that the mission placed and lost"]++

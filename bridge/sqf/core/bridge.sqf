@@ -3,6 +3,9 @@
 // text call hcd_fnc_log
 hcd_fnc_log = {diag_log text ("hcd: " + _this)};
 
+// The extension's own account of its settings, or "" if the game has not loaded it.
+hcd_extension = "hcd" callExtension "status";
+
 // Sends a request and returns the reply.
 hcd_call = {
 	private "_answer";
@@ -13,7 +16,7 @@ hcd_call = {
 hcd_onNoAnswer = {};
 
 // An extension that cannot post refuses a text with a line break, and so never passes this on.
-hcd_canPost = "hcd" callExtension ("post?" + toString [10]) == "yes";
+hcd_canPost = hcd_extension != "" && {"hcd" callExtension ("post?" + toString [10]) == "yes"};
 // What goes before a request whose reply is not needed, and the answer if all is well.
 hcd_postPrefix = if (hcd_canPost) then {"post "} else {""};
 hcd_postAnswer = if (hcd_canPost) then {"ok"} else {"[""ok""]"};
@@ -51,9 +54,6 @@ hcd_digits = {
 hcd_unique = {
 	format ["%1-%2-%3", floor random 999999, floor random 999999, floor ((diag_tickTime * 1000) mod 999999)]
 };
-
-// The extension's own account of its settings, or "" if the game has not loaded it.
-hcd_extension = "hcd" callExtension "status";
 
 hcd_versions = {
 	private "_reply";

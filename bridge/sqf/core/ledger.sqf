@@ -7,7 +7,6 @@
 hcd_on_wanted = {true};
 hcd_on_lost = {};
 hcd_on_dropped = {};
-hcd_on_orphan = {};
 
 // Seconds without a receipt until a piece is late, and until it is lost whatever the node says.
 hcd_lateAfter = 10;
@@ -137,8 +136,6 @@ hcd_review = {
 	_attempts = count (_piece select 4);
 	_owner = (_piece select 4) select (_attempts - 1);
 	if (_owner in hcd_hcOwners && diag_tickTime < (_piece select 5) + hcd_lateAfter) exitWith {};
-
-	call hcd_peekAny;
 	if (hcd_observing) exitWith {[_piece, _attempts] call hcd_close; [_piece select 0] call hcd_cancel};
 	_lost = !(_owner in hcd_hcOwners) || (_piece select 0) in (_this select 1) || diag_tickTime > (_piece select 5) + hcd_lostAfter;
 	if (_lost) then {(_piece select 1) call hcd_on_lost};
@@ -172,6 +169,8 @@ hcd_reviewLedger = {
 	_lost = call hcd_askLost;
 	// The node may call lost what the server has closed, as when an HC dies between its receipt and its next report.
 	if (count _lost > 0) then {(_lost - hcd_ledgerIds) call hcd_cancel};
+	// The reply tells whether the mode has changed.
+	if (count hcd_ledger > 0) then hcd_peekAny;
 	{[_x, _lost] call hcd_review} forEach (hcd_ledger + []);
 	// One that goes astray is listed as lost in time, and cancelled again.
 	if (count hcd_unwanted > 0 && hcd_rosterSent) then {
@@ -179,28 +178,3 @@ hcd_reviewLedger = {
 		hcd_unwanted = [];
 	};
 };
-
-// Takes a group of an HC's making that has fallen to the server.
-hcd_inherit = {
-	private ["_copy", "_piece"];
-	call hcd_peekAny;
-	if (hcd_observing || !hcd_running) exitWith {};
-	_copy = _this getVariable "hcd_copy";
-	if (_copy in hcd_void) exitWith {_copy call hcd_removeCopy};
-	_piece = _this getVariable "hcd_piece";
-	if (isNil "_piece") exitWith {};
-	format ["took over %1 from an HC that has gone", _piece call hcd_nameWork] call hcd_fnc_log;
-	[_piece select 1, _this, [_copy, vehicles] call hcd_partsOf] call hcd_on_orphan;
-};
-
-// A void copy may be a vehicle with no men yet, which no census would find.
-hcd_sweepVehicles = {
-	private "_x";
-	call hcd_peekAny;
-	if (hcd_observing) exitWith {};
-	{
-		if (local _x && {(_x getVariable ["hcd_copy", ""]) in hcd_void}) then {(_x getVariable "hcd_copy") call hcd_removeCopy};
-	} forEach vehicles;
-};
-
-hcd_onNewGroup = {if (!isNil {_this getVariable "hcd_copy"}) then {_this spawn hcd_inherit}};

@@ -24,6 +24,7 @@ if (isServer) then {
 	call compile preprocessFileLineNumbers "hcd\core\roster.sqf";
 	call compile preprocessFileLineNumbers "hcd\core\pick.sqf";
 	call compile preprocessFileLineNumbers "hcd\core\ledger.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\orphans.sqf";
 };
 if (hcd_isHC) then {
 	call compile preprocessFileLineNumbers "hcd\core\hc.sqf";
