@@ -21,7 +21,7 @@ var ErrTooDeep = fmt.Errorf("arrays are nested more than %d deep", MaxDepth)
 // Parse reads one array. Its strings share memory with line and keep their
 // bytes, valid UTF-8 or not. Its numbers may be infinite or NaN.
 func Parse(line string) ([]any, error) {
-	p := parser{text: line}
+	p := parser{text: line, open: make([]any, 0, 32)}
 	if p.peek() != '[' {
 		return nil, p.expected(`"["`)
 	}
@@ -38,6 +38,8 @@ func Parse(line string) ([]any, error) {
 type parser struct {
 	text string
 	at   int
+	// open holds the values so far of the arrays that are being read, so that each is allocated once, at its size.
+	open []any
 }
 
 // peek skips white space and returns the next byte, or 0 at the end.
@@ -66,18 +68,21 @@ func (p *parser) array(depth int) ([]any, error) {
 		p.at++
 		return []any{}, nil
 	}
-	array := make([]any, 0, 4)
+	first := len(p.open)
 	for {
 		value, err := p.value(depth)
 		if err != nil {
 			return nil, err
 		}
-		array = append(array, value)
+		p.open = append(p.open, value)
 		switch p.peek() {
 		case ',':
 			p.at++
 		case ']':
 			p.at++
+			array := make([]any, len(p.open)-first)
+			copy(array, p.open[first:])
+			p.open = p.open[:first]
 			return array, nil
 		default:
 			return nil, p.expected(`"," or "]"`)
@@ -92,8 +97,34 @@ func (p *parser) value(depth int) (any, error) {
 	case '"', '\'':
 		return p.quoted(c)
 	default:
+		if number, plain := p.decimal(); plain {
+			return number, nil
+		}
 		return p.word(depth)
 	}
+}
+
+// decimal reads a number such as 1234.56, which is most of a long request. With 15 digits
+// at most, both sides of its division are exact, so the result is the one that ParseFloat gives.
+func (p *parser) decimal() (number float64, plain bool) {
+	digits, scale, pointed := 0, 1.0, false
+	for end := p.at; end < len(p.text) && digits <= 15; end++ {
+		switch c := p.text[end]; {
+		case c >= '0' && c <= '9':
+			number, digits = number*10+float64(c-'0'), digits+1
+			if pointed {
+				scale *= 10
+			}
+		case c == '.' && !pointed:
+			pointed = true
+		case (c == ',' || c == ']') && digits > 0:
+			p.at = end
+			return number / scale, true
+		default:
+			return 0, false
+		}
+	}
+	return 0, false
 }
 
 func (p *parser) quoted(quote byte) (string, error) {
