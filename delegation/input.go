@@ -35,7 +35,8 @@ func (t *Tracker) nextNumber() uint64 {
 
 // submit applies and keeps an input of this node's own, and says whether it counted.
 func (t *Tracker) submit(in Input) bool {
-	if in.Node, in.at = t.node, t.now; in.Number == 0 {
+	in.Node, in.at = t.node, t.now
+	if in.Number == 0 {
 		in.Number = t.nextNumber()
 	}
 	t.keep(in)
@@ -72,6 +73,7 @@ func (t *Tracker) keep(in Input) {
 		t.inputs = slices.Delete(t.inputs, 0, most/2)
 	}
 	t.inputs = append(t.inputs, in)
+	t.taken++
 }
 
 // apply changes the view by an input, and says whether a report in it counted.
@@ -109,6 +111,9 @@ func (t *Tracker) Inputs(now time.Time, node string, after uint64) (inputs []Inp
 	}
 	return inputs
 }
+
+// Taken counts all inputs so far.
+func (t *Tracker) Taken() uint64 { return t.taken }
 
 // Uncovered counts the inputs that no record covers yet.
 func (t *Tracker) Uncovered() int { return len(t.inputs) }

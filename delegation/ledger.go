@@ -1,7 +1,6 @@
 package delegation
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,14 +35,16 @@ func (t *Tracker) Lost(now time.Time, match string) ([]string, error) {
 }
 
 func (t *Tracker) oldestWork(fits func(registry.Work) bool) (ids []string) {
+	byTime := map[time.Duration][]string{}
 	for id, work := range t.match.Work {
 		if fits(work) {
-			ids = append(ids, id)
+			byTime[work.At] = append(byTime[work.At], id)
 		}
 	}
-	slices.SortFunc(ids, func(a, b string) int {
-		return cmp.Or(cmp.Compare(t.match.Work[a].At, t.match.Work[b].At), cmp.Compare(a, b))
-	})
+	for _, at := range slices.Sorted(maps.Keys(byTime)) {
+		slices.Sort(byTime[at])
+		ids = append(ids, byTime[at]...)
+	}
 	return ids
 }
 
@@ -62,15 +63,18 @@ func (t *Tracker) applyCancel(c cancellation) {
 		switch work, known := t.match.Work[id]; {
 		case !known || c.Match != t.match.ID || work.State == registry.WorkDone:
 		case !c.Returned:
-			t.unreserve(id, work.Owner)
 			delete(t.match.Work, id)
 			t.changed()
 		case work.State == registry.WorkLost:
 			t.setWork(id, work, registry.WorkReturned)
 			t.raise(registry.Event{Kind: registry.EventLost, Text: fmt.Sprintf(
 				"%s work %s was lost %s, and is left to the game's fallback", work.Kind, id, plural(len(work.LostOn), "time"))})
+		default:
+			// A fallback is for a whole batch. If the HC creates this too, that must be told.
+			t.setWork(id, work, registry.WorkReturned)
 		}
 	}
+	t.releaseSettled()
 }
 
 // placed reports whether an id has its HC, so that a pick of it must only name that HC again.
@@ -109,7 +113,6 @@ func (t *Tracker) confirm(h *hc, id string) (kind string) {
 		t.raise(h.event(registry.EventDuplicate, "carried out %s work %s, which had been sent again: it may stand twice", work.Kind, id))
 	}
 	if work.State != registry.WorkDone {
-		t.unreserve(id, work.Owner)
 		work.Owner = h.Owner
 		t.setWork(id, work, registry.WorkDone)
 		if work.Kind != "" {
@@ -126,9 +129,12 @@ func (t *Tracker) setWork(id string, work registry.Work, state string) {
 	t.changed()
 }
 
-func (t *Tracker) unreserve(id string, owner int) {
-	if h := t.find(owner); h != nil {
-		h.release(1, func(r registry.Reservation) bool { return r.ID == id })
+// releaseSettled ends the reservations of the work that no longer waits for its HC.
+func (t *Tracker) releaseSettled() {
+	for _, h := range t.hcs {
+		h.release(len(h.Reservations), func(r registry.Reservation) bool {
+			return r.ID != "" && t.match.Work[r.ID].State != registry.WorkSent
+		})
 	}
 }
 

@@ -187,3 +187,24 @@ func TestLedgerIsBounded(t *testing.T) {
 		t.Errorf("it still has %v", m.Record(m.now).Work)
 	}
 }
+
+func TestFallbackForABatchMakesItsReservedWorkADuplicate(t *testing.T) {
+	m := play(t, 4)
+	m.wantWork("town", "w1", 4)
+	m.drain("HC-4")
+	m.pickWork("town", "w1", "w2")
+	if m.carryOut(4, "w1"); len(m.eventsOf(registry.EventDuplicate)) != 1 {
+		t.Errorf("got %+v", m.events)
+	}
+}
+
+func TestNewAttemptOutlastsAChangeOfWriter(t *testing.T) {
+	m := playUneven(t)
+	m.wantWork("team", "w1", 4)
+	f := m.follower("beta")
+	f.wait(45)
+	f.wantWork("team", "w1", 5)
+	f.roster(listed(4, 5)...)
+	f.wantWork("team", "w1", 5)
+	f.wantLoad(4, 0, 0)
+}

@@ -31,8 +31,8 @@ type Decision struct {
 	Reason   string `json:"reason"`
 }
 
-// Pick decides, and reserves each group on its HC. It returns the reservations
-// for the other nodes to Place.
+// Pick decides, and reserves each group on its HC. It returns the reservations,
+// which the other nodes get among the Inputs.
 func (t *Tracker) Pick(now time.Time, request Request) (Decision, []Placement, error) {
 	decision, err := t.Peek(now, request)
 	if err != nil {
@@ -47,7 +47,7 @@ func (t *Tracker) Pick(now time.Time, request Request) (Decision, []Placement, e
 	placements := make([]Placement, 0, len(decision.Owners))
 	for i, owner := range decision.Owners {
 		if _, placed := t.placed(request.id(i)); !placed {
-			placements = append(placements, Placement{t.match.ID, owner, registry.Reservation{
+			placements = append(placements, Placement{Match: t.match.ID, Owner: owner, Lost: len(t.match.Work[request.id(i)].LostOn), Reservation: registry.Reservation{
 				Node: t.node, Number: t.nextNumber(), From: t.find(owner).nextSequence(), ID: request.id(i),
 				Kind: strings.ToLower(request.Kind), Label: request.Label, Size: decision.Sizes[i],
 			}})

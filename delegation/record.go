@@ -55,13 +55,18 @@ func (t *Tracker) Record(now time.Time) registry.Match {
 	if t.writing {
 		t.match.Stamp.Sequence = t.rising(t.match.Stamp.Sequence)
 		t.record, t.recordAt, t.inputs = unshared(t.match), t.now, nil
-		for _, h := range t.hcs {
-			copied := h.HC
-			copied.Reservations = slices.Clone(h.Reservations)
-			t.record.HCs = append(t.record.HCs, copied)
-		}
+		t.record.HCs = t.copyOfHCs()
 	}
 	return t.LastRecord(now)
+}
+
+func (t *Tracker) copyOfHCs() (hcs []registry.HC) {
+	for _, h := range t.hcs {
+		copied := h.HC
+		copied.Reservations = slices.Clone(h.Reservations)
+		hcs = append(hcs, copied)
+	}
+	return hcs
 }
 
 // LastRecord returns the last record with its clock at now, and makes no new one.
@@ -73,11 +78,11 @@ func (t *Tracker) LastRecord(now time.Time) registry.Match {
 	return record
 }
 
-// Adopt replaces the match with a record that has a higher stamp, and whose
-// Clock is current. The inputs that it does not cover are applied on top.
+// Adopt replaces the match with a record whose Clock is current, unless that has a
+// lower stamp. The inputs that it does not cover are applied on top.
 func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 	t.Advance(now)
-	if !record.Stamp.After(t.match.Stamp) {
+	if t.match.Stamp.After(record.Stamp) || t.writing && record.Stamp == t.match.Stamp {
 		return
 	}
 	if record.Time.IsZero() {
@@ -93,6 +98,8 @@ func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 func (t *Tracker) Restore(now time.Time, record registry.Match) {
 	t.Advance(now)
 	switch {
+	case !record.Stamp.After(t.match.Stamp):
+		return
 	case record.ID == t.match.ID && record.Stamp.Epoch == t.match.Stamp.Epoch:
 		// The match's own clock does not depend on hosts agreeing on the time of day.
 		record.Clock = max(record.Clock, t.match.Clock)
@@ -119,7 +126,7 @@ func (t *Tracker) rebuild() {
 	}
 	for _, h := range t.hcs {
 		// This node's own restart closed that connection, which says nothing about the HC.
-		if h.BeatTo == t.node && h.HeardAt < t.clockAt(t.started) && !h.cut() {
+		if h.BeatTo == t.node && h.HeardAt < t.clockAt(t.started) && h.State != StateSuspect && !h.cut() {
 			h.BeatTo = ""
 		}
 	}

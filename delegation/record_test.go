@@ -269,3 +269,16 @@ func TestHCThatRejoinsInheritsNothingFromOldRecords(t *testing.T) {
 	m.wantLoad(4, 0, 0)
 	f.wantLoad(4, 0, 0)
 }
+
+func TestSuspectHCStaysSoOnANodeThatStartsOrTakesOver(t *testing.T) {
+	m := play(t, 4, 5)
+	delete(m.groups, 4)
+	m.send(m.nextReport(4, "alpha"))
+	m.wait(10)
+	checkpoint := m.Record(m.now)
+	f := m.follower("beta")
+	f.roster(listed(4, 5)...)
+	f.wantState(4, StateSuspect)
+	m.restart(checkpoint)
+	m.wantState(4, StateSuspect)
+}

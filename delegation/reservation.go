@@ -12,11 +12,20 @@ type Placement struct {
 	Match string `json:"match"`
 	Owner int    `json:"owner"`
 	registry.Reservation
+	// Lost counts the attempts at this work that the picking node knew to be lost.
+	Lost int `json:"lost,omitempty"`
 }
 
 func (t *Tracker) applyPlacement(p Placement, at time.Duration) {
-	_, placed := t.placed(p.ID)
-	if placed || p.Match != t.match.ID || t.reservations() >= t.config.MaxReservations {
+	if p.Match != t.match.ID {
+		return
+	}
+	// The picking node may have seen the last attempt lapse before this one has.
+	if work := t.match.Work[p.ID]; work.State == registry.WorkSent && len(work.LostOn) < p.Lost {
+		t.lose(work.Owner, p.Reservation)
+		t.releaseSettled()
+	}
+	if _, placed := t.placed(p.ID); placed || t.reservations() >= t.config.MaxReservations {
 		return
 	}
 	r, h := p.Reservation, t.find(p.Owner)
@@ -57,13 +66,17 @@ func (t *Tracker) settle(h *hc, report registry.Report) {
 	if created > 0 {
 		h.GroupAt, h.Strikes = t.match.Clock, 0
 	}
-	for _, id := range newReceipts(h.Report, report) {
+	receipts := newReceipts(h.Report, report)
+	for _, id := range receipts {
 		if static := t.confirm(h, id) == kindStatic; static && grown > 0 {
 			grown--
 		} else {
 			created--
 			h.GroupAt, h.Strikes = t.match.Clock, 0
 		}
+	}
+	if len(receipts) > 0 {
+		t.releaseSettled()
 	}
 	settles := func(r registry.Reservation) bool { return r.ID == "" && report.Sequence >= r.From }
 	// Static gunners join groups that exist. They go first, so that a gunner's

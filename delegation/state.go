@@ -60,7 +60,7 @@ func (t *Tracker) stalled(h *hc) bool { return h.Strikes >= t.config.StallPicks 
 func (t *Tracker) suspect(h *hc) bool {
 	// An HC is overdue, and not yet silent, only after hcd itself was down.
 	overdue := t.since(h.HeardAt) >= t.config.SilentAfter
-	return overdue || h.cut() || h.BeatTo != "" && t.listenedSince(h.HeardAt) >= t.config.SuspectAfter
+	return overdue || h.cut() || h.BeatTo != "" && t.since(h.HeardAt) >= t.config.SuspectAfter
 }
 
 // Workers names the HCs of which a drain must leave one, unless it is forced:

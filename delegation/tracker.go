@@ -38,8 +38,8 @@ type Tracker struct {
 	recordAt time.Time
 	// inputs are those that the record does not cover, oldest first.
 	inputs []Input
-	// lastNumber is that of this node's last input.
-	lastNumber uint64
+	// lastNumber is that of this node's last input, and taken counts every node's.
+	lastNumber, taken uint64
 
 	// The view: match is without its HCs, and hcs are in the roster's order.
 	match registry.Match

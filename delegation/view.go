@@ -169,20 +169,23 @@ type Group struct {
 }
 
 // Groups lists who owns what: the server's groups, then each HC's and its reservations.
-func (t *Tracker) Groups(now time.Time) []Group {
+func (t *Tracker) Groups(now time.Time) []Group { return t.GroupsLater(now)() }
+
+// GroupsLater is Groups in two steps. The slow one is the function that it returns,
+// which does not touch the tracker and so can run outside its lock.
+func (t *Tracker) GroupsLater(now time.Time) func() []Group {
 	t.Advance(now)
-	groups := []Group{}
-	list := func(owner int, name string, owned map[string]int) {
-		for _, id := range slices.Sorted(maps.Keys(owned)) {
-			groups = append(groups, Group{Owner: owner, Name: name, Group: id, Units: owned[id]})
+	owners := append([]registry.HC{{Owner: serverOwner, Name: "server", Report: t.match.Server}}, t.copyOfHCs()...)
+	return func() []Group {
+		groups := []Group{}
+		for _, h := range owners {
+			for _, id := range slices.Sorted(maps.Keys(h.Report.Groups)) {
+				groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Group: id, Units: h.Report.Groups[id]})
+			}
+			for _, r := range h.Reservations {
+				groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Units: r.Size, Pending: true, Kind: r.Kind, Label: r.Label, ID: r.ID})
+			}
 		}
+		return groups
 	}
-	list(serverOwner, "server", t.match.Server.Groups)
-	for _, h := range t.hcs {
-		list(h.Owner, h.Name, h.Report.Groups)
-		for _, r := range h.Reservations {
-			groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Units: r.Size, Pending: true, Kind: r.Kind, Label: r.Label, ID: r.ID})
-		}
-	}
-	return groups
 }

@@ -119,7 +119,7 @@ type HC struct {
 	Owner int    `json:"owner"`
 	Name  string `json:"name"`
 	HCFacts
-	// Enlisted is the Revision at which it joined. It tells an HC from an earlier one with its owner.
+	// Enlisted is the Revision at which it joined. Nodes of format 1 tell an HC from an earlier one by it.
 	Enlisted uint64 `json:"enlisted"`
 	// State is the state last announced in an event.
 	State        string        `json:"state"`

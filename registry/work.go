@@ -10,7 +10,7 @@ const (
 	WorkDone = "done"
 	// WorkLost will not be created, and waits for the game to pick it again or cancel it.
 	WorkLost = "lost"
-	// WorkReturned was lost, and its next pick gave it back to the game.
+	// WorkReturned was picked again, and got a fallback.
 	WorkReturned = "returned"
 )
 

@@ -1,22 +1,20 @@
 package replica
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
 	"hcd/registry"
 )
 
-// stuckAfter is how long commits or saves may fail or hang before that is a problem.
-const stuckAfter = 5 * ticksPerSecond
-
 // proposal is an entry for Raft, with what the node had cached when it was made.
 // Raft's result cannot be older than that cache unless the log was rolled back.
 type proposal struct {
-	entry     registry.Entry
-	settings  registry.Settings
-	lastEvent eventID
-	doubts    int
+	entry       registry.Entry
+	settings    registry.Settings
+	lastEvent   eventID
+	readsWanted int
 }
 
 // committer is the core's state for committing.
@@ -55,17 +53,14 @@ func (c *core) nextCommit(now time.Time) *proposal {
 		return nil
 	}
 	record := c.tracker.LastRecord(now)
-	due := c.doubts > c.checked || c.nextGeneration > 0 ||
+	due := c.readsWanted > c.readsDone || c.nextGeneration > 0 ||
 		len(c.journal.toCommit()) > 0 && c.allow(&c.eventCommits, sizeOf(record)) ||
 		c.matchUncommitted(record) && c.allow(&c.matchCommits, sizeOf(record))
 	if !due {
 		return nil
 	}
 	c.committing = true
-	p := c.propose(now, nil)
-	if record = c.tracker.LastRecord(now); c.matchUncommitted(record) {
-		p.entry.Match = &record
-	}
+	p := c.propose(now, registry.Entry{Generation: c.nextGeneration}, true)
 	return &p
 }
 
@@ -73,21 +68,19 @@ func (c *core) matchUncommitted(record registry.Match) bool {
 	return c.tracker.Writing() && record.Stamp.Writer == c.name && idOfRecord(record) != c.committedMatch
 }
 
-// propose makes the entry for an operator's change or, with nil, for a read. What
-// happened before goes into it too, and so stands before the change among the events.
-func (c *core) propose(now time.Time, change *registry.Change) proposal {
+// propose adds to an entry the events that Raft lacks, which so stand before an
+// operator's change. It adds the record too, if there are events or withMatch is set.
+func (c *core) propose(now time.Time, entry registry.Entry, withMatch bool) proposal {
 	// Events go with the record that shows them, so that the log never has one without the other.
-	if c.takeEvents(); c.recordDue && c.tracker.Writing() {
+	c.takeEvents()
+	if c.recordDue && c.tracker.Writing() {
 		c.makeRecord(now)
 	}
-	p := proposal{
-		entry:    registry.Entry{Generation: c.nextGeneration, Events: c.journal.toCommit(), Change: change},
-		settings: c.tracker.Settings(), lastEvent: c.journal.last(), doubts: c.doubts,
+	entry.Events = c.journal.toCommit()
+	if record := c.tracker.LastRecord(now); (withMatch || len(entry.Events) > 0) && c.matchUncommitted(record) {
+		entry.Match = &record
 	}
-	if record := c.tracker.LastRecord(now); len(p.entry.Events) > 0 && c.matchUncommitted(record) {
-		p.entry.Match = &record
-	}
-	return p
+	return proposal{entry, c.tracker.Settings(), c.journal.last(), c.readsWanted}
 }
 
 // committed answers the commit that ready asked for.
@@ -96,8 +89,12 @@ func (c *core) committed(now time.Time, p proposal, result registry.Result, err 
 	if c.commitFault == nil || !c.fleet.Quorum {
 		c.failingSince = c.ticks
 	}
-	if c.commitFault = err; err != nil {
-		c.doubts, c.retryAt = c.doubts+1, c.ticks+1 // try until Raft answers
+	if err == nil && result.Refusal != "" {
+		err = errors.New(result.Refusal)
+	}
+	c.commitFault = err
+	if err != nil {
+		c.readsWanted, c.retryAt = c.readsWanted+1, c.ticks+1 // try until Raft answers
 		return
 	}
 	c.takeResult(now, p, result)
@@ -105,17 +102,18 @@ func (c *core) committed(now time.Time, p proposal, result registry.Result, err 
 
 // takeResult takes Raft's answer to a proposal.
 func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
-	c.journal.acknowledge(p.entry.Events)
+	c.journal.acknowledged.add(p.entry.Events)
 	if p.entry.Match != nil {
 		c.committedMatch = idOfRecord(*p.entry.Match)
 	}
-	c.checked, c.inLog = max(c.checked, p.doubts), result.Stamp
+	c.readsDone, c.inLog = max(c.readsDone, p.readsWanted), result.Stamp
 	if result.Settings.Generation >= c.nextGeneration {
 		c.nextGeneration = 0
 	}
-	if rolledBack(p, result) && c.nextGeneration == 0 && !c.tracker.Settings().After(laterOf(p.settings, result.Settings)) {
+	highest := max(p.settings.Generation, p.lastEvent.generation, result.Settings.Generation)
+	if rolledBack(p, result) && c.nextGeneration == 0 && c.tracker.Settings().Generation <= highest {
 		// A new generation makes every node drop its cache for what the log holds.
-		c.nextGeneration = max(p.settings.Generation, p.lastEvent.generation, result.Settings.Generation) + 1
+		c.nextGeneration = highest + 1
 		c.committedMatch = recordID{}
 		c.journal.raise(registry.Event{Time: now, Kind: registry.EventRolledBack, Name: c.name, Text: "node " + c.name +
 			" knew of changes that the fleet's log lacks, as when an old data folder is put back; they are undone, so check the drains, weights and mode"})
@@ -124,13 +122,6 @@ func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
 	if p.entry.Change != nil || p.entry.Generation > 0 {
 		c.next.Settings, c.next.Fresh = &result.Settings, true
 	}
-}
-
-func laterOf(a, b registry.Settings) registry.Settings {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // rolledBack reports whether the log lacks something that the node knew to be committed.

@@ -33,9 +33,9 @@ type core struct {
 
 	// known says that the settings in force come from Raft, a peer or the checkpoint.
 	known bool
-	// doubts counts the reasons to compare the settings in force with Raft's, and
-	// checked is how many of them a result from Raft has answered.
-	doubts, checked int
+	// A read through Raft checks the cached settings. readsWanted counts the reasons for
+	// one, and readsDone is how many of them a result has answered.
+	readsWanted, readsDone int
 	// inLog is the stamp of the match that Raft held at that result.
 	inLog registry.Stamp
 	// nextGeneration is set when the log is found rolled back, until it has been raised.
@@ -63,7 +63,7 @@ type work struct {
 func newCore(name string, rules delegation.Config, random *rand.Rand, now time.Time, stored files) *core {
 	c := &core{
 		name: name, tracker: delegation.NewTracker(rules, name, random, now), journal: loadJournal(stored.events),
-		notes: notes{}, nodes: nodeWatch{}, doubts: 1, peersSaved: map[string]settingsID{},
+		notes: notes{}, nodes: nodeWatch{}, readsWanted: 1, peersSaved: map[string]settingsID{},
 		outbox: newOutbox(), committer: newCommitter(), saver: newSaver(),
 	}
 	c.journal.source = strconv.FormatUint(random.Uint64(), 36)
@@ -84,11 +84,12 @@ func newCore(name string, rules delegation.Config, random *rand.Rand, now time.T
 // tick lets time pass. eldest says that this node has run the longest of the live ones.
 func (c *core) tick(now time.Time, fleet cluster.Status, eldest bool) {
 	if fleet.Quorum && !c.fleet.Quorum {
-		c.doubts++ // the log may have been replaced meanwhile
+		c.readsWanted++ // the log may have been replaced meanwhile
 	}
 	c.fleet = fleet
 	c.tracker.Advance(now)
-	if c.ticks++; c.ticks%ticksPerSecond != 0 {
+	c.ticks++
+	if c.ticks%ticksPerSecond != 0 {
 		return
 	}
 	c.tracker.PruneInputs()
@@ -110,7 +111,7 @@ func (c *core) stop(now time.Time) {
 // ready returns the work that is due, and counts it as begun.
 func (c *core) ready(now time.Time) work {
 	// A restarted writer stamps nothing until it has a roster, or all that Raft has.
-	if c.checked > 0 && !c.inLog.After(c.tracker.LastRecord(now).Stamp) {
+	if c.readsDone > 0 && !c.inLog.After(c.tracker.LastRecord(now).Stamp) {
 		c.tracker.Resume()
 	}
 	c.tracker.Advance(now)
@@ -178,7 +179,8 @@ func (c *core) allow(t *throttle, size int) bool {
 	if t.busyUntil-c.ticks > (t.burst-1)*t.period && !c.stopping {
 		return false
 	}
-	if t.busyUntil = max(t.busyUntil, c.ticks) + t.period; size > usualSize {
+	t.busyUntil = max(t.busyUntil, c.ticks) + t.period
+	if size > usualSize {
 		t.busyUntil = c.ticks + (t.burst+size/usualSize)*t.period
 	}
 	return true

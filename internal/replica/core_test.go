@@ -3,6 +3,7 @@ package replica
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -158,4 +159,89 @@ func TestSubscriptionGivesEachEventOnceAlsoWhenIDsBeginAnew(t *testing.T) {
 	next("")
 	r.core.applied(epoch, registry.State{Settings: registry.Settings{Generation: 1}, Events: []registry.Event{{ID: 1, Kind: "gone", Source: "beta", Number: 1}}})
 	next("gone")
+}
+
+func TestEventIsCommittedWithTheRecordThatShowsIt(t *testing.T) {
+	c := playing(t, "alpha")
+	entry := c.propose(epoch, registry.Entry{Change: &registry.Change{}}, false).entry
+	if len(entry.Events) != 3 || entry.Match == nil || len(entry.Match.HCs) != 2 {
+		t.Errorf("got %+v", entry)
+	}
+}
+
+func TestReleasedNodesCopyDoesNotReplaceTheWritersRecord(t *testing.T) {
+	c := playing(t, "alpha")
+	c.tracker.End(epoch, "m1", "WEST")
+	stripped := *c.ready(epoch).send.Match
+	stripped.Ending = nil
+	stripped.Stamp.Sequence++
+	if c.hear(epoch, message{Match: &stripped}); c.tracker.View(epoch).Phase != delegation.PhaseEnded {
+		t.Error("the match runs again")
+	}
+}
+
+func TestWritersMessageCorrectsTheAgeOfARecordFromTheLog(t *testing.T) {
+	sent, ahead := playing(t, "alpha").ready(epoch).send, epoch.Add(time.Minute)
+	c := newCore("beta", delegation.DefaultConfig(), rand.New(rand.NewPCG(3, 4)), ahead, files{})
+	c.applied(ahead, registry.State{Match: *sent.Match})
+	if c.hear(ahead, *sent); c.tracker.View(ahead).RosterAge != 0 {
+		t.Errorf("got %+v", c.tracker.View(ahead))
+	}
+}
+
+func TestChangeToARolledBackLogIsAcknowledgedOnlyOnceItIsInForce(t *testing.T) {
+	var log machine
+	c := playing(t, "alpha")
+	settle(c, &log, new(files))
+	c.adoptSettings(registry.Settings{Version: 9})
+	settle(c, &log, new(files))
+
+	p := c.propose(epoch, registry.Entry{Change: &registry.Change{ID: "c1", Action: registry.ActionDrain, Name: "B"}}, false)
+	entry, _ := p.entry.Encode()
+	var result registry.Result
+	_ = json.Unmarshal(log.Apply(entry), &result)
+	if c.takeResult(epoch, p, result); c.savedEverywhere(result.Settings, nil) {
+		t.Error("the stale cache passes for the change")
+	}
+	if settle(c, &log, new(files)); !c.savedEverywhere(result.Settings, nil) || !c.tracker.Settings().Drained["B"] {
+		t.Errorf("the settings are %+v", c.tracker.Settings())
+	}
+}
+
+func TestRefusedCommitWaitsBeforeItIsTriedAgain(t *testing.T) {
+	c := playing(t, "alpha")
+	c.committed(epoch, *c.ready(epoch).commit, registry.Result{Refusal: "a newer hcd wrote it"}, nil)
+	if c.ready(epoch).commit != nil || len(c.journal.toCommit()) != 3 {
+		t.Error("the refusal counted as a commit")
+	}
+}
+
+func TestFailedCheckpointDoesNotRewriteTheEvents(t *testing.T) {
+	c := playing(t, "alpha")
+	c.ready(epoch)
+	c.saved(errors.New("access is denied"))
+	for range ticksPerSecond {
+		c.tick(epoch, quorate("alpha"), true)
+	}
+	if job := c.ready(epoch).save; job.checkpoint == nil || len(job.events) > 0 {
+		t.Errorf("got %+v", job)
+	}
+}
+
+func TestBeatsAreSavedAlsoWithoutAWriter(t *testing.T) {
+	c := newCore("beta", delegation.DefaultConfig(), rand.New(rand.NewPCG(3, 4)), epoch, files{})
+	c.hear(epoch, *playing(t, "alpha").ready(epoch).send)
+	var savedAt time.Time
+	for tick := range 60 * ticksPerSecond {
+		now := epoch.Add(time.Duration(tick) * tickEvery)
+		c.tick(now, quorate("beta"), true)
+		_, _ = c.tracker.Report(now, delegation.Report{Match: "m1", Owner: 4, Report: registry.Report{Sequence: int64(tick), FPS: 46, Groups: map[string]int{}}})
+		if job := c.ready(now).save; job != nil {
+			c.saved(nil)
+			savedAt = now
+		}
+	}
+	if savedAt.Sub(epoch) < 54*time.Second {
+		t.Errorf("the last save was after %v", savedAt.Sub(epoch))
+	}
 }

@@ -16,7 +16,7 @@ func (r *Replica) Events() []registry.Event {
 
 // journal returns a copy of the journal, which can be read without the lock.
 func (r *Replica) journal() (current journal) {
-	r.read(func(c *core, now time.Time) {
+	r.locked(func(c *core, now time.Time) {
 		c.tracker.Advance(now)
 		c.takeEvents()
 		current = c.journal
@@ -27,7 +27,8 @@ func (r *Replica) journal() (current journal) {
 // Raise adds an event to the fleet's history. If it has no time, it happens now.
 func (r *Replica) Raise(event registry.Event) {
 	r.update(func(c *core, now time.Time) {
-		if c.takeEvents(); event.Time.IsZero() {
+		c.takeEvents()
+		if event.Time.IsZero() {
 			event.Time = now
 		}
 		c.journal.raise(event)
@@ -53,6 +54,6 @@ func (s *Subscription) Next() []registry.Event {
 		return nil
 	}
 	events, seen := current.all(), s.seen
-	s.revision, s.seen = current.revision, newWatermarks(events)
+	s.revision, s.seen = current.revision, watermarks{}.add(events)
 	return slices.DeleteFunc(slices.Clone(events), seen.covers)
 }

@@ -74,6 +74,8 @@ func eventsPath(checkpointPath string) string {
 	return filepath.Join(filepath.Dir(checkpointPath), "events.jsonl")
 }
 
+var errEventsFile = errors.New("its events")
+
 // write saves the events first, since a checkpoint of format 1 may hold their only other copy.
 func (f files) write(checkpointPath string) error {
 	var lines []byte
@@ -86,6 +88,9 @@ func (f files) write(checkpointPath string) error {
 		err = atomic.WriteFile(eventsPath(checkpointPath), bytes.NewReader(lines))
 	} else if len(lines) > 0 {
 		err = appendFile(eventsPath(checkpointPath), lines)
+	}
+	if err != nil {
+		err = fmt.Errorf("%w: %w", errEventsFile, err)
 	}
 	if f.checkpoint != nil {
 		err = errors.Join(err, atomic.WriteFile(checkpointPath, bytes.NewReader(seal(f.checkpoint))))

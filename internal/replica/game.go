@@ -52,13 +52,13 @@ func (r *Replica) Pick(request delegation.Request) (decision delegation.Decision
 
 // Peek decides as Pick does, and reserves nothing.
 func (r *Replica) Peek(request delegation.Request) (decision delegation.Decision, err error) {
-	r.read(func(c *core, now time.Time) { decision, err = c.decide(now, request, false) })
+	r.locked(func(c *core, now time.Time) { decision, err = c.decide(now, request, false) })
 	return decision, err
 }
 
 // Lost lists the work that will not be created, and that the game has yet to deal with.
 func (r *Replica) Lost(match string) (ids []string, err error) {
-	r.read(func(c *core, now time.Time) { ids, err = c.tracker.Lost(now, match) })
+	r.locked(func(c *core, now time.Time) { ids, err = c.tracker.Lost(now, match) })
 	return ids, err
 }
 

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"slices"
+	"sort"
 
 	"hcd/registry"
 )
@@ -16,9 +17,9 @@ type journal struct {
 
 	generation uint64
 	committed  []registry.Event
-	// Raft has taken the first acknowledged of own, though this node has not applied them yet.
-	own          []registry.Event
-	acknowledged int
+	own        []registry.Event
+	// acknowledged covers those of own that Raft has taken, though this node has not applied them yet.
+	acknowledged watermarks
 	// unlogged holds those of own that the node's log has yet to show.
 	unlogged []registry.Event
 	// revision differs whenever the list does.
@@ -39,7 +40,7 @@ func (e eventID) after(other eventID) bool {
 
 // loadJournal returns the journal that a file's lines hold. It has no source yet.
 func loadJournal(stored []storedEvent) journal {
-	j := journal{lines: len(stored)}
+	j := journal{lines: len(stored), acknowledged: watermarks{}}
 	for _, line := range stored {
 		if line.Event.ID == 0 {
 			j.own = append(j.own, line.Event)
@@ -74,10 +75,7 @@ func (j *journal) raise(event registry.Event) {
 }
 
 func (j *journal) keep(event registry.Event) {
-	if len(j.own) == registry.MaxEvents {
-		j.own, j.acknowledged = j.own[1:], max(0, j.acknowledged-1)
-	}
-	j.own = append(j.own, event)
+	j.own = latest(append(j.own, event))
 	j.store(event)
 }
 
@@ -95,16 +93,8 @@ func (j *journal) store(events ...registry.Event) {
 // toCommit returns the oldest events that Raft lacks, as many as one entry takes.
 func (j *journal) toCommit() []registry.Event {
 	const batch = 500
-	waiting := j.own[j.acknowledged:]
+	waiting := j.own[sort.Search(len(j.own), func(i int) bool { return !j.acknowledged.covers(j.own[i]) }):]
 	return slices.Clip(waiting[:min(len(waiting), batch)])
-}
-
-// acknowledge notes that Raft has taken a batch from toCommit.
-func (j *journal) acknowledge(batch []registry.Event) {
-	taken := newWatermarks(batch)
-	for j.acknowledged < len(j.own) && taken.covers(j.own[j.acknowledged]) {
-		j.acknowledged++
-	}
 }
 
 // follow takes the registry's events, unless the cache is ahead of them.
@@ -116,11 +106,13 @@ func (j *journal) follow(state registry.State) {
 	news := state.Events
 	known := len(news) - int(lastID(news)-lastID(j.committed))
 	if state.Settings.Generation == j.generation && (len(j.committed) == 0 || known > 0 && sameEvent(news[known-1], j.committed[len(j.committed)-1])) {
-		if news = news[max(0, known):]; len(news) == 0 {
+		news = news[max(0, known):]
+		if len(news) == 0 {
 			return
 		}
 	} else {
-		j.fileUnsound, j.acknowledged = true, 0
+		j.fileUnsound = true
+		clear(j.acknowledged)
 	}
 	j.generation, j.committed = state.Settings.Generation, state.Events
 	j.forget(news)
@@ -132,9 +124,7 @@ func sameEvent(a, b registry.Event) bool { return a.Source == b.Source && a.Numb
 // forget drops this node's own copies of committed events.
 func (j *journal) forget(committed []registry.Event) {
 	if len(j.own) > 0 {
-		taken := newWatermarks(committed)
-		j.acknowledged = len(slices.DeleteFunc(slices.Clone(j.own[:j.acknowledged]), taken.covers))
-		j.own = slices.DeleteFunc(slices.Clone(j.own), taken.covers)
+		j.own = slices.DeleteFunc(slices.Clone(j.own), watermarks{}.add(committed).covers)
 	}
 }
 
@@ -150,7 +140,8 @@ func (j *journal) needsSaving() bool { return len(j.unsaved) > 0 || j.fileUnsoun
 
 // takeUnsaved returns the lines to add to the file or, with replace, all its lines.
 func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
-	if lines, replace = j.unsaved, j.fileUnsound; replace {
+	lines, replace = j.unsaved, j.fileUnsound
+	if replace {
 		lines, j.lines = nil, 0
 		for _, event := range j.all() {
 			lines = append(lines, storedEvent{j.generation, event})
@@ -175,12 +166,11 @@ func (j *journal) lastWordOn(node string) string {
 // watermarks holds the highest number of each source among some events.
 type watermarks map[string]uint64
 
-func newWatermarks(events []registry.Event) watermarks {
-	marks := watermarks{}
+func (w watermarks) add(events []registry.Event) watermarks {
 	for _, event := range events {
-		marks[event.Source] = max(marks[event.Source], event.Number)
+		w[event.Source] = max(w[event.Source], event.Number)
 	}
-	return marks
+	return w
 }
 
 func (w watermarks) covers(event registry.Event) bool {

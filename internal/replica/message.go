@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
+	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/registry"
 )
@@ -71,7 +73,8 @@ func newOutbox() outbox {
 // nextMessage returns what the other nodes have yet to hear, or nil.
 func (c *core) nextMessage(now time.Time) *message {
 	m := c.next
-	if c.next = (message{}); c.recordUnsent {
+	c.next = message{}
+	if c.recordUnsent {
 		m.Match, c.recordUnsent = new(c.tracker.LastRecord(now)), false
 	}
 	if m.Inputs = c.tracker.Inputs(now, c.name, c.sentInput); len(m.Inputs) > 0 {
@@ -132,13 +135,26 @@ func (c *core) hear(now time.Time, m message) {
 	if m.Saved != nil {
 		c.peersSaved[m.From] = *m.Saved
 	}
-	if m.Match != nil {
+	if m.Match != nil && c.takesRecord(now, m) {
 		c.tracker.Adopt(now, *m.Match)
 	}
 	c.tracker.Take(now, m.Inputs)
 	for topic, note := range m.Notes {
 		c.notes.put(topic, m.From, note.Value, now.Add(-note.Age))
 	}
+}
+
+// takesRecord reports whether a message's record may replace this node's.
+func (c *core) takesRecord(now time.Time, m message) bool {
+	writer := m.Match.Stamp.Writer
+	// A node of the first version passes a record on without the fields that it does not know.
+	if m.Version == 0 && (writer == c.name && c.tracker.LastRecord(now).ID != "" || slices.ContainsFunc(c.fleet.Nodes, func(node cluster.Member) bool {
+		return node.Name == writer && node.Protocol >= messageVersion
+	})) {
+		return false
+	}
+	// The writer's own copy has the best clock, also of a record that Raft brought first.
+	return m.From == writer || m.Match.Stamp.After(c.tracker.LastRecord(now).Stamp)
 }
 
 // nodeLost takes gossip's word that a node is down.

@@ -61,7 +61,7 @@ func (r *Replica) SetNote(topic string, value any) {
 
 // Notes returns every node's note on a topic, this one's too, in the order of their names.
 func (r *Replica) Notes(topic string) (list []Note) {
-	r.read(func(c *core, now time.Time) {
+	r.locked(func(c *core, now time.Time) {
 		for _, node := range slices.Sorted(maps.Keys(c.notes[topic])) {
 			if note := c.notes[topic][node]; string(note.value) != "null" {
 				list = append(list, Note{node, now.Sub(note.at), note.value})

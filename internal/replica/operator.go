@@ -25,7 +25,7 @@ type Status struct {
 // Status answers from memory.
 func (r *Replica) Status() Status {
 	status := Status{Status: r.node.Status()}
-	r.read(func(c *core, now time.Time) {
+	r.locked(func(c *core, now time.Time) {
 		status.View, status.Settings = c.tracker.View(now), c.tracker.Settings()
 		status.Problems = append(status.Problems, c.problems()...)
 	})
@@ -37,14 +37,15 @@ func (r *Replica) Status() Status {
 }
 
 // Groups lists who owns what.
-func (r *Replica) Groups() (groups []delegation.Group) {
-	r.read(func(c *core, now time.Time) { groups = c.tracker.Groups(now) })
-	return groups
+func (r *Replica) Groups() []delegation.Group {
+	var list func() []delegation.Group
+	r.locked(func(c *core, now time.Time) { list = c.tracker.GroupsLater(now) })
+	return list()
 }
 
 // Rules returns the times, thresholds and limits of picks.
 func (r *Replica) Rules() (rules delegation.Config) {
-	r.read(func(c *core, _ time.Time) { rules = c.tracker.Config() })
+	r.locked(func(c *core, _ time.Time) { rules = c.tracker.Config() })
 	return rules
 }
 
@@ -68,8 +69,9 @@ func (r *Replica) Change(ctx context.Context, change registry.Change, force bool
 			return registry.Settings{}, Refusal{fmt.Errorf("node %s runs hcd %s, which has no %s: upgrade it first", node.Name, node.Version, change.Action)}
 		}
 	}
-	if change.ID, change.Time = rand.Text(), r.now(); !force {
-		r.read(func(c *core, now time.Time) { change.Keep = c.tracker.Workers(now) })
+	change.ID, change.Time = rand.Text(), r.now()
+	if !force {
+		r.locked(func(c *core, now time.Time) { change.Keep = c.tracker.Workers(now) })
 	}
 	settings, err := r.commit(ctx, &change)
 	if err == nil {
@@ -87,7 +89,7 @@ func (r *Replica) Settings(ctx context.Context) (registry.Settings, error) {
 // commit puts a change or a read through Raft, and returns the settings as they stand after it.
 func (r *Replica) commit(ctx context.Context, change *registry.Change) (registry.Settings, error) {
 	var p proposal
-	r.read(func(c *core, now time.Time) { p = c.propose(now, change) })
+	r.locked(func(c *core, now time.Time) { p = c.propose(now, registry.Entry{Change: change}, false) })
 	result, err := r.apply(ctx, p.entry)
 	if err != nil {
 		return result.Settings, err

@@ -28,7 +28,8 @@ func salvage(state registry.State, stored files) (entry registry.Entry) {
 		entry.Events = slices.DeleteFunc(cached.committed, func(e registry.Event) bool { return e.ID <= lastID(state.Events) })
 	}
 	if saved := stored.checkpoint; saved != nil {
-		if entry.Match = &saved.Match; saved.Settings != nil {
+		entry.Match = &saved.Match
+		if saved.Settings != nil {
 			entry.Settings = *saved.Settings
 		}
 	}
@@ -47,8 +48,9 @@ func (r *Replica) Backup(ctx context.Context) ([]byte, error) {
 	}
 	var entry registry.Entry
 	var err error
-	r.read(func(c *core, _ time.Time) {
-		if entry.Settings, entry.Events = c.tracker.Settings(), c.journal.all(); !c.known {
+	r.locked(func(c *core, _ time.Time) {
+		entry.Settings, entry.Events = c.tracker.Settings(), c.journal.all()
+		if !c.known {
 			err = fmt.Errorf("no backup was made: %s", settingsUnknown)
 		}
 	})

@@ -79,7 +79,7 @@ func Start(config cluster.Config, rules delegation.Config, now func() time.Time)
 	r.tick()
 	r.running.Go(r.loop)
 	if node.Alone() {
-		r.await(r.ctx, func(c *core) bool { return c.checked > 0 })
+		r.await(r.ctx, func(c *core) bool { return c.readsDone > 0 })
 	}
 	return r, nil
 }
@@ -98,8 +98,8 @@ func (r *Replica) Close() error {
 	return r.node.Close()
 }
 
-// read runs a step that gives the loop no work.
-func (r *Replica) read(step func(c *core, now time.Time)) {
+// locked runs a step on the core. Work that it gives the loop waits for the next tick.
+func (r *Replica) locked(step func(c *core, now time.Time)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	step(r.core, r.now())
@@ -109,7 +109,8 @@ func (r *Replica) read(step func(c *core, now time.Time)) {
 func (r *Replica) update(step func(c *core, now time.Time)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if step(r.core, r.now()); !r.gathering {
+	step(r.core, r.now())
+	if !r.gathering {
 		r.gathering = true
 		time.AfterFunc(gatherFor, r.wakeLoop)
 	}
@@ -117,7 +118,7 @@ func (r *Replica) update(step func(c *core, now time.Time)) {
 
 // updateNow runs a step, and wakes the loop.
 func (r *Replica) updateNow(step func(c *core, now time.Time)) {
-	r.read(step)
+	r.locked(step)
 	r.wakeLoop()
 }
 
@@ -134,7 +135,8 @@ func (r *Replica) await(ctx context.Context, reached func(*core) bool) {
 	defer cancel()
 	for done := false; !done && ctx.Err() == nil; {
 		var stepped chan struct{}
-		if r.read(func(c *core, _ time.Time) { done, stepped = reached(c), r.stepped }); !done {
+		r.locked(func(c *core, _ time.Time) { done, stepped = reached(c), r.stepped })
+		if !done {
 			select {
 			case <-stepped:
 			case <-ctx.Done():
@@ -145,7 +147,7 @@ func (r *Replica) await(ctx context.Context, reached func(*core) bool) {
 
 func (r *Replica) tick() {
 	fleet, eldest := r.node.Status(), r.node.Eldest()
-	r.read(func(c *core, now time.Time) { c.tick(now, fleet, eldest) })
+	r.locked(func(c *core, now time.Time) { c.tick(now, fleet, eldest) })
 }
 
 func (r *Replica) loop() {
@@ -166,7 +168,7 @@ func (r *Replica) loop() {
 // step begins the work that is due. It waits for neither a leader nor the disk.
 func (r *Replica) step() {
 	var due work
-	r.read(func(c *core, now time.Time) {
+	r.locked(func(c *core, now time.Time) {
 		due, r.gathering = c.ready(now), false
 		close(r.stepped)
 		r.stepped = make(chan struct{})
@@ -227,7 +229,7 @@ func (a application) tellCore() {
 
 func (a application) Greeting() []byte {
 	var m *message
-	a.replica.read(func(c *core, now time.Time) { m = c.greeting(now) })
+	a.replica.locked(func(c *core, now time.Time) { m = c.greeting(now) })
 	return m.encode()
 }
 
@@ -237,7 +239,7 @@ func (a application) Hear(data []byte) {
 		a.replica.log.Debug("cannot read another node's message", "error", err)
 		return
 	}
-	a.replica.read(func(c *core, now time.Time) { c.hear(now, m) })
+	a.replica.locked(func(c *core, now time.Time) { c.hear(now, m) })
 	// An operator waits for these. The rest can wait for the next tick.
 	if m.Settings != nil || m.Saved != nil {
 		a.replica.wakeLoop()

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -25,13 +26,18 @@ type saver struct {
 type savedVersion struct {
 	known    bool
 	settings settingsID
-	// revision covers what must last, and stamp the rest, such as when each HC was last heard.
+	// revision covers what must last, and stamp and inputs the rest, such as when each HC was last heard.
 	revision uint64
 	stamp    registry.Stamp
+	inputs   uint64
 }
 
-// refreshEvery bounds how much older than they are the ages can seem after a crash.
-const refreshEvery = 5 * ticksPerSecond
+const (
+	// refreshEvery bounds how much older than they are the ages can seem after a crash.
+	refreshEvery = 5 * ticksPerSecond
+	// stuckAfter is how long a save may take before that is a problem.
+	stuckAfter = 5 * ticksPerSecond
+)
 
 func newSaver() saver { return saver{saves: throttle{period: 2 * ticksPerSecond, burst: 8}} }
 
@@ -41,16 +47,18 @@ func (c *core) nextSave(now time.Time) *files {
 		return nil
 	}
 	record := c.tracker.LastRecord(now)
-	current := savedVersion{c.known, idOf(c.tracker.Settings()), c.tracker.Revision(), record.Stamp}
+	current := savedVersion{c.known, idOf(c.tracker.Settings()), c.tracker.Revision(), record.Stamp, c.tracker.Taken()}
 	// An operator waits for the settings, so they are never held back.
 	urgent := current.known != c.stored.known || current.settings != c.stored.settings
+	outdated := current != c.stored
 	changed := current.revision != c.stored.revision || c.journal.needsSaving() ||
-		current != c.stored && (c.stopping || c.ticks-c.savingSince >= refreshEvery)
+		outdated && (c.stopping || c.ticks-c.savingSince >= refreshEvery)
 	if !urgent && (!changed || !c.allow(&c.saves, sizeOf(record)+c.tracker.Uncovered())) {
 		return nil
 	}
 	var job files
-	if job.events, job.replaceEvents = c.journal.takeUnsaved(); current != c.stored {
+	job.events, job.replaceEvents = c.journal.takeUnsaved()
+	if outdated {
 		job.checkpoint = &checkpoint{Settings: c.knownSettings(), Match: record, Inputs: c.tracker.Inputs(now, "", 0)}
 	}
 	c.saving, c.savingSince, c.stored = true, c.ticks, current
@@ -59,8 +67,12 @@ func (c *core) nextSave(now time.Time) *files {
 
 // saved answers the save that ready asked for.
 func (c *core) saved(err error) {
-	if c.saving, c.saveFault = false, err; err != nil {
-		c.stored, c.journal.fileUnsound = savedVersion{}, true
+	c.saving, c.saveFault = false, err
+	if errors.Is(err, errEventsFile) {
+		c.journal.fileUnsound = true
+	}
+	if err != nil {
+		c.stored = savedVersion{}
 	} else if c.stored.known && c.stored.settings != c.onDisk {
 		c.onDisk = c.stored.settings
 		c.next.Saved = new(c.onDisk)

@@ -24,6 +24,9 @@ func (id settingsID) covers(s registry.Settings) bool {
 
 // sameSettings compares the stored forms, in which an empty map and none are alike.
 func sameSettings(a, b registry.Settings) bool {
+	if idOf(a) != idOf(b) {
+		return false
+	}
 	first, _ := json.Marshal(a)
 	second, _ := json.Marshal(b)
 	return bytes.Equal(first, second)
@@ -48,14 +51,18 @@ func (c *core) hearSettings(theirs registry.Settings, fresh bool) {
 		c.adoptSettings(theirs)
 	}
 	if !sameSettings(theirs, c.tracker.Settings()) {
-		c.doubts++
+		c.readsWanted++
 	}
 }
 
 // savedEverywhere reports whether every node that is up has these settings, or
 // later ones, in force and on its disk. A node of the first version never says so.
 func (c *core) savedEverywhere(settings registry.Settings, nodes []cluster.Member) bool {
-	return c.onDisk.covers(settings) && !slices.ContainsFunc(nodes, func(node cluster.Member) bool {
+	// If the change showed the log to be rolled back, it is in force only with the next generation.
+	if current := c.tracker.Settings(); current.Generation > settings.Generation {
+		settings = current
+	}
+	return c.nextGeneration == 0 && c.onDisk.covers(settings) && !slices.ContainsFunc(nodes, func(node cluster.Member) bool {
 		return node.State == cluster.StateAlive && node.Name != c.name && node.Protocol >= messageVersion &&
 			!c.peersSaved[node.Name].covers(settings)
 	})

@@ -18,7 +18,8 @@ type game struct {
 	server *simNode
 	hcs    []*simHC
 	// made numbers matches, owners, groups, work and changes.
-	made int
+	made  int
+	picks int
 }
 
 type simHC struct {
@@ -64,12 +65,19 @@ func (w *world) play() {
 			w.reportedAt[h.Owner] = w.elapsed
 		}
 	}
+	if w.lossy && w.chance(30) {
+		w.pick(w.anyNode(), "")
+	}
 	if w.calm {
 		return
 	}
 	switch luck := w.random.IntN(1000); {
+	case luck < 25:
+		w.pick(w.anyNode(), "")
+	case luck < 50:
+		w.pick(w.anyNode(), fmt.Sprint("w", w.next()))
 	case luck < 60:
-		w.pick(w.anyNode())
+		w.resend(w.anyNode())
 	case luck < 100:
 		w.change(w.anyNode())
 	case luck < 108 && len(w.hcs) > 0:
@@ -80,6 +88,8 @@ func (w *world) play() {
 		w.server = w.anyNode()
 	case luck < 120:
 		w.newMatch()
+	case luck < 121 && w.server.core != nil:
+		w.server.core.tracker.End(w.now(w.server), w.match, "WEST")
 	}
 }
 
@@ -88,30 +98,48 @@ func (w *world) kill(h *simHC) {
 	if c := h.host.core; !h.dead && c != nil && h.sequence > 0 && w.chance(60) {
 		c.tracker.Advance(w.now(h.host))
 		c.tracker.Hangup(delegation.Hangup{Match: w.match, Owner: h.Owner, Sequence: h.sequence})
-		w.sawCrash[h.Owner] = sighting{c, w.elapsed}
+		w.sawCrash[h.Owner] = sighting{c, c.tracker.LastRecord(w.now(h.host)).Stamp.Epoch}
 	}
 	h.dead = true
 	w.after(w.upTo(8*time.Second), func() { w.hcs = slices.DeleteFunc(w.hcs, func(other *simHC) bool { return other == h }) })
 }
 
-func (w *world) pick(n *simNode) {
+// resend picks lost work again, or cancels it.
+func (w *world) resend(n *simNode) {
+	if n.core == nil {
+		return
+	}
+	lost, _ := n.core.tracker.Lost(w.now(n), w.match)
+	for _, id := range lost {
+		if w.chance(70) {
+			w.pick(n, id)
+		} else {
+			_ = n.core.tracker.Cancel(w.now(n), w.match, []string{id})
+		}
+	}
+}
+
+func (w *world) pick(n *simNode, id string) {
 	if n.core == nil {
 		return
 	}
 	request := delegation.Request{Match: w.match, Kind: "team", Sizes: []int{1 + w.random.IntN(9)}}
-	if w.chance(50) {
-		request.IDs = []string{fmt.Sprint("w", w.next())}
+	if id != "" {
+		request.IDs = []string{id}
 	}
 	before := n.core.tracker.View(w.now(n))
 	decision, err := n.core.decide(w.now(n), request, true)
 	if err != nil || decision.Fallback != "" {
 		return
 	}
-	w.checkPick(n, before, decision.Owners[0])
+	w.checkPick(n, before, decision.Owners[0], id)
+	w.picks++
 	for _, h := range w.hcs {
 		if h.Owner == decision.Owners[0] && w.chance(85) {
 			w.after(w.upTo(time.Second), func() {
-				h.groups[fmt.Sprint("g", w.next())], h.receipts = request.Sizes[0], slices.Concat(h.receipts, request.IDs)
+				if !slices.Contains(h.receipts, id) {
+					h.groups[fmt.Sprint("g", w.next())], h.receipts = request.Sizes[0], slices.Concat(h.receipts, request.IDs)
+				}
 			})
 		}
 	}
@@ -127,7 +155,7 @@ func (w *world) change(n *simNode) {
 	if change.Name = change.ID; w.chance(40) {
 		change.Action, change.Name = []string{registry.ActionDrain, registry.ActionUndrain}[w.random.IntN(2)], fmt.Sprint("HC-", w.random.IntN(4))
 	}
-	p := n.core.propose(w.now(n), &change)
+	p := n.core.propose(w.now(n), registry.Entry{Change: &change}, false)
 	w.apply(n, p.entry, func(result registry.Result, err error) {
 		if err != nil {
 			return

@@ -3,9 +3,10 @@
 package replica
 
 import (
-	"encoding/json"
+	"bytes"
 	"flag"
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -28,25 +29,26 @@ type oracle struct {
 	promised     map[string][]string
 	// restores counts how often each node has been given old or empty files.
 	restores map[string]int
-	// logReplaced says that caches from another history of the log are about.
-	logReplaced bool
+	// rolledBack says that caches which pass for later than the log may be about. They hold until a node reads the log.
+	rolledBack        bool
+	highestGeneration uint64
 	// stored holds the events that a node had on its disk when it was killed.
 	stored []registry.Event
 
-	records    map[registry.Stamp]string
+	records    map[registry.Stamp]registry.Match
 	reportedAt map[int]time.Duration
 	sawCrash   map[int]sighting
 }
 
 type sighting struct {
-	by *core
-	at time.Duration
+	by    *core
+	epoch int64
 }
 
 func newOracle() oracle {
 	return oracle{
 		promised: map[string][]string{}, restores: map[string]int{},
-		records: map[registry.Stamp]string{}, reportedAt: map[int]time.Duration{}, sawCrash: map[int]sighting{},
+		records: map[registry.Stamp]registry.Match{}, reportedAt: map[int]time.Duration{}, sawCrash: map[int]sighting{},
 	}
 }
 
@@ -76,12 +78,13 @@ func (w *world) forgetNode(n *simNode) {
 func (w *world) forgetLog() {
 	weights := w.head.State().Settings.Weights
 	w.acknowledged = slices.DeleteFunc(w.acknowledged, func(name string) bool { return weights[name] == 0 })
-	w.logReplaced, w.stored = true, nil
+	w.rolledBack, w.stored = w.head.State().Settings.Generation <= w.highestGeneration, nil
+	clear(w.promised)
 }
 
 func (w *world) checkPromises(n *simNode) {
 	for _, name := range w.promised[n.name] {
-		if n.core.tracker.Settings().Weights[name] == 0 && !w.logReplaced {
+		if n.core.tracker.Settings().Weights[name] == 0 && !w.rolledBack {
 			w.fail("%s has lost the acknowledged change %s", n.name, name)
 		}
 	}
@@ -89,23 +92,28 @@ func (w *world) checkPromises(n *simNode) {
 
 // checkRecord checks that only the writer authors the match: one stamp is one content, wherever it is seen.
 func (w *world) checkRecord(record *registry.Match) {
-	if record == nil || !w.encodes {
+	if record == nil {
 		return
 	}
 	content := *record
 	content.Clock, content.Time = 0, time.Time{}
-	encoded, _ := json.Marshal(content)
-	if first, seen := w.records[record.Stamp]; seen && first != string(encoded) {
-		w.fail("the stamp %+v is on two records:\n%s\n%s", record.Stamp, first, encoded)
+	first, seen := w.records[record.Stamp]
+	if !seen {
+		w.records[record.Stamp] = content
+	} else if !reflect.DeepEqual(first, content) && !bytes.Equal(seal(first), seal(content)) {
+		w.fail("the stamp %+v is on two records:\n%+v\n%+v", record.Stamp, first, content)
 	}
-	w.records[record.Stamp] = string(encoded)
 }
 
 func (w *world) checkView(n *simNode) {
 	// An age leaves out the time that its messages were on their way.
 	const slack = 5 * maxLatency
 	for _, hc := range n.core.tracker.View(w.now(n)).HCs {
-		if age := w.elapsed - w.reportedAt[hc.Owner]; hc.Reported && hc.State == delegation.StateLive && age > simSilent+slack && !w.skewed() {
+		limit := simSilent
+		if hc.Node != "" {
+			limit = simSuspect
+		}
+		if age := w.elapsed - w.reportedAt[hc.Owner]; hc.Reported && hc.State == delegation.StateLive && age > limit+slack && !w.skewed() {
 			w.fail("%s shows HC %d as live, %v after its last report", n.name, hc.Owner, age)
 		}
 	}
@@ -114,7 +122,7 @@ func (w *world) checkView(n *simNode) {
 // skewed reports whether hosts disagree on the time of day, which is all that tells the age of a match that is found in the log.
 func (w *world) skewed() bool { return w.nodes[0].skew != 0 }
 
-func (w *world) checkPick(n *simNode, view delegation.View, owner int) {
+func (w *world) checkPick(n *simNode, view delegation.View, owner int, id string) {
 	i := slices.IndexFunc(view.HCs, func(hc delegation.HC) bool { return hc.Owner == owner })
 	if i < 0 {
 		w.fail("%s picks %d, which is not in its roster", n.name, owner)
@@ -122,17 +130,17 @@ func (w *world) checkPick(n *simNode, view delegation.View, owner int) {
 	}
 	picked := view.HCs[i]
 	anyLive := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.State == delegation.StateLive })
-	// A writer that has lost its files has lost the crash with them, and lists the HC as one that has just joined.
-	crashed := w.sawCrash[owner].by == n.core && picked.Reported && picked.State == delegation.StateLive && len(w.restores) == 0
+	// Another writer may never have heard of the crash, and then finds it by the time-out.
+	crashed := w.sawCrash[owner] == sighting{n.core, n.core.tracker.LastRecord(w.now(n)).Stamp.Epoch} && picked.Reported && picked.State == delegation.StateLive
 	switch {
 	case !n.core.known:
 		w.fail("%s picks without knowing the settings", n.name)
 	case n.core.tracker.Settings().Drained[picked.Name], !picked.TakesWork():
 		w.fail("%s picks %+v", n.name, picked)
-	case anyLive && picked.State != delegation.StateLive:
+	case anyLive && picked.State != delegation.StateLive && id == "": // lost work prefers any other HC
 		w.fail("%s picks %+v beside a live HC", n.name, picked)
 	case crashed:
-		w.fail("%s picks %+v, whose crash it saw at %v", n.name, picked, w.sawCrash[owner].at)
+		w.fail("%s picks %+v, whose crash it saw", n.name, picked)
 	}
 }
 
@@ -169,6 +177,8 @@ func (w *world) checkEnd() {
 			w.fail("%s has the settings %+v, and the log %+v", n.name, n.core.tracker.Settings(), state.Settings)
 		case !slices.EqualFunc(events, state.Events, func(a, b registry.Event) bool { return a.ID == b.ID && a.Text == b.Text }):
 			w.fail("%s has the events\n%s\nand the log\n%s", n.name, listed(events), listed(state.Events))
+		case slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale || hc.State == delegation.StateSuspect }):
+			w.fail("%s doubts an HC that beats: %+v", n.name, view.HCs)
 		case seen != truth:
 			w.fail("%s sees %s, and the game is %s", n.name, seen, truth)
 		case !slices.Equal(view.Work, w.server.core.tracker.View(w.now(w.server)).Work):
@@ -191,13 +201,32 @@ func listed(events []registry.Event) (list string) {
 	return list
 }
 
+// sent returns the writer's count of picks.
+func (w *world) sent() (sent int) {
+	if c := w.server.core; c != nil {
+		for _, tally := range c.tracker.View(w.now(w.server)).Work {
+			sent += tally.Sent
+		}
+	}
+	return sent
+}
+
 // simulate plays 20 s of faults, and then lets the fleet settle.
 func simulate(seed uint64) *world {
 	w := newWorld(seed)
 	w.run(20 * time.Second)
 	w.calm = true
 	w.heal()
-	w.run(18 * time.Second)
+	w.run(8 * time.Second)
+	// However the messages fare, each pick must count once.
+	uncounted := w.picks - w.sent()
+	w.lossy = true
+	w.run(2 * time.Second)
+	w.lossy = false
+	w.run(11 * time.Second)
+	if missed := w.picks - w.sent() - uncounted; missed != 0 {
+		w.fail("the writer has missed %d picks", missed)
+	}
 	if w.failure == "" {
 		w.checkEnd()
 	}

@@ -20,8 +20,9 @@ import (
 const (
 	simStep     = 50 * time.Millisecond
 	maxLatency  = 400 * time.Millisecond
+	simSuspect  = 2 * time.Second
 	simSilent   = 4 * time.Second
-	simLapse    = 5 * time.Second
+	simLapse    = 7 * time.Second
 	callTimeout = time.Second
 )
 
@@ -33,8 +34,8 @@ type world struct {
 	elapsed time.Duration
 	pending []timer
 	nodes   []*simNode
-	// calm stops the faults.
-	calm bool
+	// calm stops the faults and the game's changes. With lossy, messages are still lost, and picks are made.
+	calm, lossy bool
 
 	// encodes puts messages and files through JSON, which takes most of the time.
 	encodes bool
@@ -146,7 +147,7 @@ func (w *world) status(n *simNode) (status cluster.Status, eldest bool) {
 
 func (w *world) start(n *simNode) {
 	rules := delegation.DefaultConfig()
-	rules.SuspectAfter, rules.SilentAfter, rules.LapseAfter, rules.MatchGuard = 2*time.Second, simSilent, simLapse, time.Second
+	rules.SuspectAfter, rules.SilentAfter, rules.LapseAfter, rules.MatchGuard = simSuspect, simSilent, simLapse, time.Second
 	n.core = newCore(n.name, rules, rand.New(rand.NewPCG(w.random.Uint64(), 0)), w.now(n), n.disk)
 	n.started, n.applied = w.elapsed, 0
 	for _, other := range w.nodes {
@@ -169,7 +170,7 @@ func (w *world) send(from *simNode, m *message, to ...*simNode) {
 	w.checkRecord(received.Match)
 	for _, n := range to {
 		copies, latency := 1, simStep
-		if !w.calm {
+		if !w.calm || w.lossy {
 			copies, latency = []int{0, 1, 1, 1, 1, 2}[w.random.IntN(6)], maxLatency
 		}
 		for ; copies > 0 && n != from && w.reaches(from, n); copies-- {
@@ -220,7 +221,7 @@ func (w *world) save(n *simNode, job *files) {
 	}
 	w.later(max(n.diskStuckUntil-w.elapsed, w.upTo(2*simStep)), n, func() {
 		if !w.calm && w.chance(3) {
-			n.core.saved(errors.New("the disk is full"))
+			n.core.saved(errEventsFile)
 			return
 		}
 		n.oldDisks, n.disk = append(n.oldDisks, n.disk), next
@@ -282,6 +283,9 @@ func (w *world) step(n *simNode) {
 
 func (w *world) breakSomething() {
 	switch n, luck := w.anyNode(), w.random.IntN(100); {
+	case luck < 8 && n.core != nil:
+		n.core.stop(w.now(n))
+		w.later(w.upTo(patience), n, func() { w.crash(n, 2) })
 	case luck < 45:
 		w.crash(n, w.random.IntN(4))
 	case luck < 52:
@@ -347,6 +351,7 @@ func (w *world) replaceLog(log []registry.State) {
 		w.crash(n, 2)
 		n.applied = 0
 	}
+	w.highestGeneration = max(w.highestGeneration, w.head.State().Settings.Generation)
 	w.log, w.head = slices.Clone(log), machineWith(log[len(log)-1])
 	w.forgetLog()
 }
