@@ -81,7 +81,8 @@ func (s *Server) explain(r *http.Request) (recording history.Recording, explaine
 	if recording, err = s.History.Recording(id); err != nil {
 		return recording, explained, err
 	}
-	if explained = report.New(recording); moment.Match == id {
+	explained = report.New(recording)
+	if explained.Stuck = s.Stuck.Summary(id); moment.Match == id {
 		explained.Moment = &moment
 	}
 	return recording, explained, nil

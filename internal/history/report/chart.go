@@ -146,7 +146,7 @@ func (c chart) drawn(findings []Finding) chart {
 // labels returns round numbers from 0 that reach a value, and the last of them.
 func labels(value float64) (numbers []int, last float64) {
 	step := 1
-	for i := 0; float64(step*6) < value; i++ {
+	for i := 0; float64(step*8) < value; i++ {
 		step = []int{1, 2, 5}[i%3] * int(math.Pow10(i/3))
 	}
 	for numbers = []int{0}; len(numbers) < 2 || last < value; numbers = append(numbers, int(last)) {

@@ -63,7 +63,8 @@ func findingIn(kind string, sample history.Sample) Finding {
 
 func (m match) findings() []Finding {
 	hcs := m.hcTroubles()
-	findings := slices.Concat(m.noHC(), hcs, m.slowServer(hcs), m.slowHCs(), m.gapFindings(), m.groupCap(), m.lostWork(), m.secondServer())
+	findings := slices.Concat(m.noHC(), hcs, m.slowServer(hcs), m.slowHCs(), m.gapFindings(),
+		m.groupCap(), m.ignoredWork(), m.lostWork(), m.secondServer())
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.rank()-b.rank(), b.size-a.size, inTime(a, b)) })
 	return append([]Finding{}, findings...)
 }
@@ -235,34 +236,29 @@ func (m match) gapFindings() (findings []Finding) {
 	return findings
 }
 
-func (m match) firstEvent(kinds ...string) (event history.Event, found bool) {
-	if i := slices.IndexFunc(m.Events, func(e history.Event) bool { return slices.Contains(kinds, e.Kind) }); i >= 0 {
-		return m.Events[i], true
-	}
-	return event, false
-}
-
 func (m match) lostWork() []Finding {
 	var lost, resent int
 	for _, kind := range m.Work {
 		lost, resent = lost+kind.Lost, resent+kind.Resent
 	}
-	first, found := m.firstEvent(registry.EventLost)
-	if lost == 0 || !found {
+	first := slices.IndexFunc(m.Events, func(e history.Event) bool {
+		return e.Kind == registry.EventLapsed || e.Kind == registry.EventGone && e.Reservations > 0
+	})
+	if lost == 0 || first < 0 {
 		return nil
 	}
-	finding := findingAt(WorkLost, first)
+	finding := findingAt(WorkLost, m.Events[first])
 	finding.Name = ""
 	finding.Text = fmt.Sprintf("From here on, HCs did not create %s that they were sent. The mission sent %d again.", count(lost, "group"), resent)
 	return []Finding{finding}
 }
 
 func (m match) secondServer() []Finding {
-	first, found := m.firstEvent(registry.EventSecondServer)
-	if !found {
+	first := slices.IndexFunc(m.Events, func(e history.Event) bool { return e.Kind == registry.EventSecondServer })
+	if first < 0 {
 		return nil
 	}
-	finding := findingAt(SecondServer, first)
+	finding := findingAt(SecondServer, m.Events[first])
 	finding.Text = "A second game server called this fleet. Each game server needs a fleet of its own."
 	return []Finding{finding}
 }

@@ -50,7 +50,7 @@ func (m match) hcTroubles() (findings []Finding) {
 			}
 			delete(conditions, key)
 		default:
-			if c.silent && !m.unheardToo(gaps, *c.unheard) {
+			if c.silent && !m.inGap(gaps, *c.unheard) {
 				findings = append(findings, m.silence(*c.unheard, event.Age))
 			}
 			if *c = (condition{drained: event.Kind == registry.StateDraining}); event.Kind == registry.StateStalled {
@@ -62,7 +62,7 @@ func (m match) hcTroubles() (findings []Finding) {
 		if c.stalled != nil {
 			findings = append(findings, stall(*c.stalled, m.Seconds))
 		}
-		if c.silent && !c.drained && !m.unheardToo(gaps, *c.unheard) {
+		if c.silent && !c.drained && m.serverOutlived(*c.unheard) {
 			findings = append(findings, m.lastingSilence(*c.unheard))
 		}
 	}
@@ -75,17 +75,23 @@ var hcEvents = []string{
 	registry.StateStalled, registry.StateDraining, registry.StateSilent,
 }
 
-// unheardToo reports whether the game server was not heard either when an HC
-// fell silent. HCs may report through the server, so that silence need not be theirs.
-func (m match) unheardToo(gaps []gap, event history.Event) bool {
-	// HCs and the server seldom stop in the same second when the box goes down.
-	const together = 10
-	if m.State == history.Stopped && !m.FromLog && event.Age+together > m.Seconds || event.Age > m.Seconds+together {
-		return true
-	}
+// together is the seconds within which an HC and the server count as falling silent at once.
+const together = 10
+
+// inGap reports whether the game server was not heard either when an HC fell
+// silent. HCs may report through the server, so that silence need not be theirs.
+func (m match) inGap(gaps []gap, event history.Event) bool {
 	return slices.ContainsFunc(gaps, func(g gap) bool {
 		return g.before.Age-2*together <= event.Age && event.Age <= g.after.Age+m.Step
 	})
+}
+
+// serverOutlived reports whether the game server was still heard after an event.
+func (m match) serverOutlived(event history.Event) bool {
+	if m.State == history.Stopped && !m.FromLog {
+		return event.Age+together <= m.Seconds
+	}
+	return event.Age <= m.Seconds+together
 }
 
 func stall(start history.Event, until int) Finding {
@@ -93,6 +99,18 @@ func stall(start history.Event, until int) Finding {
 	finding.size = max(0, until-start.Age)
 	finding.Text = fmt.Sprintf("%s reported for %s, but did not create the groups that it was sent.", hcName(start.Name), duration(finding.size))
 	return finding
+}
+
+// ignoredWork finds the HCs that created some kinds of work, and never another.
+func (m match) ignoredWork() (findings []Finding) {
+	for _, event := range m.Events {
+		if event.Kind == registry.EventIgnoring && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Name == event.Name }) {
+			finding := findingAt(HCStalled, event)
+			finding.Text = event.Text + "."
+			findings = append(findings, finding)
+		}
+	}
+	return findings
 }
 
 func (m match) silence(start history.Event, until int) Finding {
@@ -156,15 +174,15 @@ func (m match) comeback(loss history.Event) string {
 	for _, event := range m.Events {
 		if event.Kind == registry.EventJoined && event.Name == loss.Name && event.Age >= loss.Age && event.Owner != loss.Owner {
 			if m.FromLog {
-				return fmt.Sprintf("It was back in minute %d.", event.Age/60)
+				return fmt.Sprintf("The HC was back in minute %d.", event.Age/60)
 			}
-			return "It was back after " + duration(event.Age-loss.Age) + "."
+			return "The HC was back after " + duration(event.Age-loss.Age) + "."
 		}
 	}
 	if m.State == history.Running || m.State == history.Unfinished {
-		return "It has not come back."
+		return "The HC has not come back."
 	}
-	return "It did not come back."
+	return "The HC did not come back."
 }
 
 // serverDrop describes a fall of the server's fps, by a quarter or more, that began soon after an age.

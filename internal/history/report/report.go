@@ -195,17 +195,17 @@ func median(values []int) int {
 // capacity returns the server's median fps for each 50 AI.
 func (m match) capacity() (levels []Level) {
 	const width = 50
-	byLevel := map[int][]int{}
+	ai, fps := map[int][]int{}, map[int][]int{}
 	for _, sample := range m.Samples {
 		if sample.Server != nil {
-			level := (sample.AI + width/2) / width * width
-			byLevel[level] = append(byLevel[level], sample.Server.FPSMean)
+			level := sample.AI / width
+			ai[level], fps[level] = append(ai[level], sample.AI), append(fps[level], sample.Server.FPSMean)
 		}
 	}
-	for ai, fps := range byLevel {
+	for level := range ai {
 		// A level that the match passed through in under a minute says nothing.
-		if len(fps)*m.Step >= 60 && ai > 0 {
-			levels = append(levels, Level{ai, median(fps)})
+		if usual := median(ai[level]) / 10 * 10; len(ai[level])*m.Step >= 60 && usual > 0 {
+			levels = append(levels, Level{usual, median(fps[level])})
 		}
 	}
 	slices.SortFunc(levels, func(a, b Level) int { return a.AI - b.AI })

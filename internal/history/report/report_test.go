@@ -72,17 +72,17 @@ func TestFindings(t *testing.T) {
 	}{
 		"a crash": {
 			recording(between(250, 970, serverAt(17)), event(245, registry.StateSuspect, "B"), event(250, registry.EventGone, "B")),
-			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 minutes. It did not come back.\n",
+			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 minutes. The HC did not come back.\n",
 		},
 		"a fall of the fps long after is not tied to it": {
 			recording(between(900, 1020, serverAt(9)), event(250, registry.EventGone, "B")),
-			"21:04, minute 4: B left the game; its 140 units fell to the server. It did not come back.\n" +
+			"21:04, minute 4: B left the game; its 140 units fell to the server. The HC did not come back.\n" +
 				"21:15, minute 15: The server was slow for 2 minutes, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
 		},
 		"the worst comes first": {
 			recording(between(60, 180, func(s *history.Sample) { s.HCs[0].Lag, s.HCs[0].Slow = 14, true }),
 				event(600, registry.StateStalled, "A"), event(900, registry.StateLive, "A"), event(1500, registry.StateSilent, "B")),
-			"21:25, minute 25: B stopped reporting while it held 140 units. It did not come back.\n" +
+			"21:25, minute 25: B stopped reporting while it held 140 units. The HC did not come back.\n" +
 				"21:10, minute 10: A reported for 5 minutes, but did not create the groups that it was sent.\n" +
 				"21:01, minute 1: A was slow for 2 minutes, down to 46 fps, with its scripts up to 14 s late. It held up to 140 units.\n",
 		},
@@ -97,8 +97,12 @@ func TestFindings(t *testing.T) {
 			recording(between(615, 900, func(s *history.Sample) { s.Server, s.HCs = nil, nil }), event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")),
 			"21:10, minute 10: The game server was not heard for 5 minutes. It may have hung, or this node was stopped or cut off.\n",
 		},
+		"an HC that dies while the node is down": {
+			recording(between(600, 660, func(s *history.Sample) { s.Server, s.HCs = nil, nil }), event(660, registry.StateSuspect, "A"), event(675, registry.StateSilent, "A")),
+			"21:11, minute 11: A stopped reporting while it held 140 units. The HC did not come back.\n",
+		},
 		"lost work": {
-			with(recording(nil, event(300, registry.EventLost, "A")), func(r *history.Recording) { r.Work = []delegation.Tally{{Kind: "town", Sent: 9, Lost: 3, Resent: 2}} }),
+			with(recording(nil, event(300, registry.EventLapsed, "A")), func(r *history.Recording) { r.Work = []delegation.Tally{{Kind: "town", Sent: 9, Lost: 3, Resent: 2}} }),
 			"21:05, minute 5: From here on, HCs did not create 3 groups that they were sent. The mission sent 2 again.\n",
 		},
 		"no HC": {
@@ -114,7 +118,7 @@ func TestFindings(t *testing.T) {
 
 func TestCapacityIsWhereTheFPSStaysLow(t *testing.T) {
 	r := report.New(recording(func(s *history.Sample) { s.AI = 100 + s.Age/3; serverAt(60 - s.AI/14)(s) }))
-	if got, want := fmt.Sprint(r.Page(time.UTC).Sections), "kept 20 fps or more up to about 550 AI. With about 700 it usually ran at 11 fps."; !strings.Contains(got, want) {
+	if got, want := fmt.Sprint(r.Page(time.UTC).Sections), "kept 20 fps or more up to about 520 AI. With about 670 it usually ran at 12 fps."; !strings.Contains(got, want) {
 		t.Error(got)
 	}
 }

@@ -23,6 +23,7 @@ type Limits struct {
 
 // Why a text gave no match.
 var (
+	ErrEmpty     = errors.New("it is empty, so it is not an RPT log with a match in it")
 	ErrNotRPT    = errors.New("it is not an RPT log: give the server's, which is usually %LOCALAPPDATA%\\ArmA 2 OA\\arma2oaserver.RPT")
 	ErrNotServer = errors.New("it is the RPT log of an HC or a player, which has no match's figures: give the server's, arma2oaserver.RPT")
 	ErrNoMatch   = errors.New("it is an RPT log, but has no match in it: no line shows WASP Warfare starting on a server")
@@ -30,14 +31,22 @@ var (
 
 // Read passes on each match of a log, oldest first. It holds only one at a time.
 func Read(log io.Reader, limits Limits, each func(history.Recording)) error {
-	r := reader{limits: limits, each: each, empty: ErrNotRPT}
+	r := reader{limits: limits, each: each}
 	if err := eachLine(log, r.line); err != nil {
 		return err
 	}
-	if r.finish(history.Unfinished); r.matches == 0 {
-		return r.empty
+	switch r.finish(history.Unfinished); {
+	case r.matches > 0:
+		return nil
+	case r.client:
+		return ErrNotServer
+	case r.sawBanner:
+		return ErrNoMatch
+	case r.sawLine:
+		return ErrNotRPT
+	default:
+		return ErrEmpty
 	}
-	return nil
 }
 
 type reader struct {
@@ -48,14 +57,14 @@ type reader struct {
 	match   *match
 	matches int
 	// client says that this run is not a server's.
-	client bool
-	// empty is what to say if no match turns up.
-	empty error
+	client             bool
+	sawLine, sawBanner bool
 	// players holds the names that the engine has given to connections' ids.
 	players map[string]string
 }
 
 func (r *reader) line(line []byte, ended bool) {
+	r.sawLine = true
 	// A crash can leave zero bytes, and two logs that were joined a byte order mark.
 	for len(line) > 0 && (line[0] <= ' ' || line[0] >= 0x80) {
 		line = line[1:]
@@ -83,10 +92,7 @@ func (r *reader) engineLine(line []byte) bool {
 	if rest, found := cutPrefix(line, "Current time:"); found {
 		r.finish(history.Stopped)
 		r.clock.launch(rest)
-		r.players, r.client = nil, false
-		if errors.Is(r.empty, ErrNotRPT) {
-			r.empty = ErrNoMatch
-		}
+		r.players, r.client, r.sawBanner = nil, false, true
 	} else if rest, found := cutPrefix(line, "Server error: Player without identity "); found {
 		r.notePlayer(rest)
 	} else if line[0] == '[' && bytes.Contains(line, []byte(`"XEH: PreInit Started`)) {
@@ -218,7 +224,6 @@ func (r *reader) at(minute int, known bool) *match {
 func (r *reader) missionStart(text []byte) {
 	if r.client = bytes.Contains(text, []byte(", isServer=false")); r.client {
 		r.finish(history.Stopped)
-		r.empty = ErrNotServer
 		return
 	}
 	r.begin()

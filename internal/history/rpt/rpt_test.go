@@ -128,19 +128,19 @@ func TestEachTroubleIsFoundInItsMinute(t *testing.T) {
 		"a missing report": {troubles{9: func(p *play) { p.hcs[0].quiet = true }, 10: func(p *play) { p.hcs[0].quiet = false }}, ""},
 		"a crash": {
 			troubles{18: func(p *play) { p.disconnect(1); p.serverFPS = 17 }, 31: func(p *play) { p.connect(1); p.serverFPS = 40 }},
-			"hc-lost 18: B left the game; its 100 units fell to the server, whose fps went from 40 to 17 until minute 30. It was back in minute 31.\n",
+			"hc-lost 18: B left the game; its 100 units fell to the server, whose fps went from 40 to 17 until minute 30. The HC was back in minute 31.\n",
 		},
 		"a quick return": {
 			troubles{18: func(p *play) { p.disconnect(0); p.connect(0) }},
-			"hc-lost 18: A left the game; its 100 units fell to the server. It was back in minute 18.\n",
+			"hc-lost 18: A left the game; its 100 units fell to the server. The HC was back in minute 18.\n",
 		},
 		"a crash in the last line": {
 			troubles{40: func(p *play) { p.disconnect(0); p.hcs[1].quiet = true }},
-			"hc-lost 40: A left the game; its 100 units fell to the server. It has not come back.\n",
+			"hc-lost 40: A left the game; its 100 units fell to the server. The HC has not come back.\n",
 		},
 		"a freeze": {
 			troubles{20: func(p *play) { p.hcs[1].quiet = true }},
-			"hc-lost 20: B stopped reporting while it held 100 units. It has not come back.\n",
+			"hc-lost 20: B stopped reporting while it held 100 units. The HC has not come back.\n",
 		},
 		"a freeze that ends": {
 			troubles{20: func(p *play) { p.hcs[1].quiet = true }, 26: func(p *play) { p.hcs[1].quiet = false }},
@@ -148,8 +148,8 @@ func TestEachTroubleIsFoundInItsMinute(t *testing.T) {
 		},
 		"a freeze, and a crash of the other": {
 			troubles{10: func(p *play) { p.hcs[0].quiet = true }, 20: func(p *play) { p.disconnect(1) }, 25: func(p *play) { p.disconnect(0) }},
-			"hc-lost 10: A fell silent, and left the game after 15 minutes; its 100 units fell to the server. It has not come back.\n" +
-				"hc-lost 20: B left the game; its 100 units fell to the server. It has not come back.\n",
+			"hc-lost 10: A fell silent, and left the game after 15 minutes; its 100 units fell to the server. The HC has not come back.\n" +
+				"hc-lost 20: B left the game; its 100 units fell to the server. The HC has not come back.\n",
 		},
 		"slow games": {
 			troubles{7: func(p *play) { p.hcs[0].fps = 8 }, 11: func(p *play) { p.hcs[0].fps = 45 }, 24: func(p *play) { p.serverFPS = 9 }, 31: func(p *play) { p.serverFPS = 40 }},
@@ -284,7 +284,7 @@ func TestNamesChangeNothing(t *testing.T) {
 
 func TestAFileWithoutAMatchIsNamedForWhatItIs(t *testing.T) {
 	for text, want := range map[string]error{
-		"":                  rpt.ErrNotRPT,
+		"":                  rpt.ErrEmpty,
 		"PK\x03\x04\x00\n1": rpt.ErrNotRPT,
 		"name,fps\nA,45\n":  rpt.ErrNotRPT,
 		banner:              rpt.ErrNoMatch,
