@@ -389,3 +389,46 @@ func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 		t.Error("the dry run left a trace")
 	}
 }
+
+// BenchmarkSupervisorFootprint measures the supervisor of four healthy HCs among 300 other processes, beside their node. An iteration is a second.
+func BenchmarkSupervisorFootprint(b *testing.B) {
+	node, dir := agenttest.NewProcess(b, "box").Start(), b.TempDir()
+	server, game := standin.NewServer(b, node.Bridge), standin.Install(b, dir, "linux")
+	text := "supervisor:\n  state_dir: state\n  stagger: 0s\n  hcs:\n"
+	for i := range 4 {
+		text += fmt.Sprintf("    - {name: HC-%d, start: [%s, '%s', -name=HC-%[1]d]}\n", i, game, server.Connect)
+	}
+	file := filepath.Join(dir, "hcd.yaml")
+	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+		b.Fatal(err)
+	}
+	start := func(cmd *exec.Cmd) int {
+		if err := cmd.Start(); err != nil {
+			b.Fatal(err)
+		}
+		b.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+		return cmd.Process.Pid
+	}
+	for range 300 {
+		start(exec.Command("sleep", "300"))
+	}
+	pids := map[string]int{"node": node.PID(), "supervisor": start(exec.Command(agenttest.Program(b), "supervise", "--config", file, "--http", node.HTTP))}
+	testkit.Eventually(b, "all run", func() bool { return strings.Count(fmt.Sprint(node.Status().Supervised), supervisor.Running) == 4 })
+	cpu := func(pid int) time.Duration {
+		var used unix.Timespec
+		_ = unix.ClockGettime(int32(^pid<<3|2), &used) // the clock of that process's CPU time
+		return time.Duration(used.Nano())
+	}
+	before := map[string]time.Duration{"node": cpu(pids["node"]), "supervisor": cpu(pids["supervisor"])}
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	for name, pid := range pids {
+		var peak float64
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, after, _ := strings.Cut(string(status), "VmHWM:")
+		_, _ = fmt.Sscan(after, &peak)
+		b.ReportMetric(100*(cpu(pid)-before[name]).Seconds()/b.Elapsed().Seconds(), name+"-%core")
+		b.ReportMetric(peak/1024, name+"-MiB")
+	}
+}

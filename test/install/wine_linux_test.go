@@ -95,6 +95,10 @@ func TestWindowsService(t *testing.T) {
 	}
 	sh.says("weight 3", hcd, "events")
 
+	t.Run("supervisor", func(t *testing.T) {
+		supervisesUnderWine(t, shell{t: t, dir: sh.dir, env: sh.env, prefix: sh.prefix}, driveC, first[1])
+	})
+
 	sh.refuses("a folder of their own", append([]string{hcd, "service", "install", "--instance", "wide", "--data-dir", `C:\`}, first...)...)
 	sh.refuses("port in use", append([]string{hcd, "service", "install", "--instance", "player", "--role", "client"}, first...)...)
 	sh.run(append([]string{hcd, "service", "install", "--instance", "player"}, addresses(t)...)...)

@@ -65,10 +65,12 @@ func clean(report *supervisor.Report) error {
 		return fmt.Errorf("a report has an id, and 1 to %d HCs", supervisor.MaxHCs)
 	}
 	report.ID = literal.Text(report.ID)
+	seen := map[string]bool{}
 	for i, hc := range report.HCs {
-		if hc.Name == "" || hc.Name != literal.Name(hc.Name) || !slices.Contains(supervisor.States, hc.State) {
-			return errors.New("each HC of a report has a plain name and a known state")
+		if hc.Name == "" || hc.Name != literal.Name(hc.Name) || seen[hc.Name] || !slices.Contains(supervisor.States, hc.State) {
+			return errors.New("each HC of a report has a name of its own, in plain text, and a known state")
 		}
+		seen[hc.Name] = true
 		lines := strings.Split(hc.Output, "\n")
 		for i, line := range lines {
 			lines[i] = literal.Text(line)

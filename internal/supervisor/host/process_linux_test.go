@@ -1,0 +1,77 @@
+package host
+
+import (
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hcd/internal/supervisor"
+	"hcd/internal/testkit"
+)
+
+// startScript runs a game that is a script, until the test ends.
+func startScript(t *testing.T) (supervisor.HC, Game) {
+	path := filepath.Join(t.TempDir(), "a game with a long name.sh")
+	hc := supervisor.HC{Name: t.Name(), Start: []string{path, `-NAME="` + t.Name() + `"`}}
+	if err := os.WriteFile(path, []byte("#!/bin/sh\nread line\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(path, hc.Start[1:]...)
+	_, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		t.Fatal("cannot start it:", err)
+	}
+	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	var games []Game
+	testkit.Eventually(t, "it is found", func() bool { games, _ = Find([]supervisor.HC{hc}); return len(games) == 1 })
+	return hc, games[0]
+}
+
+func TestAProcessWithAReusedIDIsNotEnded(t *testing.T) {
+	_, game := startScript(t)
+	earlier := supervisor.Process{PID: game.PID, Born: game.Born - 1}
+	if alive(earlier) || end(earlier) != nil || tune(earlier, nil, "idle") != nil || describe(game).Priority == "idle" || !alive(game.Process) {
+		t.Fatal("the process was taken for an earlier one of its id")
+	}
+	if err := end(game.Process); err != nil {
+		t.Fatal(err)
+	}
+	// Nobody has waited for it, so it stays in the list of processes.
+	testkit.Eventually(t, "it counts as ended", func() bool { return !alive(game.Process) })
+}
+
+func TestOnlyTheWholeNameAndTheProgramMatch(t *testing.T) {
+	hc, game := startScript(t)
+	for _, other := range []supervisor.HC{{Name: hc.Name[:len(hc.Name)-1], Start: hc.Start}, {Name: hc.Name + "0", Start: hc.Start}, {Name: hc.Name, Start: []string{"game"}}} {
+		if game.Is(other) {
+			t.Errorf("it is taken for %s of %s", other.Name, other.Game())
+		}
+	}
+}
+
+func TestOutputIsKeptShortAndFreeOfPasswords(t *testing.T) {
+	hc := tracked{HC: supervisor.HC{Start: []string{"game", "-password=sesame"}}, output: filepath.Join(t.TempDir(), "output")}
+	if err := os.WriteFile(hc.output, []byte(strings.Repeat("tried sesame\r\n", 100_000)+"\x1b[31mthe end\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	hc.tidyOutput()
+	kept, _ := os.ReadFile(hc.output)
+	if want := strings.Repeat("tried (hidden)\n", 4) + "[31mthe end"; hc.launch.Output != want || len(kept) > 2*maxOutput || strings.Contains(string(kept), "ame") {
+		t.Errorf("%d bytes are kept, and end in %q", len(kept), hc.launch.Output)
+	}
+}
+
+func TestADamagedStateIsDoneWithoutAndANewerOneRefused(t *testing.T) {
+	store := Peek(t.TempDir())
+	for text, refused := range map[string]bool{"": false, `{"format":1,"hcs":{"A":{"fail`: false, "\x00\x00": false, `{"format":2,"hcs":[]}`: true} {
+		if err := os.WriteFile(store.statePath(), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if memory, err := store.load(slog.New(slog.DiscardHandler)); (err != nil) != refused || len(memory.HCs) > 0 {
+			t.Errorf("%q gives %v, %v", text, memory, err)
+		}
+	}
+}
