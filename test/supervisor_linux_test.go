@@ -424,11 +424,11 @@ func BenchmarkSupervisorFootprint(b *testing.B) {
 		time.Sleep(time.Second)
 	}
 	for name, pid := range pids {
-		var peak float64
+		var resident float64
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, after, _ := strings.Cut(string(status), "VmHWM:")
-		_, _ = fmt.Sscan(after, &peak)
+		_, after, _ := strings.Cut(string(status), "VmRSS:")
+		_, _ = fmt.Sscan(after, &resident)
 		b.ReportMetric(100*(cpu(pid)-before[name]).Seconds()/b.Elapsed().Seconds(), name+"-%core")
-		b.ReportMetric(peak/1024, name+"-MiB")
+		b.ReportMetric(resident/1024, name+"-MiB")
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -83,6 +85,10 @@ func supervise(cmd *cobra.Command, dryRun bool) error {
 	if err := errors.Join(host.Session(), settings.CheckSecrets()); err != nil {
 		log.Warn(err.Error())
 	}
+	// It does little, one thing at a time, beside games that need the cores and the memory.
+	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(25)
+	host.ReleaseProgram()
 	client := api.Client{Address: settings.HTTP, Token: settings.Token}
 	return host.Run(cmd.Context(), settings.Supervisor, store, client.Supervise, log.Logger)
 }

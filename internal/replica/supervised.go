@@ -12,7 +12,7 @@ import (
 
 const (
 	supervisedTopic = "supervised"
-	// supervisorStoppedAfter is ten missed reports.
+	// supervisorStoppedAfter is five missed reports.
 	supervisorStoppedAfter = 10 * time.Second
 )
 

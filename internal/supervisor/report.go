@@ -49,7 +49,7 @@ type Overview struct {
 	Supervisors []Supervisor `json:"supervisors"`
 }
 
-// Report is what a supervisor tells its node, every second.
+// Report is what a supervisor tells its node, every second or two.
 type Report struct {
 	// ID tells two supervisors apart, and stays the same when one restarts.
 	ID  string       `json:"id"`

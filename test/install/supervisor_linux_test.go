@@ -38,7 +38,7 @@ func TestSystemdSupervisor(t *testing.T) {
 	sh := boot(t)
 	sh.sh("dpkg -i /mnt/" + deb + "; hcd service install; useradd -m gamer")
 	sh.sh(`printf '#!/bin/sh\nsleep 600 & wait\n' >/opt/game; chmod 755 /opt/game
-		setsid setpriv --reuid=gamer nice -n 5 /opt/game -client -name=HC-1 -password=sesame >/dev/null 2>&1 &
+		setsid setpriv --reuid=gamer nice -n 39 /opt/game -client -name=HC-1 -password=sesame >/dev/null 2>&1 &
 		setsid sh -c 'while sleep 1; do hcd call "[\"roster\",\"m1\",[]]"; done' >/dev/null 2>&1 &
 		until grep -qs '^game$' /proc/*/comm; do sleep 0.1; done`)
 	sh.refuses("hcd supervise init", "hcd", "supervise", "install", "--user", "gamer")
@@ -51,7 +51,7 @@ func TestSystemdSupervisor(t *testing.T) {
 	sh.sh(fmt.Sprint("kill -9 ", first))
 	second := sh.awaitProcess("hcd", "HC-1", supervisor.Starting, first)
 	sh.says("gamer", "stat", "-c", "%U", fmt.Sprint("/proc/", second))
-	testkit.Await(t, "its niceness", "5\n", func() string { return sh.sh(fmt.Sprintf("cut -d' ' -f19 /proc/%d/stat", second)) })
+	testkit.Await(t, "its niceness", "19\n", func() string { return sh.sh(fmt.Sprintf("cut -d' ' -f19 /proc/%d/stat", second)) })
 
 	// The HC outlives a crash of the supervisor, an upgrade and the removal.
 	sh.sh("kill -9 $(systemctl show -P MainPID hcd-supervisor); dpkg -i /mnt/" + deb + "; hcd supervise install --user gamer")

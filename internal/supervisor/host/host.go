@@ -16,7 +16,7 @@ import (
 
 const (
 	// scanEvery is how soon a process that nothing else points to is noticed, such as a second copy.
-	scanEvery = 10 * time.Second
+	scanEvery = 15 * time.Second
 	// followUp is the pause after a step that changed something.
 	followUp = 50 * time.Millisecond
 	// nodePatience is how long the node may take to answer.
@@ -58,7 +58,6 @@ func Run(ctx context.Context, config supervisor.Config, store *Store, node Node,
 	}
 	// The first report names the HCs, and claims nothing about them.
 	r.report = supervisor.Report{ID: store.id, DryRun: store.readOnly(), HCs: r.machine.Report().HCs}
-	tick := max(followUp, min(time.Second, config.KillAfter/4, config.JoinWithin/4))
 	for {
 		facts := r.ask(ctx)
 		if ctx.Err() != nil {
@@ -66,16 +65,35 @@ func Run(ctx context.Context, config supervisor.Config, store *Store, node Node,
 		} else if facts.Rival != "" {
 			return fmt.Errorf("this node already has a supervisor (%s): stop that one first", facts.Rival)
 		}
-		pause := tick
-		if r.step(facts) {
-			pause = followUp
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(pause):
+		switch {
+		case r.step(facts):
+			sleep(ctx, followUp)
+		case !r.allWell():
+			sleep(ctx, max(followUp, min(time.Second, config.KillAfter/4, config.JoinWithin/4)))
+		default:
+			// Asking the node is most of the work, and while all is well every other second will do.
+			if sleep(ctx, time.Second); r.allWell() {
+				sleep(ctx, time.Second)
+			}
 		}
 	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+func (r *runner) allWell() bool {
+	for _, hc := range r.report.HCs {
+		games := r.hcs[hc.Name].games
+		if hc.State != supervisor.Running || hc.Reason != "" || len(games) != 1 || !alive(games[0].Process) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *runner) ask(ctx context.Context) supervisor.Facts {

@@ -1,13 +1,13 @@
 package host
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,12 +30,39 @@ func Session() error { return nil }
 // DropConsole lets a supervisor that the system has started run without a window.
 func DropConsole() {}
 
+// ReleaseProgram unmaps the pages of hcd's own file, most of which only its start has needed. The others come back by themselves.
+func ReleaseProgram() {
+	smaps, _ := os.ReadFile("/proc/self/smaps")
+	for _, match := range unchangedMapping.FindAllSubmatch(smaps, -1) {
+		from, _ := strconv.ParseUint(string(match[1]), 16, 64)
+		to, _ := strconv.ParseUint(string(match[2]), 16, 64)
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, uintptr(from), uintptr(to-from), unix.MADV_DONTNEED)
+	}
+}
+
+// unchangedMapping matches a read-only mapping of a file in which no page differs from that file.
+var unchangedMapping = regexp.MustCompile(`(?m)^([0-9a-f]+)-([0-9a-f]+) r-.p .* /.*\n(?:[A-Z]\w*: .*\n)*?Anonymous: +0 kB`)
+
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+// readProc returns "" for a process that has gone. It makes a third of the system calls of os.ReadFile, which counts in a scan.
+func readProc(pid int, name string) (text string) {
+	file, err := unix.Open(procPath(pid, name), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer unix.Close(file)
+	for buffer := make([]byte, 4096); ; {
+		size, _ := unix.Read(file, buffer)
+		if text += string(buffer[:max(0, size)]); size < len(buffer) {
+			return text
+		}
+	}
+}
 
 // readList reads a file of /proc whose items end in a zero.
 func readList(pid int, name string) []string {
-	data, _ := os.ReadFile(procPath(pid, name))
-	return strings.Split(strings.TrimRight(string(data), "\x00"), "\x00")
+	return strings.Split(strings.TrimRight(readProc(pid, name), "\x00"), "\x00")
 }
 
 func list(wanted func(program string) bool) (games []Game, err error) {
@@ -74,15 +101,15 @@ func uptime() time.Duration {
 
 // readStat gives a start time in ticks since the boot, which no change of the clock can move.
 func readStat(pid int) (command string, born uint64, running bool) {
-	data, _ := os.ReadFile(procPath(pid, "stat"))
-	open, shut := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
-	fields := strings.Fields(string(data[shut+1:]))
+	stat := readProc(pid, "stat")
+	open, shut := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	fields := strings.Fields(stat[shut+1:])
 	const state, startTime = 0, 19
 	if open < 0 || len(fields) <= startTime {
 		return "", 0, false
 	}
 	born, _ = strconv.ParseUint(fields[startTime], 10, 64)
-	return string(data[open+1 : shut]), born, fields[state] != "Z" && fields[state] != "X"
+	return stat[open+1 : shut], born, fields[state] != "Z" && fields[state] != "X"
 }
 
 func alive(process supervisor.Process) bool {

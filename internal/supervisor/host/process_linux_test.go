@@ -32,8 +32,8 @@ func startScript(t *testing.T) (supervisor.HC, Game) {
 
 func TestAProcessWithAReusedIDIsNotEnded(t *testing.T) {
 	_, game := startScript(t)
-	earlier := supervisor.Process{PID: game.PID, Born: game.Born - 1}
-	if alive(earlier) || end(earlier) != nil || tune(earlier, nil, "idle") != nil || describe(game).Priority == "idle" || !alive(game.Process) {
+	earlier, priority := supervisor.Process{PID: game.PID, Born: game.Born - 1}, describe(game).Priority
+	if alive(earlier) || end(earlier) != nil || tune(earlier, nil, "idle") != nil || describe(game).Priority != priority || !alive(game.Process) {
 		t.Fatal("the process was taken for an earlier one of its id")
 	}
 	if err := end(game.Process); err != nil {
