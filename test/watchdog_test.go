@@ -135,3 +135,52 @@ func TestWatchdogSettingsComeFromTheFile(t *testing.T) {
 	}
 	refusesToStart(t, newNode(t, "watchdog: {tick: 0s}", "alpha"), "watchdog.tick")
 }
+
+func TestTheServersNodeGivesEveryPlayerTheSameOrders(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, "", "alpha").Start()
+	game := testkit.Dial(t, n.Bridge)
+	for i, c := range watchcase.All() {
+		var got watchcase.Transcript
+		c.Play(func(time float64, pressed bool) float64 {
+			request := strings.Replace(c.Request(time, pressed), c.Name, "the same for all", 1)
+			reply, err := literal.Parse(game.Call(fmt.Sprintf(`["for-player",%d,"Player %d",%s]`, 10+i, i, request)))
+			if err != nil || reply[0] != "ok" {
+				t.Fatalf("%s: %v, %v", c.Name, reply, err)
+			}
+			return got.Record(time, reply)
+		})
+		if err := c.Check(got); err != nil {
+			t.Errorf("%s: %v", c.Name, err)
+		}
+	}
+	if shown := n.Must("watchdog"); strings.Count("\n"+shown, "\nPlayer Player ") != len(watchcase.All()) || !strings.Contains(shown, "Player 3 (owner 13), as of") {
+		t.Errorf("not every player is shown:\n%s", shown)
+	}
+	for _, request := range []string{`["roster","m2",[]]`, `["for-player",4,"",["ping"]]`, `["watch"]`, `[]`, `[[]]`, `"watch"`, `<null>`} {
+		if reply := game.Call(`["for-player",9,"Ann",` + request + `]`); !strings.HasPrefix(reply, `["error","arguments",`) {
+			t.Errorf("a player's %s got %s", request, reply)
+		}
+	}
+}
+
+func TestASessionPastTheLimitIsRefusedAloud(t *testing.T) {
+	t.Parallel()
+	n := startClient(t, "watchdog: {max_sessions: 1}")
+	watchSquad(t, n, 0, 50)
+	if reply := testkit.Dial(t, n.Bridge).Call(`["watch","s2",0,false,` + squad + `]`); !strings.HasPrefix(reply, `["error","limit",`) || !strings.Contains(reply, "watchdog.max_sessions") {
+		t.Errorf("a second session got %s", reply)
+	}
+	prints(t, n, "watchdog", `refused for lack of room: 1\.`, `^truck .* has stood for 15 s`)
+}
+
+func TestTheCommandsToLeaveAloneAreWrittenInEitherWay(t *testing.T) {
+	t.Parallel()
+	for _, list := range []string{"attack, Move", "[ATTACK, MOVE]", "\n    - ATTACK\n    - MOVE"} {
+		n := startClient(t, "watchdog:\n  leave_alone: "+list)
+		if orders := watchSquad(t, n, 0, 95).Orders; len(orders) > 0 {
+			t.Errorf("with %q, the orders are %v", list, orders)
+		}
+		prints(t, n, "watchdog", `^truck .* in watchdog.leave_alone: MOVE$`, `^sentry .* STOP order$`)
+	}
+}

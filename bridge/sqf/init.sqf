@@ -8,6 +8,7 @@ if (!hcd_isHC) then {hcd_on_over = {missionNamespace getVariable ["WFBE_GameOver
 if (isServer || hcd_isHC) then {call compile preprocessFileLineNumbers "hcd\wasp\common.sqf"};
 if (isServer) then {call compile preprocessFileLineNumbers "hcd\wasp\server.sqf"};
 if (hcd_isHC) then {call compile preprocessFileLineNumbers "hcd\wasp\hc.sqf"};
+if (isServer || hcd_isHC) then {call compile preprocessFileLineNumbers "hcd\wasp\groups.sqf"};
 if (hcd_isPlayer) then {call compile preprocessFileLineNumbers "hcd\wasp\player.sqf"};
 
 call hcd_fnc_start;

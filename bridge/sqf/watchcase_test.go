@@ -1,6 +1,7 @@
 package sqf_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +21,44 @@ func TestWatchdogCasesThroughThePlayersScripts(t *testing.T) {
 			}
 		})
 	}
+}
+
+var allCases = flag.Bool("all-cases", false, "play the long watchdog cases by way of the server too, and each at three latencies")
+
+// A message takes a frame at the least, so even with no latency the orders come a little late.
+func TestWatchdogCasesByWayOfTheServer(t *testing.T) {
+	t.Parallel()
+	d, files := startDaemon(t), mission(t)
+	for i, c := range watchcase.All() {
+		for _, eachWay := range []float64{0, 0.15, 0.3} {
+			if !*allCases && (eachWay != 0.3 || c.Until > 110) {
+				continue
+			}
+			t.Run(fmt.Sprint(c.Name, "/", eachWay), func(t *testing.T) {
+				s := stage(newGame(t, d, files, uint64(i)), c)
+				s.player.Extension = nil
+				s.join(sqftest.Server, 2, nil)
+				s.OnSend = func(*sqftest.Machine, int, string, any) (float64, bool) { return eachWay, false }
+				got := s.playByWayOfTheServer()
+				// The last order of phase 2 has waited for three round trips.
+				if err := withoutOrdersForTheDead(c, 2*eachWay).CheckOrders(got, 6*(eachWay+sqftest.Frame.Seconds())); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+}
+
+// withoutOrdersForTheDead leaves out the orders for a unit that dies while they are on their way.
+func withoutOrdersForTheDead(c watchcase.Case, roundTrip float64) watchcase.Case {
+	c.Orders = maps.Clone(c.Orders)
+	for id, orders := range c.Orders {
+		c.Orders[id] = slices.DeleteFunc(slices.Clone(orders), func(order watchcase.Event) bool {
+			_, units := c.At(order.Time + roundTrip)
+			return slices.ContainsFunc(units, func(u watchcase.Unit) bool { return u.ID == id && !u.Alive })
+		})
+	}
+	return c
 }
 
 // scene is a case's world, built of the mock engine's objects.
@@ -76,13 +115,25 @@ func (s *scene) set(time float64) {
 	}
 }
 
-// play returns the orders that the engine got, and the notices as the player and the audit saw them.
-func (s *scene) play() (got watchcase.Transcript) {
-	// The case's clock starts at the first call.
+// A case's clock starts at the first call.
+func (s *scene) play() watchcase.Transcript {
 	for calls := record(s.player, `["watch"`); len(*calls) == 0; {
 		s.Run(sqftest.Frame.Seconds())
 	}
-	start := s.Time()
+	return s.playFrom(s.Time())
+}
+
+// A player with no AI makes no call.
+func (s *scene) playByWayOfTheServer() watchcase.Transcript {
+	for s.Time() < 3 && s.player.Call(`isNil "hcd_ask"`) == true {
+		s.Run(sqftest.Frame.Seconds())
+	}
+	s.Until += 2 // for the orders that are on their way
+	return s.playFrom(s.Time())
+}
+
+// playFrom returns the orders that the engine got, and the notices as the player and the audit saw them.
+func (s *scene) playFrom(start float64) (got watchcase.Transcript) {
 	now := func() float64 { return s.Time() - start + 1e-6 }
 
 	s.OnOrder = func(unit *sqftest.Object, command string, argument any) {

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// staleAfter is four missed surveys. After it, nothing is known of a machine's groups.
-	staleAfter  = time.Minute
+	// staleAfter allows for a server with no groups, which surveys once a minute. After it, nothing is known of a machine's groups.
+	staleAfter  = 75 * time.Second
 	maxMachines = 256
 	serverOwner = 2
 )

@@ -30,7 +30,17 @@ if (hcd_isHC) then {
 	call compile preprocessFileLineNumbers "hcd\core\hc.sqf";
 	call compile preprocessFileLineNumbers "hcd\core\work.sqf";
 };
+call compile preprocessFileLineNumbers "hcd\core\orders.sqf";
+if (isServer || hcd_isHC) then {
+	call compile preprocessFileLineNumbers "hcd\core\survey.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\unstick.sqf";
+};
+if (isServer) then {
+	call compile preprocessFileLineNumbers "hcd\core\map.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\relay.sqf";
+};
 if (hcd_isPlayer) then {
-	call compile preprocessFileLineNumbers "hcd\core\orders.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\squad.sqf";
+	call compile preprocessFileLineNumbers "hcd\core\ask.sqf";
 	call compile preprocessFileLineNumbers "hcd\core\player.sqf";
 };

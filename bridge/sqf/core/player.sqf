@@ -8,7 +8,8 @@ hcd_on_action = {"hcd is not running on this computer." call hcd_say};
 hcd_on_recovered = {format ["%1 is moving again.", _this] call hcd_say};
 hcd_on_pass = {};
 
-// "hcd" or "mission": whose watchdog runs. Neither does until hcd has had its chance to answer.
+// Whose watchdog runs: "hcd" for the node on this machine, "server" for the server's
+// node, or "mission". None does until the first has had its chance to answer.
 hcd_watcher = "";
 hcd_session = call hcd_unique;
 hcd_watchDue = 0;
@@ -32,26 +33,54 @@ hcd_notice = {
 	};
 };
 
-// Takes the error. One call may fail on a busy machine, so this waits for more,
-// though not for long while a unit or the player is waiting.
-hcd_onSilence = {
-	// Most players have no extension, and each call has the game search its disk for one.
-	if (hcd_watcher == "mission") exitWith {hcd_watchDue = diag_tickTime + (if (hcd_extension == "") then {300} else {10})};
-	if (hcd_silentSince < 0) then {hcd_silentSince = diag_tickTime};
-	hcd_watchDue = diag_tickTime + 0.2;
-	if (diag_tickTime - hcd_silentSince < (if (count hcd_held > 0 || hcd_pressed || hcd_watcher == "") then {0.75} else {5})) exitWith {};
-
+// Takes the cause.
+hcd_handBack = {
 	1e10 call hcd_release;
 	// A new session, so that hcd does not go on with a recovery that is finished.
 	hcd_session = call hcd_unique;
 	hcd_watcher = "mission";
-	("the mission's watchdog runs: " + (_this select 2)) call hcd_fnc_log;
+	("the mission's watchdog runs: " + _this) call hcd_fnc_log;
 	call hcd_on_handBack;
 	if (hcd_pressed) then {hcd_pressed = false; "recover" call hcd_on_action};
 };
 
+// [the new watcher, what to log] call hcd_takeOver
+hcd_takeOver = {
+	1e10 call hcd_release;
+	call hcd_on_takeOver;
+	hcd_watcher = _this select 0;
+	(_this select 1) call hcd_fnc_log;
+};
+
+// Takes the error. One call may fail on a busy machine, so this waits for more,
+// though not for long while a unit or the player is waiting.
+hcd_onSilence = {
+	// Most players have no extension, and each call has the game search its disk for one.
+	if (hcd_watcher in ["server", "mission"]) exitWith {hcd_watchDue = diag_tickTime + (if (hcd_extension == "") then {300} else {10})};
+	if (hcd_silentSince < 0) then {hcd_silentSince = diag_tickTime};
+	hcd_watchDue = diag_tickTime + 0.2;
+	if (diag_tickTime - hcd_silentSince < (if (count hcd_held > 0 || hcd_pressed || hcd_watcher == "") then {0.75} else {5})) exitWith {};
+
+	(_this select 2) call hcd_handBack;
+	call hcd_startAsking;
+};
+
+// [a watch call's reply, when the call began] call hcd_obey
+hcd_obey = {
+	private ["_reply", "_began", "_command", "_argument"];
+	_reply = _this select 0;
+	_began = _this select 1;
+	{
+		_command = _x select 0;
+		_argument = _x select 1;
+		{[_x call hcd_unitWithId, _command, _argument] call hcd_order} forEach (_x select 2);
+	} forEach (_reply select 2);
+	{[_x select 0, _x select 1, diag_tickTime - _began] call hcd_notice} forEach (_reply select 3);
+};
+
+// Calls the node on this machine, which is preferred to the server's.
 hcd_watch = {
-	private ["_began", "_reply", "_command", "_argument"];
+	private ["_began", "_reply"];
 	_began = diag_tickTime;
 	hcd_watchDue = _began + 0.5;
 	_reply = (["watch", hcd_session, time, hcd_pressed] + call hcd_sense) call hcd_call;
@@ -60,49 +89,49 @@ hcd_watch = {
 	hcd_silentSince = -1;
 	hcd_pressed = false;
 	if (hcd_watcher != "hcd") then {
-		call hcd_on_takeOver;
-		hcd_watcher = "hcd";
-		"hcd's watchdog runs" call hcd_fnc_log;
+		call hcd_stopAsking;
+		["hcd", "hcd's watchdog runs"] call hcd_takeOver;
 	};
-	{
-		_command = _x select 0;
-		_argument = _x select 1;
-		{[_x call hcd_unitWithId, _command, _argument] call hcd_order} forEach (_x select 2);
-	} forEach (_reply select 2);
-
-	// A daemon that was restarted answers, but knows nothing of the held units.
-	diag_tickTime call hcd_release;
+	[_reply, _began] call hcd_obey;
 	// Asking often while a unit is held notices silence in time. The 5 ms keep rounding from costing a frame.
 	hcd_watchDue = _began - 0.005 + ((_reply select 1) min (if (count hcd_held > 0) then {0.5} else {60}));
-	{[_x select 0, _x select 1, diag_tickTime - _began] call hcd_notice} forEach (_reply select 3);
 };
 
-hcd_playerJob = {if (hcd_running && diag_tickTime >= hcd_watchDue) then hcd_watch};
+hcd_playerJob = {
+	if (!hcd_running) exitWith {};
+	if (diag_tickTime >= hcd_watchDue) then hcd_watch;
+	if (diag_tickTime >= hcd_askDue) then hcd_askJob;
+	// A reply may never come, and a daemon that was restarted knows nothing of the held units.
+	if (count hcd_held > 0) then {diag_tickTime call hcd_release};
+};
 
+// Takes the index of the first line wanted.
 hcd_diagnose = {
-	private ["_seen", "_from", "_reply"];
-	_seen = call hcd_sense;
-	_from = 0;
-	_reply = [];
-	while {
-		_reply = (["diagnose", hcd_session, time] + _seen + [_from]) call hcd_call;
-		if (_reply select 0 == "ok") then {
-			{
-				((if (_x select 0 == "") then {""} else {format ["%1: ", (_x select 0) call hcd_unitWithId]}) + (_x select 1)) call hcd_fnc_log;
-			} forEach (_reply select 1);
-		};
-		_reply select 0 == "ok" && {_reply select 2 > _from}
-	} do {_from = _reply select 2};
+	private "_request";
+	_request = ["diagnose", hcd_session, time] + (call hcd_sense) + [_this];
+	if (hcd_watcher == "server") exitWith {[-1 - _this, _request] call hcd_sendAsk};
+	[_request call hcd_call, _this] call hcd_onDiagnosis;
+};
+
+// [reply, the index that was asked for] call hcd_onDiagnosis
+hcd_onDiagnosis = {
+	private "_reply";
+	_reply = _this select 0;
 	if (_reply select 0 != "ok") exitWith {"diagnose" call hcd_on_action};
+	{
+		((if (_x select 0 == "") then {""} else {format ["%1: ", (_x select 0) call hcd_unitWithId]}) + (_x select 1)) call hcd_fnc_log;
+	} forEach (_reply select 1);
+	if (_reply select 2 > _this select 1) exitWith {(_reply select 2) call hcd_diagnose};
 	format ["The diagnosis of %1 AI is in the game's log (RPT).", count hcd_units] call hcd_say;
 };
 
 // Takes "recover" or "diagnose".
 hcd_act = {
 	if (hcd_watcher == "mission" || !hcd_running) exitWith {_this call hcd_on_action};
-	if (_this == "diagnose") exitWith hcd_diagnose;
+	if (hcd_watcher == "server" && {!call hcd_hasAI}) exitWith {["no-units", ""] call hcd_notice};
+	if (_this == "diagnose") exitWith {0 call hcd_diagnose};
 	hcd_pressed = true;
-	call hcd_watch;
+	call (if (hcd_watcher == "server") then {hcd_askNow} else {hcd_watch});
 };
 
 // [unit, "recover" or "diagnose"] call hcd_fnc_addAction: adds that action and returns its id.
@@ -120,11 +149,12 @@ hcd_fnc_addAction = {
 };
 
 hcd_playerStart = {
+	"hcd_answer" addPublicVariableEventHandler hcd_onAnswer;
 	// A recovery's pauses are shorter than the timer's half second. The
 	// timer must not come between a call and its orders.
 	[] spawn {
 		while {hcd_running} do {
-			waitUntil {diag_tickTime >= hcd_watchDue || !hcd_running};
+			waitUntil {diag_tickTime >= (hcd_watchDue min hcd_askDue) || !hcd_running};
 			hcd_playerJob call hcd_unpaused;
 		};
 	};

@@ -1,0 +1,125 @@
+// The server and each HC: runs phases 1 and 2 of recovery on a stuck group's leader or driver.
+// hcd says when; the phases run here, so that no lost message can leave one half done.
+
+// group call hcd_on_missionRecovers: whether the mission has a recovery of its own for that group.
+hcd_on_missionRecovers = {false};
+
+hcd_guardsHolds = false;
+
+// [names of groups, settings] call hcd_unstickAll, or [] for none.
+hcd_unstickAll = {
+	private ["_names", "_settings", "_x"];
+	if (count _this == 0) exitWith {};
+	_names = _this select 0;
+	_settings = _this select 1;
+	// If the scheduler stalls in mid-recovery, the timer frees the unit.
+	if (!hcd_guardsHolds) then {
+		hcd_guardsHolds = true;
+		hcd_roleJobs = hcd_roleJobs + [{diag_tickTime call hcd_release}];
+		hcd_jobs = hcd_jobs + [{diag_tickTime call hcd_release}];
+		hcd_stops = hcd_stops + [{1e10 call hcd_release}];
+	};
+	{
+		if (!isNull _x && {(_x call hcd_nameOf) in _names} && {isNil {_x getVariable "hcd_unsticking"}}) then {
+			_x setVariable ["hcd_unsticking", true];
+			[_x, _settings, _x call hcd_nameOf] spawn {
+				format ["recovery of group %1: %2", _this select 2, call hcd_unstick] call hcd_fnc_log;
+				(_this select 0) setVariable ["hcd_unsticking", nil];
+			};
+		};
+	} forEach hcd_censusGroups;
+};
+
+// The functions below read the locals of hcd_unstick.
+
+// Returns why the unit must be left alone, or "".
+hcd_unstickGate = {
+	private "_x";
+	switch (true) do {
+		case (!hcd_running): {"the match is over"};
+		case (!alive _unit || !(_unit in units _group) || driver vehicle _unit != _unit): {"no one of the group is at the wheel"};
+		case (!local _unit || !local vehicle _unit): {"it is not local"};
+		case ({isPlayer _x} count (units _group + crew vehicle _unit) > 0): {"a player is with it"};
+		case ({_x call hcd_isFighting} count units _group > 0): {"it is fighting"};
+		case (!canMove vehicle _unit): {"it cannot move"};
+		case (currentCommand _unit == "STOP"): {"it is under a STOP order"};
+		case (_group call hcd_on_missionRecovers): {"the mission recovers it"};
+		default {""};
+	}
+};
+
+// Takes [[command, argument], ...].
+hcd_unstickOrders = {
+	private "_x";
+	{([_unit] + _x) call hcd_order} forEach _this;
+};
+
+// Ends the recovery, and returns true, if the unit must be left alone.
+hcd_unstickLeft = {
+	_outcome = call hcd_unstickGate;
+	if (_outcome != "") then {_outcome = "left alone: " + _outcome};
+	_outcome != ""
+};
+
+// Takes the phase. Ends the recovery, and returns true, if the unit has moved, has a new order, or must be left alone.
+hcd_unstickCheck = {
+	private "_now";
+	if (alive _unit && {round (getPosATL _unit distance _start) >= _settings select 5}) exitWith {_outcome = format ["recovered in phase %1", _this]; true};
+	if (call hcd_unstickLeft) exitWith {true};
+	_now = leader _group call hcd_destinationOf;
+	if (_now call hcd_isPosition && {_now distance _destination > _settings select 6}) then {_outcome = "left alone: it has a new order"};
+	_outcome != ""
+};
+
+// Ends the recovery, and returns true, if a step came so late that the timer has freed the unit.
+hcd_unstickLate = {
+	if (!(_unit in hcd_held)) then {_outcome = "left alone: the scheduler was too late"};
+	_outcome != ""
+};
+
+// Each step but the last is followed by the pause at its index in the settings.
+hcd_unstickSteps = [{
+	if (call hcd_unstickLeft) exitWith {};
+	_start = getPosATL _unit;
+	_destination = leader _group call hcd_destinationOf;
+	if (!(_destination call hcd_isPosition)) exitWith {_outcome = "left alone: it has no destination"};
+	[
+		["enableAI", "MOVE"], ["enableAI", "ANIM"], ["enableAI", "TARGET"], ["enableAI", "AUTOTARGET"],
+		["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]
+	] call hcd_unstickOrders;
+}, {
+	if (call hcd_unstickLate) exitWith {};
+	[["enableAI", "FSM"]] call hcd_unstickOrders;
+	if (!call hcd_unstickLeft) then {[["doMove", _destination]] call hcd_unstickOrders};
+}, {
+	if (!(1 call hcd_unstickCheck)) then {[["doStop", ""]] call hcd_unstickOrders};
+}, {
+	// Nothing comes between the recovery's own doStop and its doMove.
+	if (call hcd_unstickLate) exitWith {};
+	[["enableAI", "MOVE"], ["enableAI", "ANIM"], ["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]] call hcd_unstickOrders;
+}, {
+	private "_shifted";
+	if (call hcd_unstickLate) exitWith {};
+	_shifted = +_destination;
+	for "_axis" from 0 to 1 do {_shifted set [_axis, (_shifted select _axis) + (random 2 - 1) * (_settings select 7)]};
+	[["enableAI", "FSM"], ["doMove", if (_shifted call hcd_isPosition) then {_shifted} else {_destination}]] call hcd_unstickOrders;
+}, {
+	if (!(2 call hcd_unstickCheck)) then {_outcome = "failed"};
+}];
+
+// [group, the reply to the phases call] call hcd_unstick: returns the outcome in words.
+hcd_unstick = {
+	private ["_group", "_settings", "_unit", "_start", "_destination", "_outcome", "_step"];
+	_group = _this select 0;
+	_settings = _this select 1;
+	_unit = driver vehicle leader _group;
+	_start = [];
+	_destination = [];
+	_outcome = "";
+	_step = 0;
+	while {(hcd_unstickSteps select _step) call hcd_unpaused; _outcome == ""} do {
+		sleep (_settings select _step);
+		_step = _step + 1;
+	};
+	_outcome
+};

@@ -1,0 +1,247 @@
+package sqf_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"hcd/bridge/sqf/internal/sqftest"
+	"hcd/internal/config"
+	"hcd/internal/stuck"
+	"hcd/registry"
+)
+
+func recovering(s *config.Config) { s.Watchdog.Groups.Recover = true }
+
+// convoy is a group whose commander and driver sit in a truck that never moves.
+type convoy struct {
+	group                    *sqftest.Group
+	commander, driver, truck *sqftest.Object
+}
+
+func (m *match) wedge(name string, owner int) convoy {
+	c := convoy{group: m.NewGroup("EAST"), truck: &sqftest.Object{Name: "truck", Class: "Ural", Owner: owner}}
+	man := func(name string) *sqftest.Object {
+		return c.group.Add(&sqftest.Object{
+			Name: name, Owner: owner, Vehicle: c.truck, Command: "MOVE", Position: [3]float64{1230, 1540}, Destination: []any{5000, 1000, 0},
+		})
+	}
+	c.commander, c.driver = man(name+"'s commander"), man(name)
+	c.truck.Driver = c.driver
+	return c
+}
+
+// orders returns each unit's orders from now on. The game shows our own doStop as a STOP.
+func (m *match) orders() map[string][]string {
+	orders := map[string][]string{}
+	m.OnOrder = func(unit *sqftest.Object, command string, argument any) {
+		if text, isText := argument.(string); isText {
+			command += " " + text
+		}
+		orders[unit.Name] = append(orders[unit.Name], command)
+		if now, changes := map[string]string{"doStop": "STOP", "doMove": "MOVE"}[command]; changes {
+			unit.Command = now
+		}
+	}
+	return orders
+}
+
+func (m *match) runUntil(what string, happened func() bool) {
+	m.t.Helper()
+	for deadline := m.Time() + 200; !happened(); m.Run(0.05) {
+		if m.Time() > deadline {
+			m.t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
+
+func (m *match) stuckReport() stuck.Report {
+	report, err := m.daemon.Stuck.Report("")
+	if err != nil {
+		m.t.Fatal(err)
+	}
+	return report
+}
+
+// newWedgedMatch has a convoy on the server, one on HC-1, and one on HC-2, which has no node.
+func newWedgedMatch(t *testing.T, d *daemon) *match {
+	m := newMatch(t, d, mission(t), 1, 2)
+	m.hcs[1].Extension = nil
+	for _, owner := range []int{2, 4, 5} {
+		m.wedge(fmt.Sprint("driver ", owner), owner)
+	}
+	return m
+}
+
+func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
+	t.Parallel()
+	m := newWedgedMatch(t, startDaemon(t))
+	m.wedge("fighter", 4).commander.Behaviour = "COMBAT"
+	m.wedge("parked", 5).commander.Destination = nil
+	m.wedge("a player's", 4).commander.Human = true
+	orders, relayed := m.orders(), sent(m.game, "hcd_hcSurvey")
+	m.Run(120)
+
+	r := m.stuckReport()
+	var got []string
+	for _, g := range r.Stuck {
+		got = append(got, fmt.Sprint(g.Machine, " ", g.Vehicle, " ", g.Grid, " ", g.Near()))
+	}
+	slices.Sort(got)
+	const where = " Ural 012138 50 m from Millbrook"
+	if !slices.Equal(got, []string{"HC-1" + where, "HC-2" + where, "server" + where}) || r.Groups != 5 || len(r.Unwatched) > 0 {
+		t.Errorf("%q of %d groups; unwatched: %q", got, r.Groups, r.Unwatched)
+	}
+	if fmt.Sprint(r.Towns) != "[{Port Royal [6700 2500]} {Millbrook [1200 1500]}]" || len(r.Spots) != 1 || r.Name == "" {
+		t.Errorf("the world is %+v", r.Chart)
+	}
+	if m.Run(60); len(orders) > 0 || relayed[2] < 12 || relayed[2] > 14 {
+		t.Errorf("in three minutes, %d surveys went through the server, and the orders were %q", relayed[2], orders)
+	}
+}
+
+var (
+	phase1 = []string{"enableAI MOVE", "enableAI ANIM", "enableAI TARGET", "enableAI AUTOTARGET", "setUnitPos AUTO", "doWatch", "disableAI FSM", "enableAI FSM", "doMove"}
+	phase2 = []string{"doStop", "enableAI MOVE", "enableAI ANIM", "setUnitPos AUTO", "doWatch", "disableAI FSM", "enableAI FSM", "doMove"}
+)
+
+func TestAGroupsDriverGetsBothPhasesOnceInEachCooldown(t *testing.T) {
+	t.Parallel()
+	m := newWedgedMatch(t, startDaemon(t, recovering))
+	orders := m.orders()
+	for round, seconds := range []float64{190, 120} {
+		m.Run(seconds)
+		for _, driver := range []string{"driver 2", "driver 4", "driver 5"} {
+			if want := slices.Repeat(slices.Concat(phase1, phase2), round+1); !slices.Equal(orders[driver], want) || len(orders) != 3 {
+				t.Fatalf("at %v s, the orders are %q", m.Time(), orders)
+			}
+		}
+	}
+	wantLogged(t, m.hcs[1], 2, ": failed")
+}
+
+func TestRecoveryLeavesSomeGroupsAlone(t *testing.T) {
+	t.Parallel()
+	m := newMatch(t, startDaemon(t, recovering), mission(t), 1, 1)
+	hc, logic := m.hcs[0], &sqftest.Object{Name: "logic"}
+	hc.Call(`standin_logic = _this select 0; WFBE_CO_FNC_GetSideLogic = {standin_logic}`, logic)
+	mark := func(name string) func(convoy) {
+		return func(c convoy) { hc.Call(`(_this select 0) setVariable [_this select 1, true]`, c.group, name) }
+	}
+	reasons := map[string][]func(convoy){
+		"it is fighting":                      {func(c convoy) { c.driver.Behaviour = "COMBAT" }, func(c convoy) { c.driver.Command = "ATTACK" }},
+		"it cannot move":                      {func(c convoy) { c.truck.Immobile = true }},
+		"it is under a STOP order":            {func(c convoy) { c.driver.Command = "STOP" }},
+		"it is not local":                     {func(c convoy) { c.truck.Owner = 2 }},
+		"a player is with it":                 {func(c convoy) { c.driver.Human = true }},
+		"no one of the group is at the wheel": {func(c convoy) { c.truck.Driver = nil }, func(c convoy) { m.NewGroup("EAST").Add(c.driver).Destination = nil }},
+		"the mission recovers it": {
+			mark("wfbe_aicom_hc"), mark("WFBE_SidePatrol"), mark("wfbe_usv_flotilla"),
+			func(c convoy) { hc.Call(`(_this select 0) setVariable ["wfbe_aicom_supply", true]`, c.truck) },
+			func(c convoy) { hc.Call(`standin_logic setVariable ["wfbe_hq", _this select 0]`, c.truck) },
+			func(c convoy) { hc.Call(`standin_logic setVariable ["wfbe_teams", _this]`, c.group) },
+		},
+	}
+	for reason, changes := range reasons {
+		for _, change := range changes {
+			change(m.wedge(reason, 4))
+		}
+	}
+	orders := m.orders()
+	if m.Run(130); len(orders) > 0 {
+		t.Errorf("the orders are %q", orders)
+	}
+	for reason, changes := range reasons {
+		wantLogged(t, hc, len(changes), "left alone: "+reason)
+	}
+}
+
+func TestWhatHappensInAGroupsRecovery(t *testing.T) {
+	t.Parallel()
+	freed := []string{"enableAI FSM", "doMove"}
+	for name, c := range map[string]struct {
+		after   int // orders
+		change  func(*match, convoy)
+		want    []string
+		outcome string
+	}{
+		"it moves":            {9, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, nil, "recovered in phase 1"},
+		"it moves later":      {17, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, nil, "recovered in phase 2"},
+		"a fight begins":      {7, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, freed[:1], "left alone: it is fighting"},
+		"one begins later":    {10, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, phase2[1:], "left alone: it is fighting"},
+		"a new order comes":   {9, func(_ *match, c convoy) { c.commander.Destination = []any{5000, 1030, 0} }, nil, "left alone: it has a new order"},
+		"the group is gone":   {10, func(m *match, c convoy) { m.DeleteGroup(c.group) }, nil, "left alone"},
+		"the scheduler halts": {15, func(m *match, _ convoy) { m.hcs[0].Budget = 0 }, freed, ""},
+		"the match ends":      {10, func(m *match, _ convoy) { m.hcs[0].Call(`call hcd_stop`) }, freed, "left alone"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newMatch(t, startDaemon(t, recovering, func(s *config.Config) { s.Watchdog.Groups.StuckTime /= 9 }), mission(t), 1, 1)
+			truck, orders := m.wedge("driver", 4), m.orders()
+			m.runUntil("recovery gets that far", func() bool { return len(orders["driver"]) >= c.after })
+			c.change(m, truck)
+			if m.Run(12); !slices.Equal(orders["driver"][c.after:], c.want) {
+				t.Errorf("the orders are %q", orders["driver"][c.after:])
+			}
+			if outcomes := strings.Join(logged(m.hcs[0], "recovery of group"), "\n"); !strings.Contains(outcomes, c.outcome) {
+				t.Errorf("the outcome is %q", outcomes)
+			}
+		})
+	}
+}
+
+func TestNoGroupIsRecoveredInObserveModeOrAtAPlayersWord(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t, recovering)
+	d.change(registry.Change{Action: registry.ActionMode, Mode: "observe"})
+	m := newWedgedMatch(t, d)
+	player, orders := m.join(sqftest.Player, 9, m.human("WEST", "HC-2", 9)), m.orders()
+	m.Run(125)
+	name := m.hcs[1].Call(`(hcd_censusGroups select 0) call hcd_nameOf`)
+	player.Call(`
+		hcd_hcOrders = ["", [[_this select 1], [1, 1, 1, 1, 1, 1, 1, 1]]]; 5 publicVariableClient "hcd_hcOrders";
+		hcd_hcSurvey = [_this select 0, "", time, []]; publicVariableServer "hcd_hcSurvey"`, m.hcs[1].Unit, name)
+	if m.Run(0.5); len(orders) > 0 || len(m.stuckReport().Stuck) != 3 {
+		t.Errorf("the orders are %q, and %d groups are stuck", orders, len(m.stuckReport().Stuck))
+	}
+}
+
+func TestASurveyIsSpreadOverFrames(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 1)
+	hc := m.hcs[0]
+	for i := range 144 {
+		m.wedge(fmt.Sprint(i), 4)
+	}
+	m.Run(2)
+	hc.Budget, hc.NoTriggers = 1e6, true // only the survey runs, and nothing but itself holds it back
+	surveys, most := record(hc, `["survey"`), 0
+	hc.Call(`call hcd_startSurvey`)
+	for range 20 {
+		before := hc.Commands
+		m.Run(sqftest.Frame.Seconds())
+		most = max(most, hc.Commands-before)
+	}
+	if most > 700 || len(*surveys) != 1 || strings.Count((*surveys)[0], "Ural") != 144 {
+		t.Errorf("%d commands in one frame; surveys: %q", most, *surveys)
+	}
+}
+
+func TestADaemonThatKnowsNoSurveyIsSeldomAsked(t *testing.T) {
+	t.Parallel()
+	m := newWedgedMatch(t, startDaemon(t))
+	asked := 0
+	for _, machine := range []*sqftest.Machine{m.server, m.hcs[0]} {
+		intercept(machine, func(request string, ask func() string) string {
+			if !strings.HasPrefix(request, `["survey"`) && !strings.HasPrefix(request, `["map"`) {
+				return ask()
+			}
+			asked++
+			return `["error","unknown-call","there is no such call"]`
+		})
+	}
+	if m.Run(120); asked != 2 {
+		t.Errorf("%d calls in two minutes", asked)
+	}
+	m.wantFleet("HC-1 live", "HC-2 live")
+}
