@@ -33,6 +33,7 @@ type Traveller struct {
 	doing                 activity
 	until                 time.Duration
 	position, destination [2]float64
+	heading               [2]float64 // where its road leads, whatever its orders
 	wedge                 [2]float64 // where it is wedged, or will be
 }
 
@@ -80,6 +81,7 @@ func (t *Traffic) begin(g *Traveller, doing activity, least, most time.Duration)
 
 func (t *Traffic) drive(g *Traveller) {
 	g.destination = t.farFrom(g.position)
+	g.heading = g.destination
 	t.begin(g, driving, 30*time.Second, 2*time.Minute)
 }
 
@@ -91,8 +93,7 @@ func (t *Traffic) Step() {
 		if g.doing != wedged && apart(g.position, g.wedge) > 35 {
 			g.WedgedAt = 0
 		}
-		// A new order may come at any time, but on the road it could send a group back to where it stood.
-		if g.doing != driving && t.random.IntN(60) == 0 {
+		if t.random.IntN(60) == 0 { // a new order, whatever it is doing
 			g.destination = t.farFrom(g.position)
 		}
 		if t.now >= g.until {
@@ -109,9 +110,9 @@ func (t *Traffic) move(g *Traveller) {
 	}
 	switch g.doing {
 	case driving:
-		toward(g.destination, speed)
+		toward(g.heading, speed)
 	case crawling:
-		g.position[0] += crawl
+		toward(g.heading, crawl)
 	case nearingTrap:
 		if toward(g.wedge, speed); apart(g.position, g.wedge) < 1 {
 			t.wedgeHere(g)
