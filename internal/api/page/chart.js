@@ -1,134 +1,141 @@
 // @ts-check
 // A line chart of the agent's samples: one line for each HC, and one for the server.
 
+import { html, redraw, svg } from "./dom.js";
+import { card, empty, widthOf } from "./parts.js";
+import { byName, clock, day, isolated, minute, stretch, unknown } from "./words.js";
+
 /**
- * @typedef {{name: string, load: number, fps: number}} Reading
- * @typedef {{time: number, server: Reading | null, hcs: Reading[]}} Sample
- * @typedef {{label: string, colour: string, values: Map<number, number>}} Series values go by time
+ * @import { Sample, Samples } from "./types.js"
+ * @typedef {keyof typeof titles} Measure
+ * @typedef {{after: number, before: number, live?: boolean}} Span a live one ends now
+ * @typedef {{label: string, look: string, values: Map<number, number>}} Series values go by time
  */
 
-const colours = ["#3b7ddd", "#e8861a", "#26a269", "#c455c9", "#17a5b8", "#d9485f", "#9a9a1f", "#8268e0"];
-const serverColour = "#8a93a1";
-const height = 190, left = 34, right = 6, top = 8, bottom = 20;
-// The time axis starts at five minutes, and grows with the samples.
-const shortestSpan = 300;
+const titles = { load: "Load", fps: "Frames a second", units: "AI units", lag: "Script lag, in seconds", players: "Players" };
+const height = 180, left = 34, right = 8, top = 8, bottom = 20;
+const colours = 8; // As many as drawings.css has.
+const timeSteps = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080, 20160].map((minutes) => 60 * minutes);
 
-export class Chart {
-  /** @param {HTMLElement} box @param {"load" | "fps"} measure */
-  constructor(box, measure) {
-    this.box = box;
-    this.measure = measure;
-    /** @type {Sample[]} */
-    this.samples = [];
-    this.step = 1;
-    /** The pointer's x, or NaN while it is away. */
-    this.pointer = NaN;
-    box.addEventListener("pointermove", (event) => this.point(event.clientX - box.getBoundingClientRect().left));
-    box.addEventListener("pointerleave", () => this.point(NaN));
-    window.addEventListener("resize", () => this.draw());
+/** An HC keeps the colour that it got first. @type {Map<string, number>} */
+const colourOf = new Map();
+/** The time that all charts are being read at. @type {number | undefined} */
+let cursor;
+addEventListener("hashchange", () => { cursor = undefined; });
+
+/** @param {Measure} measure @param {Samples} history @param {Span} span */
+export function chart(measure, { samples, step }, span) {
+  const series = split(samples, measure), id = `${measure}-chart`;
+  if (series.length === 0) return card(titles[measure], empty(`No game has reported ${span.live ? "in the last hour" : "this in this time"}.`));
+  const width = widthOf(id);
+
+  // A finger cannot hover, so what it has touched stays until it touches something else.
+  /** @param {PointerEvent} event */
+  const onpointerleave = (event) => { if (event.pointerType === "mouse") point(undefined); };
+  const reach = Math.max(2.5 * step, cursor === undefined ? 0 : (span.before - span.after) / 100);
+  const wanted = cursor ?? (span.live ? span.before : undefined);
+  const time = wanted === undefined ? undefined : nearest(samples, wanted, reach) ?? wanted;
+  return card(titles[measure], html("div.chart", { id, onpointerleave },
+    width > 0 && plot(titles[measure], series, step, span, width, cursor === undefined ? undefined : time),
+    legend(series, span, time)));
+}
+
+/** @param {number | undefined} time */
+function point(time) {
+  cursor = time;
+  redraw();
+}
+
+addEventListener("pointerdown", ({ target }) => {
+  if (cursor !== undefined && target instanceof Element && !target.closest(".chart")) point(undefined);
+});
+
+/** The time of the nearest sample, if one is within reach. @param {Sample[]} samples @param {number} time @param {number} reach */
+function nearest(samples, time, reach) {
+  const best = samples.reduce((a, b) => Math.abs(a.time - time) < Math.abs(b.time - time) ? a : b).time;
+  return Math.abs(best - time) <= reach ? best : undefined;
+}
+
+/** @param {string} title @param {Series[]} series @param {number} step @param {Span} span @param {number} width @param {number} [marked] */
+function plot(title, series, step, { after, before }, width, marked) {
+  const highest = Math.max(4, ...series.map(({ values }) => Math.max(...values.values())));
+  const rise = roundUp(highest / 5), ceiling = Math.ceil(highest / rise) * rise;
+  const secondsPerPixel = (before - after) / (width - left - right);
+  const x = (/** @type {number} */ time) => left + (time - after) / secondsPerPixel;
+  const y = (/** @type {number} */ value) => top + (1 - value / ceiling) * (height - top - bottom);
+  /** @param {PointerEvent & {currentTarget: Element}} event */
+  const follow = ({ clientX, currentTarget }) =>
+    point(Math.max(after, Math.min(before, after + (clientX - currentTarget.getBoundingClientRect().left - left) * secondsPerPixel)));
+
+  /** A gap in the reports is a gap in the line, and h0 makes a lone sample a dot. @param {Series} series */
+  const line = ({ look, values }) => {
+    let last = -Infinity, d = "";
+    for (const [time, value] of values) {
+      d += `${time - last > 2.5 * step ? "M" : "L"}${x(time).toFixed(1)} ${y(value).toFixed(1)}h0`;
+      last = time;
+    }
+    return svg("path", { d, class: look });
+  };
+  return svg("svg", { height, role: "img", "aria-label": title, onpointerdown: follow, onpointermove: follow },
+    Array.from({ length: ceiling / rise + 1 }, (_, i) => [
+      svg("line", { x1: left, x2: width - right, y1: y(i * rise), y2: y(i * rise) }),
+      svg("text", { x: left - 6, y: y(i * rise) + 4, "text-anchor": "end" }, i * rise)]),
+    ticks(after, before - 12 * secondsPerPixel, 64 * secondsPerPixel).map((time) =>
+      svg("text", { x: x(time), y: height - 4, "text-anchor": "middle" }, minute(time) === "00:00" ? day(time) : minute(time))),
+    series.map(line),
+    marked !== undefined && svg("line", { class: "cursor", x1: x(marked), x2: x(marked), y1: top, y2: height - bottom }));
+}
+
+/** Round times by the local clock, at least `apart` seconds apart. @param {number} after @param {number} before @param {number} apart */
+function ticks(after, before, apart) {
+  const every = timeSteps.find((step) => step >= apart) ?? 86400 * Math.ceil(apart / 86400);
+  const offset = (/** @type {number} */ time) => 60 * new Date(time * 1000).getTimezoneOffset();
+  const times = [];
+  for (let local = Math.ceil((after - offset(after)) / every) * every; local + offset(before) <= before; local += every) {
+    times.push(local + offset(local + offset(local)));
   }
+  return times;
+}
 
-  /** @param {Sample[]} samples oldest first @param {number} step the seconds between them */
-  show(samples, step) {
-    this.samples = samples;
-    this.step = step;
-    this.draw();
-  }
-
-  /** @param {number} x */
-  point(x) {
-    this.pointer = x;
-    this.draw();
-  }
-
-  draw() {
-    const series = split(this.samples, this.measure);
-    if (series.length === 0) {
-      this.box.replaceChildren(html("p", "empty", "No game has reported in the last hour."));
-      return;
-    }
-    const times = this.samples.map((sample) => sample.time);
-    const width = this.box.clientWidth, last = times[times.length - 1], span = Math.max(last - times[0], shortestSpan);
-    const highest = Math.max(4, ...series.map(({ values }) => Math.max(...values.values())));
-    const rise = roundUp(highest / 5), ceiling = Math.ceil(highest / rise) * rise;
-    const x = (/** @type {number} */ time) => width - right - (last - time) / span * (width - left - right);
-    const y = (/** @type {number} */ value) => top + (1 - value / ceiling) * (height - top - bottom);
-
-    const plot = svg("svg", { role: "img", "aria-label": `${this.measure} over the last ${Math.round(span / 60)} minutes` });
-    for (let value = 0; value <= ceiling; value += rise) {
-      plot.append(
-        svg("line", { x1: left, x2: width - right, y1: y(value), y2: y(value) }),
-        svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, String(value)));
-    }
-    const every = 60 * roundUp(span / 60 / Math.max(2, width / 80));
-    for (let time = Math.ceil((last - span) / every) * every; x(time) < width - 16; time += every) {
-      plot.append(svg("text", { x: x(time), y: height - 4, "text-anchor": "middle" }, clock(time).slice(0, 5)));
-    }
-    for (const { colour, values } of series) {
-      let before = -Infinity, d = "";
-      for (const [time, value] of values) {
-        // A gap in the reports is a gap in the line, and h0 makes a lone sample a dot.
-        d += `${time - before > 2.5 * this.step ? "M" : "L"}${x(time).toFixed(1)} ${y(value).toFixed(1)}h0`;
-        before = time;
-      }
-      plot.append(svg("path", { d, stroke: colour }));
-    }
-
-    const legend = html("div", "legend");
-    let shown = last;
-    if (!Number.isNaN(this.pointer)) {
-      shown = times.reduce((a, b) => Math.abs(x(a) - this.pointer) < Math.abs(x(b) - this.pointer) ? a : b);
-      plot.append(svg("line", { class: "cursor", x1: x(shown), x2: x(shown), y1: top, y2: height - bottom }));
-    }
-    for (const { label, colour, values } of series) {
-      const entry = legend.appendChild(html("span")), swatch = html("i");
-      swatch.style.background = colour;
-      entry.append(swatch, `${label} `, html("b", "", String(values.get(shown) ?? "–")));
-    }
-    legend.append(html("span", "muted", `at ${clock(shown)}`));
-    this.box.replaceChildren(plot, legend);
-  }
+/** @param {Series[]} series @param {Span} span @param {number} [time] whose values it gives */
+function legend(series, { after, before }, time) {
+  const closer = Math.max(150, (before - after) / 12);
+  return html("div.legend", {},
+    series.map(({ label, look, values }) => [
+      html("span", {}, html(`i.${look}`), label, time !== undefined && [" ", html("b", {}, values.get(time) ?? unknown)]), " "]),
+    html("span.when", {}, time === undefined ? "Point at the chart to read it."
+      : cursor === undefined ? "now"
+        : [`${day(time)} ${clock(time)} `, html("a", { href: stretch(time - closer, time + closer) }, "Look closer")]));
 }
 
 /** A line goes by name, so that it runs on when an HC reconnects.
- * @param {Sample[]} samples @param {"load" | "fps"} measure @returns {Series[]} */
+ * @param {Sample[]} samples @param {Measure} measure @returns {Series[]} */
 function split(samples, measure) {
   /** @type {Map<string, Map<number, number>>} */
   const byLabel = new Map();
   /** @type {Map<number, number>} */
-  const server = new Map();
+  const own = new Map();
+  const tenths = (value = 0) => Math.round(10 * value) / 10;
   for (const sample of samples) {
-    if (sample.server) server.set(sample.time, sample.server[measure]);
+    if (measure === "players") {
+      if (sample.players !== undefined) own.set(sample.time, sample.players);
+      continue;
+    }
+    if (sample.server) own.set(sample.time, tenths(sample.server[measure]));
     for (const hc of sample.hcs) {
-      let label = hc.name;
-      for (let n = 2; byLabel.get(label)?.has(sample.time); n++) label = `${hc.name} (${n})`;
-      byLabel.set(label, (byLabel.get(label) ?? new Map()).set(sample.time, hc[measure]));
+      const name = hc.name.toLowerCase() === "server" ? `HC “${hc.name}”` : isolated(hc.name) || "No name";
+      let label = name;
+      for (let n = 2; byLabel.get(label)?.has(sample.time); n++) label = `${name} (${n})`;
+      byLabel.set(label, (byLabel.get(label) ?? new Map()).set(sample.time, tenths(hc[measure])));
+      if (!colourOf.has(label)) colourOf.set(label, colourOf.size % colours);
     }
   }
-  const series = [...byLabel]
-    .sort(([a], [b]) => a.localeCompare(b, undefined, { numeric: true }))
-    .map(([label, values], i) => ({ label, values, colour: colours[i % colours.length] }));
-  return server.size > 0 ? [...series, { label: "server", values: server, colour: serverColour }] : series;
+  const series = [...byLabel].sort(([a], [b]) => byName(a, b)).map(([label, values]) => ({ label, values, look: `colour-${colourOf.get(label)}` }));
+  return own.size > 0 ? [...series, { label: measure === "players" ? "players" : "server", values: own, look: "server" }] : series;
 }
 
 /** The next of 1, 2, 5, 10, 20 and so on. @param {number} value */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return power * ([1, 2, 5].find((factor) => factor * power >= value) ?? 10);
-}
-
-/** @param {number} time in Unix seconds */
-const clock = (time) => new Date(time * 1000).toTimeString().slice(0, 8);
-
-/** @param {string} tag */
-function html(tag, className = "", textContent = "") {
-  return Object.assign(document.createElement(tag), { className, textContent });
-}
-
-/** @param {string} tag @param {Record<string, string | number>} attributes */
-function svg(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.textContent = text;
-  return element;
 }

@@ -1,62 +1,45 @@
 // @ts-check
-// Asks the agent what is new, and sends it the operator's clicks.
+// Keeps asking the agent how things stand, and shows the view that the address names.
 
-import { Chart } from "./chart.js";
-import { part, showEvents, showStatus, showVerdict, write } from "./view.js";
+import { reviewFailure } from "./actions.js";
+import { Refusal, hasToken, read, setToken } from "./api.js";
+import { part, patch } from "./dom.js";
+import { history } from "./history.js";
+import { matches, report } from "./matches.js";
+import { now } from "./now.js";
+import { note } from "./parts.js";
+import { stuck } from "./stuck.js";
+import { clock, counted, duration } from "./words.js";
 
-const refreshEvery = 2000, readPatience = 4000, writePatience = 10000;
-const hour = 3600;
+/** @import { Draw, Status, View } from "./types.js" */
 
-const charts = [new Chart(part("load-chart"), "load"), new Chart(part("fps-chart"), "fps")];
-/** @type {import("./chart.js").Sample[]} */
-let samples = [];
-/** @type {Date | undefined} */
-let answeredAt;
+const refreshEvery = 2000;
+/** @type {Map<string, View>} */
+const views = new Map([["#/history", history], ["#/matches", matches], ["#/report", report], ["#/map", stuck]]);
+
+/** The last answer, and when it came. @type {{status: Status, at: number} | undefined} */
+let heard;
+/** What the present view has loaded, and until when that is good. @type {{draw: Draw, until: number} | undefined} */
+let loaded;
 // Only the latest round of questions counts, so a slow answer never replaces a newer one.
 let round = 0, timer = 0;
 
-/** The agent's own no, as against no answer. */
-class Refusal extends Error {
-  /** @param {number} status @param {string} cause */
-  constructor(status, cause) {
-    super(cause);
-    this.status = status;
-  }
-}
-
-/** @param {string} route @param {object} [body] makes it a write @returns {Promise<any>} */
-async function call(route, body) {
-  const token = sessionStorage.getItem("token");
-  const response = await fetch(`v1/${route}`, {
-    method: body ? "POST" : "GET",
-    body: body && JSON.stringify(body),
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
-    signal: AbortSignal.timeout(body ? writePatience : readPatience),
-  });
-  const answer = await response.json();
-  if (!response.ok) throw new Refusal(response.status, answer.error);
-  return answer;
+function route() {
+  const [path, query] = location.hash.split("?");
+  return { view: views.get(path) ?? now, query: new URLSearchParams(query) };
 }
 
 async function refresh() {
   clearTimeout(timer);
   const mine = ++round;
-  // The newest sample is asked for again: if it is not there, the agent has started afresh.
-  const newest = samples.at(-1)?.time ?? 0;
   try {
-    const status = await call("status");
-    const [{ events }, history] = status.role === "client"
-      ? [{ events: [] }, { samples: [], step: 1 }]
-      : await Promise.all([call("events?limit=50"), call(`history?after=${newest - 1}`)]);
+    const status = await read("status"), at = Date.now();
+    const content = loaded && at < loaded.until ? loaded : await load(status);
     if (mine !== round) return;
-    answeredAt = new Date();
-    showReach(true);
+    heard = { status, at };
+    loaded = content;
     showStatus(status);
-    showEvents(events);
-    const end = history.samples.at(-1)?.time;
-    const kept = history.samples[0]?.time === newest ? samples.slice(0, -1).filter(({ time }) => time > end - hour) : [];
-    samples = [...kept, ...history.samples];
-    for (const chart of charts) chart.show(samples, history.step);
+    draw();
   } catch (error) {
     if (mine !== round) return;
     if (error instanceof Refusal && error.status === 401) return askForToken();
@@ -65,58 +48,98 @@ async function refresh() {
   timer = setTimeout(refresh, document.hidden ? 10 * refreshEvery : refreshEvery);
 }
 
-/** @param {boolean} reached */
-function showReach(reached) {
-  part("login").hidden = true;
-  part("lost").hidden = reached;
-  part("fleet").classList.toggle("stale", !reached);
-  part("fleet").inert = !reached;
+/** @param {Status} status @returns {Promise<{draw: Draw, until: number}>} */
+async function load(status) {
+  if (status.role === "client") {
+    return { until: 0, draw: () => note("This is a client node: it watches one player's AI and has no fleet. “hcd watchdog” says what it sees.") };
+  }
+  const { view, query } = route();
+  try {
+    return { draw: await view.load(query, status), until: Date.now() + view.keep };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { until: 0, draw: () => note(`This cannot be shown: ${error.message}.`, "warn") };
+  }
+}
+
+function draw() {
+  if (heard && loaded) patch(part("view"), loaded.draw(heard.status));
+}
+
+function reload() {
+  if (loaded) loaded.until = 0;
+  refresh();
+}
+
+/** @param {string} text @param {string} tone */
+function showVerdict(text, tone) {
+  patch(part("verdict"), text);
+  part("verdict").className = `badge ${tone}`;
+  document.title = `${text} · hcd`;
+}
+
+/** @param {Status} status @returns {[text: string, tone: string]} */
+function verdict({ role, summary, incidents, maintenance, phase }) {
+  if (role === "client") return ["Client node", ""];
+  if (incidents.length > 0) return [counted(incidents.length, "problem"), "bad"];
+  if (maintenance > 0) return ["Maintenance", "calm"];
+  if (summary.level === "well") return ["All is well", "good"];
+  return [{ waiting: "Waiting for a match", ended: "Match ended", running: "Not all is known" }[phase], ""];
+}
+
+/** @param {Status} status */
+function showStatus(status) {
+  part("login").hidden = part("lost").hidden = true;
+  part("view").hidden = false;
+  part("view").classList.remove("old");
+  part("tabs").hidden = status.role === "client";
+  for (const tab of part("tabs").children) tab.ariaCurrent = tab.getAttribute("href") === route().view.tab ? "page" : null;
+  patch(part("about"), `Node ${status.node} · hcd ${status.version}`);
+  showVerdict(...verdict(status));
+  reviewFailure(status);
 }
 
 /** @param {unknown} error */
 function showLoss(error) {
-  showReach(false);
-  showVerdict("No contact", "bad");
   const cause = error instanceof Refusal ? `The agent answers: ${error.message}.` : "The agent does not answer. “hcd doctor” on its host says why.";
-  const age = answeredAt ? ` What you see is from ${answeredAt.toLocaleTimeString([], { hourCycle: "h23" })}.` : "";
-  write(part("lost"), `${cause}${age} This page keeps trying.`);
+  const age = heard && ` What you see is from ${clock(heard.at / 1000)}, ${duration((Date.now() - heard.at) / 1000)} ago.`;
+  patch(part("lost"), [cause, age]);
+  part("lost").hidden = false;
+  part("view").classList.add("old");
+  showVerdict("No contact", "bad");
+  reviewFailure(undefined);
 }
 
 function askForToken() {
-  for (const id of ["fleet", "client", "lost"]) part(id).hidden = true;
+  for (const id of ["view", "tabs", "lost"]) part(id).hidden = true;
   part("login").hidden = false;
-  part("wrong").hidden = sessionStorage.getItem("token") === null;
+  part("wrong").hidden = !hasToken();
   showVerdict("Locked", "calm");
   part("token").focus();
 }
 
-/** @param {HTMLButtonElement} button its value is the HC's name @param {string} action @param {boolean} force */
-async function steer(button, action, force) {
-  const name = button.value;
-  part("refusal").hidden = true;
-  button.disabled = true;
-  try {
-    await call(action, { name, force });
-  } catch (error) {
-    const cause = error instanceof Refusal ? error.message : "the agent did not answer";
-    const forcible = cause.endsWith("use --force");
-    write(part("refusal-text"), forcible ? `${name} is the last HC that can take work.` : `Could not ${action} ${name}: ${cause}.`);
-    Object.assign(part("force"), { hidden: !forcible, value: name });
-    part("refusal").hidden = false;
-  }
-  await refresh();
-  button.disabled = false;
-}
-
-part("hcs").addEventListener("click", ({ target }) => {
-  if (target instanceof HTMLButtonElement) steer(target, target.name, false);
-});
-part("force").addEventListener("click", () => steer(/** @type {HTMLButtonElement} */ (part("force")), "drain", true));
-part("dismiss").addEventListener("click", () => { part("refusal").hidden = true; });
 part("login").addEventListener("submit", (event) => {
   event.preventDefault();
-  sessionStorage.setItem("token", /** @type {HTMLInputElement} */ (part("token")).value.trim());
-  refresh();
+  setToken(/** @type {HTMLInputElement} */ (part("token")).value.trim());
+  reload();
 });
-document.addEventListener("visibilitychange", () => { if (!document.hidden) refresh(); });
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) return;
+  // A phone may have slept for hours with the page open.
+  if (heard && Date.now() - heard.at > 3 * refreshEvery) {
+    part("view").classList.add("old");
+    showVerdict("Loading", "");
+  }
+  reload();
+});
+addEventListener("hashchange", ({ oldURL, newURL }) => {
+  if (oldURL.split("?")[0] !== newURL.split("?")[0]) {
+    loaded = undefined;
+    patch(part("view"), []);
+  }
+  reload();
+});
+addEventListener("reload", reload);
+addEventListener("redraw", draw);
+addEventListener("resize", draw);
 refresh();
