@@ -138,6 +138,7 @@ func (p tab) fits() {
 
 func (p tab) picture(suffix string) {
 	if *pictures != "" {
+		p.Eval("scrollTo(0, 0)")
 		name := strings.ReplaceAll(p.t.Name(), "/", "-") + suffix + ".png"
 		if err := os.WriteFile(filepath.Join(*pictures, name), p.Picture(), 0o644); err != nil {
 			p.t.Error(err)

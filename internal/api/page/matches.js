@@ -17,7 +17,7 @@ const loadMatches = async () => (await recall("matches")).matches.reverse();
 /** @type {View} */
 export const matches = {
   tab: "#/matches",
-  keep: 15000,
+  keep: 60000,
   async load() {
     const list = await loadMatches();
     const showOlder = () => {
@@ -29,9 +29,10 @@ export const matches = {
         ["Started", "name", ({ id, started }) => html("a", { href: address("report", { match: id }) }, `${day(unix(started))} ${minute(unix(started))}`)],
         ["", "prose", (match) => facts([match.world && html("b", {}, isolated(match.world)), duration(60 * match.minutes), outcome(match), isolated(match.id)])],
         ["Most players", "figure", (match) => match.players_peak ?? unknown],
-        ["HCs", "figure", (match) => match.hcs ?? unknown],
+        ["HCs", "figure", (match) => match.hc_count ?? unknown],
         ["HCs lost", "figure", ({ losses }) => losses ? html("b.bad", {}, losses) : losses ?? unknown],
         ["Lowest FPS", "figure", (match) => match.server_fps_min ?? unknown],
+        ["Findings", "figure", (match) => match.finding_count ?? unknown],
       ]),
       list.length > shown && html("button", { onclick: showOlder }, "Show older matches"),
     ], "wide");

@@ -47,8 +47,8 @@
  * @typedef {{name: string, units: number, load: number, fps: number, lag?: number}} Reading
  * @typedef {{time: number, server: Reading | null, hcs: Reading[], players?: number}} Sample
  * @typedef {{step: number, samples: Sample[]}} Samples
- * @typedef {{id: string, started: string, minutes: number, state: string, world?: string, result?: string, hcs?: number,
- *   losses?: number, players_peak?: number, server_fps_min?: number}} Match
+ * @typedef {{id: string, started: string, minutes: number, state: string, world?: string, result?: string, hc_count?: number,
+ *   losses?: number, players_peak?: number, server_fps_min?: number, finding_count?: number}} Match
  */
 
 /**

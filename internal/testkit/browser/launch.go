@@ -31,7 +31,7 @@ type object = map[string]any
 // Chromium starts a browser that lasts until the test ends.
 func Chromium(t testing.TB) *Browser {
 	arguments := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--disable-component-update", "--no-proxy-server",
+		"--headless", "--hide-scrollbars", "--disable-gpu", "--disable-quic", "--disable-component-update", "--no-proxy-server",
 		"--user-data-dir=" + profile(t), "--host-resolver-rules=MAP " + Host + " 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 	}
 	if os.Geteuid() == 0 {
