@@ -112,7 +112,7 @@ func testOldFigures(t *testing.T, page tab) {
 
 func testNames(t *testing.T, page tab) {
 	const markup, arabic = `<img src=x onerror=alert(1)><b id=made>&amp;`, "HC خادم"
-	colours := each("#fps-chart .legend span:has(i)", `/^[HZ]/.test(e.innerText) && !e.innerText.includes("“") && e.firstChild.className`)
+	colours := each("#fps-chart .legend span:has(i)", `/^(HC-1|Zulu)/.test(e.innerText) && e.firstChild.className`)
 	n := start(t)
 	n.play("HC-1", "Zulu")
 	page.visit(n, "")

@@ -14,7 +14,7 @@ import (
 )
 
 // Enter is that key, for Type.
-const Enter = "\uE007"
+const Enter = "\uE006"
 
 // Browser has one tab, which its tests use in turn.
 type Browser struct {
@@ -65,6 +65,7 @@ func (b *Browser) Tab(t testing.TB, width, height int) Tab {
 	var tree struct{ Contexts []struct{ Context string } }
 	b.must(t, "browsingContext.getTree", object{}, &tree)
 	tab := Tab{t, b, tree.Contexts[0].Context}
+	tab.do("browsingContext.activate", object{}, nil)
 	tab.do("browsingContext.setViewport", object{"viewport": object{"width": width, "height": height}}, nil)
 	return tab
 }
