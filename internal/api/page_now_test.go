@@ -85,7 +85,7 @@ func testOldFigures(t *testing.T, page tab) {
 		n.Fleet.Raise(registry.Event{Kind: "test", Text: fmt.Sprint("event number ", i, ".")})
 	}
 	page.visit(n, "")
-	page.Shows("All is well", "Server FPS 30", "AI on HCs 30", "HC-1 46 HC-2 46 server 30 now", "event number 59.")
+	page.Shows("All is well", "Server FPS 30", "AI on HCs 30", "HC-1 46 HC-2 46 server 30 at", "event number 59.")
 	page.lacks("event number 0.")
 	page.press("#older")
 	page.Shows("event number 0.", "HC-1 (owner 4) joined")
@@ -105,7 +105,7 @@ func testOldFigures(t *testing.T, page tab) {
 
 	n.clock.Advance(70 * time.Second)
 	n.run()
-	page.shows("last roster 70 s ago", "Server FPS – no report for 70 s", "Live HCs 0", "AI on HCs –", "HC-1 – HC-2 – server – now")
+	page.shows("last roster 70 s ago", "Server FPS – no report for 70 s", "Live HCs 0", "AI on HCs –", "HC-1 – HC-2 – server – at")
 	page.Await(figures, "– 0 – – – – – 0 – – – –")
 	page.lacks("All is well", "does not answer")
 }
@@ -139,14 +139,14 @@ func testNames(t *testing.T, page tab) {
 	page.Shows("twin (owner 9) draining", "twin (owner 10) draining")
 
 	n.play("Alone")
-	page.shows("10 units in 1 group ", "twin absent drained, and not connected")
+	page.shows("20 units in 1 group ", "twin absent drained, and not connected")
 	page.lacks("1 groups")
 }
 
 func testMatchLife(t *testing.T, page tab) {
 	n := start(t)
 	page.visit(n, "")
-	page.Shows("Waiting for a match", "No game server has called "+n.Bridge, "No game has reported", "alpha alive leader")
+	page.Shows("Waiting for a match", "No game server has called "+n.Bridge, "Nothing has been recorded", "alpha alive leader")
 
 	n.game.Call(`["roster","m1",[[4,"HC-1",true,"CIV",true],[5,"HC-2",true,"WEST",false]],[["world","Chernarus"],["players",12],["groups",[["WEST",40]]]]]`)
 	n.game.Call(`["relay","m1",4,1,46,[],1.5]`)

@@ -26,7 +26,7 @@ addEventListener("hashchange", () => { cursor = undefined; });
 /** @param {Measure} measure @param {Samples} history @param {Span} span */
 export function chart(measure, { samples, step }, span) {
   const series = split(samples, measure), id = `${measure}-chart`;
-  if (series.length === 0) return card(titles[measure], empty(`No game has reported ${span.live ? "in the last hour" : "this in this time"}.`));
+  if (series.length === 0) return card(titles[measure], empty(`Nothing has been recorded ${span.live ? "in the last hour" : "for this time"}.`));
   const width = widthOf(id);
 
   // A finger cannot hover, so what it has touched stays until it touches something else.
@@ -104,7 +104,7 @@ function legend(series, { after, before }, time) {
     series.map(({ label, look, values }) => [
       html("span", {}, html(`i.${look}`), label, time !== undefined && [" ", html("b", {}, values.get(time) ?? unknown)]), " "]),
     html("span.when", {}, time === undefined ? "Point at the chart to read it."
-      : cursor === undefined ? "now"
+      : cursor === undefined ? `at ${clock(time)}`
         : [`${day(time)} ${clock(time)} `, html("a", { href: stretch(time - closer, time + closer) }, "Look closer")]));
 }
 

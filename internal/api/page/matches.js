@@ -27,7 +27,7 @@ export const matches = {
     return () => card("Matches", list.length === 0 ? empty("No match has been played yet.") : [
       table(list.slice(0, shown), ({ id }) => id, [
         ["Started", "name", ({ id, started }) => html("a", { href: address("report", { match: id }) }, `${day(unix(started))} ${minute(unix(started))}`)],
-        ["", "prose", (match) => facts([match.world && html("b", {}, isolated(match.world)), duration(60 * match.minutes), outcome(match), isolated(match.id)])],
+        ["Match", "prose", (match) => facts([match.world && html("b", {}, isolated(match.world)), duration(60 * match.minutes), outcome(match), isolated(match.id)])],
         ["Most players", "figure", (match) => match.players_peak ?? unknown],
         ["HCs", "figure", (match) => match.hc_count ?? unknown],
         ["HCs lost", "figure", ({ losses }) => losses ? html("b.bad", {}, losses) : losses ?? unknown],
@@ -58,7 +58,7 @@ export const report = {
       html("div.row.wide", {},
         jump("‹ All matches", "#/matches"),
         match && jump("Charts and events", stretch(unix(match.started) - 60, unix(match.started) + 60 * (match.minutes + 2)))),
-      html("div.card.wide", {}, article?.cloneNode(true)),
+      html("div.wide", {}, article?.cloneNode(true)),
     ];
   },
 };

@@ -121,7 +121,7 @@ function nodes({ nodes, leader }) {
     table(nodes, (node) => `${node.name} ${node.address}`, [
       ["Name", "name", (node) => isolated(node.name)],
       ["State", "state", (node) => badge(node.degraded ? "disk failing" : node.state)],
-      ["", "prose", (node) => facts([
+      ["Details", "prose", (node) => facts([
         node.voter ? (node.name === leader ? "leader" : "voter") : node.state !== "left" && "spare", node.address, node.version])],
     ]),
     html("p.muted", {}, senders.length > 0 ? `Alerts are set up on ${senders.join(", ")}.` : "No alerts are set up."),

@@ -72,7 +72,7 @@ function stuckNow({ stuck: groups, watching, groups: watched, recover }, at) {
   return [
     groups.length > 0 && table(groups, ({ owner, group }) => `${owner} ${group}`, [
       ["Grid", "name", (group) => link(group, at)],
-      ["", "prose", (group) => facts([nearestTown(group), vehicle(group.vehicle), `group ${isolated(group.group)} on ${isolated(group.machine ?? `owner ${group.owner}`)}`])],
+      ["Where and what", "prose", (group) => facts([nearestTown(group), vehicle(group.vehicle), `group ${isolated(group.group)} on ${isolated(group.machine ?? `owner ${group.owner}`)}`])],
       ["For", "state", ({ seconds }) => duration(seconds)],
     ]),
     html("p.muted", {}, `Stuck: ${groups.length} of ${counted(watched, "group")}. Recovery is ${recover ? "on" : "off"}.`),
@@ -88,7 +88,7 @@ function spots({ spots: all }, at) {
   return all.length === 0 ? empty("No group has been seen stuck on this world.") : [
     table(all.slice(0, listed), ({ position }) => String(position), [
       ["Grid", "name", (spot) => link(spot, at)],
-      ["", "prose", about],
+      ["Where and what", "prose", about],
       ["", "state", ({ episodes }) => counted(episodes, "episode")],
     ]),
     all.length > listed && html("button", { onclick: showMore }, "Show more spots"),

@@ -20,6 +20,7 @@ const Enter = "\uE006"
 type Browser struct {
 	socket *websocket.Conn
 	sent   int
+	tab    struct{ Context string }
 }
 
 func (b *Browser) command(method string, params object, result any) error {
@@ -62,10 +63,10 @@ type Tab struct {
 
 // Tab sizes the tab, in CSS pixels.
 func (b *Browser) Tab(t testing.TB, width, height int) Tab {
-	var tree struct{ Contexts []struct{ Context string } }
-	b.must(t, "browsingContext.getTree", object{}, &tree)
-	tab := Tab{t, b, tree.Contexts[0].Context}
-	tab.do("browsingContext.activate", object{}, nil)
+	if b.tab.Context == "" { // In Firefox's own first tab, the address bar keeps the focus.
+		b.must(t, "browsingContext.create", object{"type": "tab"}, &b.tab)
+	}
+	tab := Tab{t, b, b.tab.Context}
 	tab.do("browsingContext.setViewport", object{"viewport": object{"width": width, "height": height}}, nil)
 	return tab
 }
