@@ -31,6 +31,7 @@ func (a *Agent) newSettings(settings config.Config, options Options, dog *watchd
 			a.Fleet.SetRules(next.Delegation)
 			a.Fleet.Node().SetAlerts(next.Alerts.Sends())
 			a.Monitor.SetConfig(next.Alerts)
+			a.Stuck.SetConfig(next.Watchdog)
 		}
 	}}
 	s.running.Store(&settings)

@@ -3,7 +3,6 @@ package alert
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -57,7 +56,7 @@ func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
 			"too few HCs are live: %d of %d", countIn(status, delegation.StateLive), j.config.ExpectedHCs)})
 	}
 	for _, side := range slices.Sorted(maps.Keys(status.Groups)) {
-		if groups := status.Groups[side]; groups >= j.config.GroupCapAt {
+		if groups := status.Groups[side]; groups >= j.config.GroupCapAt && !status.Stale {
 			incidents = append(incidents, Incident{Kind: GroupCap, Name: side, Text: fmt.Sprintf(
 				"side %s has %d of its %d groups; at the limit it gets no new AI", side, groups, maxGroups)})
 		}
@@ -129,50 +128,6 @@ func serverQuiet(status replica.Status, format string, age time.Duration) Incide
 		text += "; its node " + status.Writer + " is down"
 	}
 	return Incident{Kind: ServerQuiet, Text: text}
-}
-
-// slowness says whether the game server is slow. Like an HC's, it changes only
-// once the reports have disagreed with it for delegation.slow_after.
-type slowness struct {
-	on bool
-	// turning is when the reports began to disagree; zero while they agree.
-	turning time.Time
-	// reason is that of the latest slow report.
-	reason string
-}
-
-func (j *Judge) watchServer(now time.Time, status replica.Status) {
-	s := &j.serverSlow
-	if status.Phase != delegation.PhaseRunning || !status.Server.Reported || status.Server.Stale {
-		*s = slowness{}
-		return
-	}
-	reason := j.whyServerIsSlow(status.Server)
-	if reason != "" {
-		s.reason = reason
-	}
-	if s.on == (reason != "") {
-		s.turning = time.Time{}
-		return
-	}
-	if s.turning.IsZero() {
-		s.turning = now.Add(-duration(status.Server.ReportAge))
-	}
-	if now.Sub(s.turning) >= j.rules.SlowAfter {
-		s.on, s.turning = !s.on, time.Time{}
-	}
-}
-
-// whyServerIsSlow returns "" for a report that is within the limits.
-func (j *Judge) whyServerIsSlow(server delegation.Server) string {
-	var reasons []string
-	if server.FPS < j.config.ServerSlowBelowFPS {
-		reasons = append(reasons, fmt.Sprintf("it fell to %v fps", math.Round(server.FPS*10)/10))
-	}
-	if j.rules.Lagging(server.Lag) {
-		reasons = append(reasons, fmt.Sprintf("its scripts ran %v s late", math.Round(server.Lag)))
-	}
-	return strings.Join(reasons, ", and ")
 }
 
 // rosterOverdue is three missed rosters: the game server may be the one in trouble.

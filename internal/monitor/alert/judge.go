@@ -144,6 +144,8 @@ func (j *Judge) inDoubt(incident Incident, status replica.Status) bool {
 	case Silent, Stalled:
 		// While the game server is quiet, its HCs seem to fail too.
 		return rosterIsOverdue(status)
+	case ServerSlow:
+		return status.Stale && status.Server.Stale // it has stopped, rather
 	case NoHC:
 		return rosterIsOverdue(status) && countIn(status, delegation.StateSuspect) > 0
 	case ServerQuiet:

@@ -145,8 +145,24 @@ func TestSlowServer(t *testing.T) {
 		w.mute[serverOwner] = true
 		w.after(time.Minute)
 		w.mute[serverOwner], w.paces = false, nil
-		w.after(time.Minute, "15s bravo: resolved server-slow")
+		w.after(time.Minute, "25s bravo: resolved server-slow")
 	}
+}
+
+func TestServerThatIsTooSlowToReportOften(t *testing.T) {
+	w := newWorld(t)
+	w.paces[serverOwner] = lagging
+	w.play(5 * time.Second)
+	w.mute[serverOwner] = true
+	w.after(40*time.Second, "20s bravo: server-slow")
+}
+
+func TestServerThatHitchesAndThenCrashesIsOneAlert(t *testing.T) {
+	w := newWorld(t)
+	w.paces[serverOwner] = crawling
+	w.play(5 * time.Second)
+	w.quiet = true
+	w.after(5*time.Minute, "54s bravo: server-quiet")
 }
 
 func TestSecondServer(t *testing.T) {

@@ -73,7 +73,7 @@ var nodeAdvice = []struct {
 	{"--raft port", advice{"peers", "open that port for TCP in its firewall"}},
 	{"not caught up", advice{"peers", "run `hcd doctor` on that node, and check the link to it"}},
 	{"not the gossip port", advice{"peers", joinFix}},
-	{"cannot tell which", advice{"peers", "none but to let it reach the other nodes"}},
+	{"cannot tell which", advice{"peers", "none: it mends itself once it reaches its fleet"}},
 	{"no network address", advice{"peers", "none if the network is still starting; otherwise set advertise"}},
 	{"cannot reach", advice{"peers", reachFix}},
 	{"data is damaged", advice{"disk", "test the disk, and check the drains, weights and mode in `hcd status`; docs/runbook.md has the steps"}},
