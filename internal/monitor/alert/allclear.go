@@ -54,7 +54,8 @@ func (j *Judge) outcome(alert Alert, status replica.Status, incidents []Incident
 	case ServerQuiet:
 		return when(current || status.Phase == delegation.PhaseEnded, "the game server is back")
 	case TooFew:
-		return when(current && status.SecondServer == "" && j.accountedFor(status) >= j.config.ExpectedHCs, "every expected HC is accounted for")
+		enough := j.accountedFor(status) >= j.config.ExpectedHCs && !slices.ContainsFunc(incidents, func(i Incident) bool { return i.Kind == Gone })
+		return when(current && enough && status.SecondServer == "", "every expected HC is connected or drained")
 	}
 	// A match that a second server has pushed aside is not over.
 	if status.Phase == delegation.PhaseEnded || running && status.Match != alert.Match && status.SecondServer == "" {

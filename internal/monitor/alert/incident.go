@@ -94,7 +94,7 @@ func (j *Judge) awaitsHCs(status replica.Status) bool {
 	return j.attendance.afterEnd && duration(status.MatchAge) < j.config.JoinGrace
 }
 
-// accountedFor counts the HCs that are connected, and those whose absence a drain or another incident explains.
+// accountedFor counts the HCs that are connected, and those whose absence a drain or a gone incident explains.
 func (j *Judge) accountedFor(status replica.Status) int {
 	count, counted := 0, map[string]bool{}
 	add := func(name string) { count, counted[name] = count+1, true }
