@@ -26,10 +26,10 @@ func (j *Judge) Incidents(now time.Time, status replica.Status) []Incident {
 }
 
 func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
-	switch {
-	case status.Phase == delegation.PhaseWaiting:
+	switch status.Phase {
+	case delegation.PhaseWaiting:
 		return nil
-	case status.Phase == delegation.PhaseEnded:
+	case delegation.PhaseEnded:
 		if age := duration(status.EndedAge); age >= j.config.RestartGrace {
 			incidents = append(incidents, serverQuiet(status, "the match ended %v ago, and no new one has begun", age))
 		}
