@@ -80,7 +80,7 @@ func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
 	m.wedge("fighter", 4).commander.Behaviour = "COMBAT"
 	m.wedge("parked", 5).commander.Destination = nil
 	m.wedge("a player's", 4).commander.Human = true
-	orders, relayed := m.orders(), sent(m.game, "hcd_hcSurvey")
+	orders, relayed := m.orders(), sent(m.game, "hcd_groups")
 	m.Run(120)
 
 	r := m.stuckReport()
@@ -199,8 +199,8 @@ func TestNoGroupIsRecoveredInObserveModeOrAtAPlayersWord(t *testing.T) {
 	m.Run(125)
 	name := m.hcs[1].Call(`(hcd_censusGroups select 0) call hcd_nameOf`)
 	player.Call(`
-		hcd_hcOrders = ["", [[_this select 1], [1, 1, 1, 1, 1, 1, 1, 1]]]; 5 publicVariableClient "hcd_hcOrders";
-		hcd_hcSurvey = [_this select 0, "", time, []]; publicVariableServer "hcd_hcSurvey"`, m.hcs[1].Unit, name)
+		hcd_recover = ["", [[_this select 1], [1, 1, 1, 1, 1, 1, 1, 1]]]; 5 publicVariableClient "hcd_recover";
+		hcd_groups = [_this select 0, "", time, []]; publicVariableServer "hcd_groups"`, m.hcs[1].Unit, name)
 	if m.Run(0.5); len(orders) > 0 || len(m.stuckReport().Stuck) != 3 {
 		t.Errorf("the orders are %q, and %d groups are stuck", orders, len(m.stuckReport().Stuck))
 	}

@@ -62,7 +62,7 @@ func measureWatching(b *testing.B, on bool) (cost watchCost) {
 		switch size := float64(len(name)+textSize(value)) / minutes; name {
 		case "hcd_ask", "hcd_answer":
 			cost.playerBytes += size
-		case "hcd_hcsurvey":
+		case "hcd_groups":
 			cost.hcBytes += size
 		}
 		return 0, false

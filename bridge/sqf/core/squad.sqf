@@ -1,6 +1,6 @@
 // A player's machine: senses the player's AI.
 
-hcd_serial = 0;
+hcd_idSerial = 0;
 
 // The units of the latest look, and their ids.
 hcd_units = [];
@@ -12,10 +12,10 @@ hcd_idOf = {
 	private ["_id", "_name"];
 	_id = _this getVariable ["hcd_id", ""];
 	if (_id == "") then {
-		hcd_serial = hcd_serial + 1;
+		hcd_idSerial = hcd_idSerial + 1;
 		_name = if (_this in hcd_units && alive _this) then {toArray name _this - hcd_unsafe} else {[]};
 		_name resize (count _name min 20);
-		_id = format ["%1#%2", toString _name, hcd_serial];
+		_id = format ["%1#%2", toString _name, hcd_idSerial];
 		_this setVariable ["hcd_id", _id];
 	};
 	_id

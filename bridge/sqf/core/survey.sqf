@@ -51,8 +51,8 @@ hcd_sendSurvey = if (isServer) then {{
 	private "_orders";
 	_orders = if (hcd_missed < 3) then {[hcd_owner, time, _this] call hcd_surveyToNode} else {false};
 	if (typeName _orders == "ARRAY") exitWith {_orders call hcd_unstickAll};
-	hcd_hcSurvey = [player, hcd_token, time, _this];
-	publicVariableServer "hcd_hcSurvey";
+	hcd_groups = [player, hcd_token, time, _this];
+	publicVariableServer "hcd_groups";
 }};
 
 // On a busy machine the survey waits its turn with the mission's scripts.
@@ -77,8 +77,8 @@ hcd_onHCSurvey = {
 			(_message select 0) setVariable ["hcd_surveyDue", diag_tickTime + 5];
 			_orders = [hcd_hcOwners select _index, _message select 2, _message select 3] call hcd_surveyToNode;
 			if (typeName _orders == "ARRAY" && {count _orders > 0}) then {
-				hcd_hcOrders = [_message select 1, _orders];
-				(hcd_hcOwners select _index) publicVariableClient "hcd_hcOrders";
+				hcd_recover = [_message select 1, _orders];
+				(hcd_hcOwners select _index) publicVariableClient "hcd_recover";
 			};
 		};
 	};
@@ -93,5 +93,5 @@ hcd_onHCOrders = {
 	};
 };
 
-if (isServer) then {"hcd_hcSurvey" addPublicVariableEventHandler hcd_onHCSurvey} else {"hcd_hcOrders" addPublicVariableEventHandler hcd_onHCOrders};
+if (isServer) then {"hcd_groups" addPublicVariableEventHandler hcd_onHCSurvey} else {"hcd_recover" addPublicVariableEventHandler hcd_onHCOrders};
 hcd_chores = hcd_chores + [{if (diag_tickTime >= hcd_surveyDue) then hcd_startSurvey}];
