@@ -35,9 +35,6 @@ func (s *Server) status(*http.Request) (any, error) {
 	if s.Fleet != nil {
 		status.Status, status.Assessment = s.Monitor.Status()
 		status.DataDir, status.Time = s.DataDir, s.Monitor.Now().Unix()
-		if problem := s.History.Problem(); problem != "" {
-			status.Problems = append(status.Problems, problem)
-		}
 	} else {
 		status.Node, status.HCs, status.Nodes, status.Problems = s.Name, []delegation.HC{}, []cluster.Member{}, []string{}
 		status.Incidents, status.Summary = []alert.Incident{}, alert.Summary{Level: alert.Unknown, Text: "A client node follows no match."}

@@ -37,6 +37,7 @@ type Recorder struct {
 
 // NewRecorder returns a recorder, which Run sets going.
 func NewRecorder(h *History, fleet *replica.Replica, monitor *alert.Monitor, now func() time.Time) *Recorder {
+	monitor.AddCheck(h.Problem)
 	return &Recorder{History: h, fleet: fleet, monitor: monitor, now: now, news: fleet.Subscribe()}
 }
 

@@ -19,6 +19,7 @@ type Monitor struct {
 	mu     sync.Mutex
 	judge  *Judge
 	events *replica.Subscription
+	checks []func() string
 }
 
 // NewMonitor returns a monitor that sends nothing before Run. The config must be valid.
@@ -37,6 +38,13 @@ func (m *Monitor) SetConfig(config Config) {
 	for _, c := range m.couriers {
 		c.setConfig(config)
 	}
+}
+
+// AddCheck adds a source of problems. It returns "" while all is well, and must not wait.
+func (m *Monitor) AddCheck(problem func() string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.checks = append(m.checks, problem)
 }
 
 // Now returns the time on the monitor's clock.
@@ -96,6 +104,11 @@ func (m *Monitor) look() replica.Status {
 	m.judge.Hear(m.now(), m.events.Next())
 	for _, c := range m.couriers {
 		status.Problems = append(status.Problems, c.problems()...)
+	}
+	for _, check := range m.checks {
+		if problem := check(); problem != "" {
+			status.Problems = append(status.Problems, problem)
+		}
 	}
 	return status
 }

@@ -79,6 +79,7 @@ var nodeAdvice = []struct {
 	{"data is damaged", advice{"disk", "test the disk, and check the drains, weights and mode in `hcd status`; docs/runbook.md has the steps"}},
 	{"put back from a copy", advice{"disk", "check the drains, weights and mode in `hcd status`: changes made after that copy are lost"}},
 	{"the snapshots", advice{"disk", "check the permissions of that folder, and the free space"}},
+	{"history", advice{"disk", "check the free space and the permissions of the data folder; only the charts and reports are affected"}},
 	{"disk", advice{"disk", "free some space or mend the disk; the node tries it again by itself"}},
 }
 

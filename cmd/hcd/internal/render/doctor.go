@@ -15,9 +15,9 @@ func Doctor(w io.Writer, report doctor.Report) {
 		if level == doctor.Problem {
 			level = "PROBLEM"
 		}
-		fmt.Fprintf(w, "%-8s %-9s %s\n", level, finding.Check, literal.Text(finding.Text))
+		fmt.Fprintf(w, "%-8s %-10s %s\n", level, finding.Check, literal.Text(finding.Text))
 		if finding.Fix != "" {
-			fmt.Fprintf(w, "%18s Fix: %s\n", "", literal.Text(finding.Fix))
+			fmt.Fprintf(w, "%19s Fix: %s\n", "", literal.Text(finding.Fix))
 		}
 	}
 }
