@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -40,22 +39,21 @@ func reportCommand() *cobra.Command {
 		if info, err := os.Stat(htmlFile); err == nil && info.Size() > 0 && !isHTML(htmlFile) {
 			return fmt.Errorf("--html would overwrite %s: give a new file, or one that ends in .html", htmlFile)
 		}
-		var page bytes.Buffer
 		explain := s.explainMatch
 		if isLog(what) {
 			explain = s.explainLog
 		}
-		reports, err := explain(what, htmlFile != "", &page)
-		if err != nil {
+		asJSON, _ := s.cmd.Flags().GetBool("json")
+		reports := render.NewReports(s.cmd.OutOrStdout(), asJSON)
+		page, err := explain(what, reports, htmlFile != "")
+		if err = errors.Join(err, reports.End()); err != nil || htmlFile == "" {
 			return err
 		}
-		if htmlFile != "" {
-			if err := os.WriteFile(htmlFile, page.Bytes(), 0o666); err != nil {
-				return err
-			}
-			defer fmt.Fprintf(s.cmd.ErrOrStderr(), "\nThe report with its charts is in %s.\n", htmlFile)
+		if err := os.WriteFile(htmlFile, page, 0o666); err != nil || asJSON {
+			return err
 		}
-		return output(s.cmd, reports, render.Reports)
+		fmt.Fprintf(s.cmd.OutOrStdout(), "\nThe report with its charts is in %s.\n", htmlFile)
+		return nil
 	})
 	cmd.Flags().StringVar(&htmlFile, "html", "", "also write the report, with charts, to this `file`")
 	return cmd
@@ -76,49 +74,50 @@ func isLog(what string) bool {
 	return err == nil && !info.IsDir() && what != "last"
 }
 
-func (s session) explainMatch(what string, withHTML bool, page io.Writer) (reports report.Reports, err error) {
+func (s session) explainMatch(what string, reports *render.Reports, withHTML bool) (page []byte, err error) {
 	query := url.Values{"match": {what}}
 	if at, err := when.Start(what, time.Now()); err == nil {
 		query.Set("at", strconv.FormatInt(at.Unix(), 10))
 	}
-	if err = s.Download(s.cmd.Context(), "/v1/report?"+query.Encode(), &reports); err != nil {
-		if what != "last" && !api.Refused(err) {
-			err = fmt.Errorf("there is no file %q, and %w", what, err)
+	var answer report.Reports
+	if err = s.Download(s.cmd.Context(), "/v1/report?"+query.Encode(), &answer); err != nil && what != "last" && !api.Refused(err) {
+		return nil, fmt.Errorf("there is no file %q, and %w", what, err)
+	}
+	var html bytes.Buffer
+	for _, explained := range answer.Matches {
+		if reports.Add(explained); withHTML {
+			_, offset := explained.Started.Local().Zone()
+			query.Set("match", explained.ID)
+			query.Set("offset", strconv.Itoa(offset/60))
+			err = s.Download(s.cmd.Context(), "/v1/report.html?standalone=true&"+query.Encode(), &html)
 		}
-		return reports, err
 	}
-	if withHTML && len(reports.Matches) == 1 {
-		_, offset := reports.Matches[0].Started.Local().Zone()
-		query.Set("match", reports.Matches[0].ID)
-		query.Set("offset", strconv.Itoa(offset/60))
-		err = s.Download(s.cmd.Context(), "/v1/report.html?standalone=true&"+query.Encode(), page)
-	}
-	return reports, err
+	return html.Bytes(), err
 }
 
-func (s session) explainLog(path string, withHTML bool, page io.Writer) (reports report.Reports, err error) {
+func (s session) explainLog(path string, reports *render.Reports, withHTML bool) (page []byte, err error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return reports, err
+		return nil, err
 	}
 	defer file.Close()
+	defer context.AfterFunc(s.cmd.Context(), func() { file.Close() })() // Ctrl-C ends a long read
 	limits := rpt.Limits{
 		ServerFPS: s.settings.Alerts.ServerSlowBelowFPS, HCFPS: s.settings.Delegation.SlowBelowFPS, SideGroups: s.settings.Alerts.GroupCapAt,
 	}
-	// Ctrl-C ends a long read.
-	defer context.AfterFunc(s.cmd.Context(), func() { file.Close() })()
-	html := report.HTML{Zone: time.Local}
+	document := report.HTML{Zone: time.Local}
 	err = rpt.Read(file, limits, func(recording history.Recording) {
 		explained := report.New(recording)
-		if reports.Matches = append(reports.Matches, explained); withHTML {
-			html.Add(recording, explained)
+		if reports.Add(explained); withHTML {
+			document.Add(recording, explained)
 		}
 	})
 	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
-	if err != nil || !withHTML {
-		return reports, err
+	var html bytes.Buffer
+	if err == nil && withHTML {
+		err = document.Write(&html)
 	}
-	return reports, html.Write(page)
+	return html.Bytes(), err
 }

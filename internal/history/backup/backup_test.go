@@ -3,6 +3,8 @@ package backup_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,30 @@ import (
 	"hcd/internal/history"
 	"hcd/internal/history/backup"
 )
+
+// testdata has a backup of each format, with a history of each format. Every later release must open them whole.
+func TestFormatOneOpens(t *testing.T) {
+	saved, err := backup.Open("testdata/format-1.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer saved.Close()
+	dir := t.TempDir()
+	if err := saved.Restore(dir, func([]byte) error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	past := history.Open(dir, history.DefaultConfig(), slog.New(slog.DiscardHandler))
+	defer past.Close()
+	r, err := past.Recording("m1")
+	if err != nil {
+		t.Fatal(err, past.Problem())
+	}
+	last := r.Samples[len(r.Samples)-1]
+	got := fmt.Sprintln(saved.Node, r.World, r.Observed.Groups, len(r.Samples), last.Time, *last.Players, last.Server.Lag, last.HCs[3].Name, last.HCs[3].FPSMean, r.Events[1].Kind, r.Events[1].Age)
+	if want := "alpha Utes 1 24 1893499315 6 2.5 HC-AI-Control-4 46 gone 120\n"; got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
 
 func TestOnlyAWholeFileIsTaken(t *testing.T) {
 	var whole bytes.Buffer

@@ -73,7 +73,7 @@ func inTime(a, b Finding) int { return cmp.Or(a.Minute-b.Minute, cmp.Compare(a.N
 
 func (m match) noHC() []Finding {
 	const loading = 3 * 60 // HCs take this long to join, so a log that is cut sooner shows nothing
-	if len(m.hcNames()) > 0 || m.FromLog && m.State != history.Ended && m.Seconds < loading {
+	if len(m.hcNames) > 0 || m.FromLog && m.State != history.Ended && m.Seconds < loading {
 		return nil
 	}
 	if m.State == history.Running {
@@ -181,7 +181,15 @@ func (m match) slowServer(hcTroubles []Finding) (findings []Finding) {
 }
 
 func (m match) slowHCs() (findings []Finding) {
-	for _, name := range m.hcNames() {
+	var names []string
+	for i := range m.Samples {
+		for _, hc := range m.Samples[i].HCs {
+			if hc.Slow && !slices.Contains(names, hc.Name) {
+				names = append(names, hc.Name)
+			}
+		}
+	}
+	for _, name := range names {
 		of := hcOf(name)
 		for _, s := range m.slowSpells(of) {
 			finding := findingIn(HCSlow, s.samples[0])

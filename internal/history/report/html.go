@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"time"
 
 	"hcd/internal/history"
@@ -26,28 +27,36 @@ type HTML struct {
 	// StylesheetURL, if set, is linked to. Otherwise the stylesheet is part of the document.
 	StylesheetURL string
 
-	matches []illustrated
+	matches []explained
+	leftOut int
 }
 
-type illustrated struct {
-	Page
-	Charts []chart
+type explained struct {
+	recording history.Recording
+	report    Report
 }
 
-// mostCharted is how many matches have charts: the latest. A log may hold thousands.
-const mostCharted = 30
+// mostShown is how many matches a document has: the latest. A log may hold thousands.
+const mostShown = 100
 
 // Add adds a match after those before it.
 func (h *HTML) Add(recording history.Recording, r Report) {
-	h.matches = append(h.matches, illustrated{r.Page(h.Zone), played(recording).charts(r)})
-	if older := len(h.matches) - mostCharted - 1; older >= 0 {
-		h.matches[older].Charts = nil
+	if h.matches = append(h.matches, explained{recording, r}); len(h.matches) > mostShown {
+		h.matches, h.leftOut = slices.Delete(h.matches, 0, 1), h.leftOut+1
 	}
 }
 
 // Write writes the document.
 func (h *HTML) Write(w io.Writer) error {
+	type illustrated struct {
+		Page
+		Charts []chart
+	}
+	var pages []illustrated
+	for _, m := range h.matches {
+		pages = append(pages, illustrated{m.report.Page(h.Zone), played(m.recording).charts(m.report)})
+	}
 	return document.Execute(w, map[string]any{
-		"Matches": h.matches, "StylesheetURL": h.StylesheetURL, "Stylesheet": template.CSS(Stylesheet),
+		"Matches": pages, "LeftOut": h.leftOut, "StylesheetURL": h.StylesheetURL, "Stylesheet": template.CSS(Stylesheet),
 	})
 }

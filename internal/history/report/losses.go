@@ -172,7 +172,8 @@ func (m match) departure(c *condition, gone history.Event) Finding {
 
 func (m match) comeback(loss history.Event) string {
 	for _, event := range m.Events {
-		if event.Kind == registry.EventJoined && event.Name == loss.Name && event.Age >= loss.Age && event.Owner != loss.Owner {
+		later := event.Age > loss.Age || event.Age == loss.Age && event.Owner != loss.Owner
+		if event.Kind == registry.EventJoined && event.Name == loss.Name && later {
 			if m.FromLog {
 				return fmt.Sprintf("The HC was back in minute %d.", event.Age/60)
 			}

@@ -74,10 +74,13 @@ type Level struct {
 }
 
 // match is a recording, cut at the match's end: what games do after it is no trouble.
-type match struct{ history.Recording }
+type match struct {
+	history.Recording
+	hcNames []string
+}
 
 func played(recording history.Recording) match {
-	m := match{recording}
+	m := match{Recording: recording}
 	if m.State == history.Ended {
 		if i := slices.IndexFunc(m.Samples, func(s history.Sample) bool { return s.Age > m.Seconds }); i > 0 {
 			m.Samples = m.Samples[:i]
@@ -86,6 +89,7 @@ func played(recording history.Recording) match {
 	if i := slices.IndexFunc(m.Events, func(e history.Event) bool { return e.Kind == registry.EventMatchEnded }); i >= 0 {
 		m.Events = m.Events[:i]
 	}
+	m.hcNames = hcNames(m.Recording)
 	return m
 }
 
@@ -107,7 +111,7 @@ func New(recording history.Recording) Report {
 			server.UnitsPeak = nil // a log counts only the units of all games together
 		}
 	}
-	for _, name := range m.hcNames() {
+	for _, name := range m.hcNames {
 		hc := HC{Name: name, Game: m.figures(hcOf(name))}
 		for _, finding := range r.Findings {
 			if finding.Kind == HCLost && finding.Name == name {
@@ -144,7 +148,7 @@ func hcOf(name string) game {
 	return func(sample history.Sample) *history.Reading { return sample.HC(name) }
 }
 
-func (m match) hcNames() (names []string) {
+func hcNames(m history.Recording) (names []string) {
 	note := func(name string) {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -167,7 +171,7 @@ func (m match) hcNames() (names []string) {
 func (m match) figures(of game) Game { return figures(m.Samples, of) }
 
 func figures(samples []history.Sample, of game) (g Game) {
-	var means []int
+	means := make([]int, 0, len(samples))
 	for _, sample := range samples {
 		reading := of(sample)
 		if reading == nil {

@@ -71,8 +71,8 @@ func TestFindings(t *testing.T) {
 		want string
 	}{
 		"a crash": {
-			recording(between(250, 970, serverAt(17)), event(245, registry.StateSuspect, "B"), event(250, registry.EventGone, "B")),
-			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 minutes. The HC did not come back.\n",
+			recording(between(250, 970, serverAt(17)), event(245, registry.StateSuspect, "B"), event(250, registry.EventGone, "B"), event(430, registry.EventJoined, "B")),
+			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 minutes. The HC was back after 3 minutes.\n",
 		},
 		"a fall of the fps long after is not tied to it": {
 			recording(between(900, 1020, serverAt(9)), event(250, registry.EventGone, "B")),

@@ -38,7 +38,10 @@ func three(text []byte, separator byte) (numbers [3]int, rest []byte, found bool
 // cutStamp takes "21:04:59" or "2026/07/06, 21:04:59" from the start of a line, if it is there.
 func (c *clock) cutStamp(line []byte) []byte {
 	date, rest, dated := three(line, '/')
-	hms, rest, found := three(bytes.TrimLeft(rest, ", "), ':')
+	if dated {
+		rest = bytes.TrimLeft(rest, ", ")
+	}
+	hms, rest, found := three(rest, ':')
 	if !found {
 		return line
 	}
@@ -52,7 +55,10 @@ func (c *clock) cutStamp(line []byte) []byte {
 		c.day = c.day.AddDate(0, 0, 1)
 	}
 	c.seconds, c.stamped = seconds, true
-	return bytes.TrimLeft(bytes.TrimLeft(rest, ".0123456789"), " \t")
+	if fraction, found := cutPrefix(rest, "."); found {
+		_, rest, _ = leadingNumber(fraction)
+	}
+	return bytes.TrimSpace(rest)
 }
 
 // now returns the time of the latest line, or zero if that is not known.

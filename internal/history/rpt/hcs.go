@@ -30,8 +30,8 @@ type hcs struct {
 
 // stay is an HC from its first report to its last. It has a new body each time that it connects.
 type stay struct {
-	id, name string
-	reports  []report
+	id, shownID, name string
+	reports           []report
 }
 
 type report struct {
@@ -54,7 +54,7 @@ type departure struct {
 }
 
 // label is the HC's name or, where the log leaves that open, its id.
-func (s *stay) label() string { return cmp.Or(s.name, literal.Name(s.id)) }
+func (s *stay) label() string { return cmp.Or(s.name, s.shownID) }
 
 // stay returns the stay that a report belongs to, or nil if there is no room for another.
 func (h *hcs) stay(f fields) *stay {
@@ -65,7 +65,7 @@ func (h *hcs) stay(f fields) *stay {
 	if h.byID == nil {
 		h.byID = map[string]*stay{}
 	}
-	s := &stay{id: string(id), name: name(f.name("|who=", "|t="))}
+	s := &stay{id: string(id), shownID: name(id), name: name(f.name("|who=", "|t="))}
 	h.stays, h.byID[s.id] = append(h.stays, s), s
 	return s
 }
