@@ -28,11 +28,10 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	config.HeartbeatTimeout = timing.LeaderTimeout
 	config.ElectionTimeout = timing.LeaderTimeout
 	config.LeaderLeaseTimeout = timing.LeaderTimeout
-	// An idle leader sends one more message each CommitTimeout. Gossip brings
-	// followers the news sooner anyway.
-	config.CommitTimeout = 250 * time.Millisecond
-	// Each entry holds a whole match, so a short log loses nothing.
-	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = time.Second, 512, 128
+	// How soon a follower is told of a commit. retryTransport keeps it from being told over and over.
+	config.CommitTimeout = 50 * time.Millisecond
+	// A short log is quick to check, to compare and to send.
+	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = 2*time.Second, 512, 128
 	config.MaxAppendEntries = maxLag
 	config.ShutdownOnRemove = false
 	return config
@@ -56,7 +55,7 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	if n.log.Enabled(n.ctx, slog.LevelDebug) {
 		logger = hclog.New(&hclog.LoggerOptions{Name: "raft", Output: n.libraryLog().Writer(), DisableTime: true})
 	}
-	c.transport = &retryTransport{node: n, store: c.store, followers: map[raft.ServerID]follower{}}
+	c.transport = &retryTransport{node: n, store: c.store, closed: c.wire.ctx.Done(), followers: map[raft.ServerID]follower{}}
 	c.transport.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: c.wire, Logger: logger, MaxPool: 2, Timeout: callTimeout,
 		// A pipeline stays on a dead connection for longer, and writes are few.
@@ -82,12 +81,14 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	}
 	c.transport.raft.Store(c.raft)
 	c.raft.RegisterObserver(raft.NewObserver(nil, false, func(o *raft.Observation) bool {
-		if _, changed := o.Data.(raft.LeaderObservation); changed {
+		switch o.Data.(type) {
+		case raft.LeaderObservation, raft.PeerObservation, raft.RaftState:
 			n.changes.notify()
 		}
 		return false
 	}))
 	c.hurryElection()
+	go c.heartbeatLoop(&n.changes)
 	return c, nil
 }
 
@@ -108,6 +109,34 @@ func (c *consensus) hurryElection() {
 		longer.HeartbeatTimeout++
 		longer.ElectionTimeout++
 		_ = errors.Join(c.raft.ReloadConfig(longer), c.raft.ReloadConfig(usual))
+	}
+}
+
+// heartbeatLoop has a leader send all its heartbeats at once, every 0.4 of a time-out.
+// Raft alone sends each follower five times as many, and waking for them is most of
+// what a leader costs. Raft's own timers, at a tenth of its time-out, are set just
+// behind this one: they take over while Raft is too busy to be asked.
+func (c *consensus) heartbeatLoop(changes *signal) {
+	usual := c.raft.ReloadableConfig()
+	leading := usual
+	leading.HeartbeatTimeout = usual.HeartbeatTimeout * 44 / 10
+	leading.ElectionTimeout = leading.HeartbeatTimeout
+	for {
+		changed, config := changes.next(), usual
+		var due <-chan time.Time
+		if c.raft.State() == raft.Leader && len(c.servers()) > 1 {
+			config, due = leading, time.After(usual.HeartbeatTimeout*2/5)
+			c.raft.VerifyLeader()
+		}
+		if c.raft.ReloadableConfig() != config {
+			_ = c.raft.ReloadConfig(config)
+		}
+		select {
+		case <-due:
+		case <-changed:
+		case <-c.wire.ctx.Done():
+			return
+		}
 	}
 }
 

@@ -102,7 +102,7 @@ func (n *Node) startGossip(transport *memberlist.NetTransport, advertise netip.A
 
 	config.ProbeInterval = n.config.Timing.ProbeEvery
 	config.ProbeTimeout = config.ProbeInterval / 2
-	config.GossipInterval = config.ProbeInterval / 2
+	config.GossipInterval = config.ProbeInterval
 	// The defaults suit thousands of nodes, which can confirm a suspicion. Here
 	// few may be left to, and a false alarm costs only a second as "suspect".
 	config.SuspicionMaxTimeoutMult, config.AwarenessMaxMultiplier = 1, 2

@@ -19,9 +19,10 @@ import (
 // retryTransport carries a leader's messages, and keeps track of how each follower answers.
 type retryTransport struct {
 	*raft.NetworkTransport
-	node  *Node
-	store *logstore.Store
-	raft  atomic.Pointer[raft.Raft]
+	node   *Node
+	store  *logstore.Store
+	closed <-chan struct{}
+	raft   atomic.Pointer[raft.Raft]
 
 	mu        sync.Mutex
 	followers map[raft.ServerID]follower
@@ -34,6 +35,8 @@ type follower struct {
 	confirmed time.Time
 	// compared is the gossip name of the run whose log was found to fit the leader's.
 	compared string
+	// committed is the commit index that it was last told.
+	committed uint64
 	// behind says why it lacks entries, if it does.
 	behind string
 }
@@ -61,6 +64,9 @@ func (t *retryTransport) follower(id raft.ServerID, term uint64) follower {
 // off instead, and leave a follower that returns waiting for up to 10 s.
 func (t *retryTransport) AppendEntries(id raft.ServerID, address raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
 	heartbeat := request.PrevLogEntry == 0 && len(request.Entries) == 0
+	if !heartbeat {
+		t.holdIfIdle(id, request)
+	}
 	for {
 		var err error
 		if !heartbeat {
@@ -75,13 +81,29 @@ func (t *retryTransport) AppendEntries(id raft.ServerID, address raft.ServerAddr
 				f.confirmed = sent
 			}
 			if !heartbeat {
-				f.behind = t.whyBehind(request, response, err)
+				f.behind, f.committed = t.whyBehind(request, response, err), 0
+			}
+			if !heartbeat && f.behind == "" {
+				f.committed = request.LeaderCommitIndex
 			}
 		})
 		if err == nil || !t.leads(request.Term, raft.Server{ID: id, Address: address}) {
 			return err
 		}
 		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// holdIfIdle holds back a message that tells nothing new, until there is more to follow it.
+func (t *retryTransport) holdIfIdle(id raft.ServerID, request *raft.AppendEntriesRequest) {
+	last, grown := t.store.Growth()
+	if last == request.PrevLogEntry && last == t.follower(id, request.Term).committed {
+		select {
+		case <-grown:
+		case <-t.node.changes.next():
+		case <-t.closed:
+		case <-time.After(4 * time.Second):
+		}
 	}
 }
 

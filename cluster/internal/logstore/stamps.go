@@ -25,12 +25,24 @@ type stamps struct {
 	entries map[uint64]Stamp
 	// snapshot is the last entry that the newest snapshot covers.
 	snapshot Stamp
+	// last is the latest entry's index, and grown is closed when another follows.
+	last  uint64
+	grown chan struct{}
 }
 
 func (st *stamps) add(entry *raft.Log) {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	st.entries[entry.Index] = Stamp{entry.Index, entry.Term, binary.BigEndian.Uint32(checksum(entry))}
+	close(st.grown)
+	st.last, st.grown = entry.Index, make(chan struct{})
+}
+
+// Growth returns the index of the latest entry, and a channel that the next one closes.
+func (s *Store) Growth() (last uint64, grown <-chan struct{}) {
+	s.stamps.mu.Lock()
+	defer s.stamps.mu.Unlock()
+	return s.stamps.last, s.stamps.grown
 }
 
 func (st *stamps) remove(first, last uint64) {

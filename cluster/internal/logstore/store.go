@@ -62,7 +62,7 @@ type Store struct {
 
 // Open checks all of the file at path. It calls fence at the first fault after that.
 func Open(path string, fence func()) (*Store, error) {
-	s := &Store{fence: fence, stamps: stamps{entries: map[uint64]Stamp{}}}
+	s := &Store{fence: fence, stamps: stamps{entries: map[uint64]Stamp{}, grown: make(chan struct{})}}
 	s.Failed, s.fail = context.WithCancelCause(context.Background())
 	var file *os.File
 	err := Catch(func() (err error) {
