@@ -29,7 +29,7 @@ func copyFolder(t testing.TB, folder string) string {
 
 // weigh sets a weight without the cost of starting a command.
 func weigh(t testing.TB, n node, name string, weight float64) error {
-	return api.Client{Address: n.HTTP}.Post(t.Context(), "/v1/weight", api.Write{Name: name, Weight: weight}, nil)
+	return api.Client{Address: n.HTTP}.Post(t.Context(), "/v1/weight", api.Write{Name: name, Weight: weight, Force: true}, nil)
 }
 
 // weighed gives the names in the committed events of weights.

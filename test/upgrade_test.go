@@ -77,7 +77,7 @@ func TestReleasedFleetIsUpgradedInARunningMatch(t *testing.T) {
 		f.expect(t, fmt.Sprintf("m1: A live 10+%d, B draining %d+0", 3*(i+1), 31+i), hcs)
 		for _, through := range f {
 			name := string(rune('a' + len(written)))
-			testkit.Eventually(t, "a write commits", func() bool { return weigh(t, through, name, 2) == nil })
+			testkit.Await(t, "a write through "+through.Name, "<nil>", func() string { return fmt.Sprint(weigh(t, through, name, 2)) })
 			written += name
 		}
 		f.expect(t, written, func(n node) string { return string(slices.Compact([]byte(weighed(t)(n)))) })
