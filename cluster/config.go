@@ -50,8 +50,8 @@ type Timing struct {
 // DefaultTiming returns the shipped timing.
 func DefaultTiming() Timing {
 	return Timing{
-		ProbeEvery:    300 * time.Millisecond,
-		LeaderTimeout: 350 * time.Millisecond,
+		ProbeEvery:    400 * time.Millisecond,
+		LeaderTimeout: 450 * time.Millisecond,
 		RejoinEvery:   time.Second,
 		ReplaceAfter:  15 * time.Second,
 		DiskRetry:     3 * time.Second,

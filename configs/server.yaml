@@ -169,9 +169,9 @@ delegation:
 # Shorter times notice a failure sooner. Longer ones suit a distant or busy host.
 cluster:
   # How often a node is probed. A host counts as dead after about six.
-  #probe_every: 300ms
+  #probe_every: 400ms
   # How long the leader may be unheard before another is elected.
-  #leader_timeout: 350ms
+  #leader_timeout: 450ms
   # How often missing nodes are called.
   #rejoin_every: 1s
   # How long a voter may be down before a spare node takes its vote.
