@@ -87,8 +87,10 @@ func (f *file) fail(line int, format string, values ...any) {
 }
 
 var (
-	badIndent = regexp.MustCompile(`^ *[\t\x{A0}]`)
-	noSpace   = regexp.MustCompile(`^\s*[A-Za-z_][\w.-]*(:[^\s\d\\/]|:[\d.:]+[a-z]*\s*$|\s*=)`)
+	// pastedSpace finds the no-break space that a web page puts after a key.
+	pastedSpace = regexp.MustCompile(`^( *(?:- )?[\w.-]+:)\x{A0}`)
+	badIndent   = regexp.MustCompile(`^ *[\t\x{A0}]`)
+	noSpace     = regexp.MustCompile(`^\s*[A-Za-z_][\w.-]*(:[^\s\d\\/]|:[\d.:]+[a-z]*\s*$|\s*=)`)
 	// loneBackslash finds a double-quoted value with an escape other than \\ and \", or with \" for its end.
 	loneBackslash = regexp.MustCompile(`^(?:[^#'"]|'[^']*'|"(?:[^"\\]|\\[\\"])*")*"(?:[^"\\]|\\[\\"])*\\(?:[^\\"]|"\s*(?:#.*)?$)`)
 	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -99,11 +101,13 @@ var (
 // checkLines names the slips that YAML would misread, or describe badly.
 func (f *file) checkLines() {
 	for i, line := range f.lines {
+		line = pastedSpace.ReplaceAllString(line, "$1 ")
+		f.lines[i] = line
 		switch content := strings.TrimSpace(line); {
 		case strings.Contains(line, "\x00"):
 			f.fail(i+1, "the encoding changes here, as after PowerShell's >>: delete from this line on, and add it with an editor")
 			return
-		case content == "" || content[0] == '#':
+		case content == "" || content[0] == '#' || strings.HasPrefix(content, "```"): // a fence comes along from a chat or a manual
 			f.lines[i] = ""
 		case badIndent.MatchString(line):
 			f.fail(i+1, "this line is indented with a tab or a no-break space: use plain spaces")

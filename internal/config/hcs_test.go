@@ -36,7 +36,7 @@ func TestHCsReadTheSameHoweverTheyAreSaved(t *testing.T) {
 		want[0].Dir = filepath.Dir(path)
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(cleanHCs, "\n", "\r\n"))
-	texts := []string{cleanHCs, utf16, "\uFEFF" + strings.ReplaceAll(cleanHCs, "\n", "  \r\n\r\n"), strings.ReplaceAll(cleanHCs, "\n    ", "\n  ")}
+	texts := []string{cleanHCs, utf16, "```yaml\n" + cleanHCs + "```\n", strings.ReplaceAll(cleanHCs, ": ", ":\u00a0"), "\uFEFF" + strings.ReplaceAll(cleanHCs, "\n", "  \r\n\r\n"), strings.ReplaceAll(cleanHCs, "\n    ", "\n  ")}
 	for _, change := range [][2]string{
 		{"name: HC-1\n", "Name: 'HC-1' # the first\n"}, {"[4, 5]", "4-5"}, {"[4, 5]", "4, 5"}, {"cpus", "CPUs"}, {"above-normal", "AboveNormal"}, {"above-normal", "Above Normal"},
 		{"[SteamAppId=33930]", "SteamAppId=33930"}, {"[SteamAppId=33930]", "{SteamAppId: 33930}"}, {"[launch.cmd]", "launch.cmd"}, {"[launch.cmd]", "\n        - launch.cmd"},

@@ -46,8 +46,8 @@ func Discover(names []string) (hcs []supervisor.HC, err error) {
 	for _, game := range games {
 		hc := describe(game)
 		hc.Env = slices.DeleteFunc(hc.Env, func(entry string) bool {
-			name, _, _ := strings.Cut(entry, "=")
-			return !slices.Contains(neededVariables, strings.ToUpper(name))
+			name, value, _ := strings.Cut(entry, "=")
+			return value == "" || !slices.Contains(neededVariables, strings.ToUpper(name))
 		})
 		if i := slices.IndexFunc(hcs, func(older supervisor.HC) bool { return older.Name == hc.Name }); i < 0 {
 			hcs = append(hcs, hc)
