@@ -55,8 +55,12 @@ func (c *Coordinator) Answer(report supervisor.Report) (supervisor.Facts, error)
 			return supervisor.Facts{Rival: rival}, nil
 		}
 	}
-	status := c.fleet.Status()
-	return supervisor.FactsOf(c.now(), status.View, status.Settings, c.quietAfter, report.HCs), nil
+	known, status := c.fleet.KnowsSettings(), c.fleet.Status()
+	facts := supervisor.FactsOf(c.now(), status.View, status.Settings, c.quietAfter, report.HCs)
+	if !known {
+		facts.Hold = "the node cannot tell which drains are in force"
+	}
+	return facts, nil
 }
 
 // clean makes a report safe to store and show.

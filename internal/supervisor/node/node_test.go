@@ -113,3 +113,15 @@ func TestBadRequestsAreRefusedWithTheirCause(t *testing.T) {
 		}
 	}
 }
+
+func TestANodeThatHasNotMetItsFleetAllowsNothing(t *testing.T) {
+	t.Parallel()
+	settings := agenttest.Config(t, "joiner")
+	settings.Join = []string{testkit.FreeAddress(t)}
+	node, _ := agenttest.Start(t, settings, agent.Options{})
+	testkit.Dial(t, node.Bridge).Call(`["roster","m1",[]]`)
+	report := supervisor.Report{ID: "a", HCs: []supervisor.Supervised{{Name: "HC-1", State: supervisor.Waiting}}}
+	if facts, err := (api.Client{Address: node.HTTP}).Supervise(t.Context(), report); !strings.Contains(facts.Hold, "which drains") {
+		t.Errorf("%+v, %v", facts, err)
+	}
+}
