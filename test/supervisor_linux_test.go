@@ -6,11 +6,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -19,130 +17,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hcd/internal/agent"
-	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 	"hcd/internal/testkit/standin"
-	"hcd/registry"
 )
-
-// supervisedHost is a node, a game server, and a supervisor in a process of its own.
-type supervisedHost struct {
-	*standin.Server
-	t               *testing.T
-	settings        config.Config
-	node            *agent.Agent
-	stopNode        func()
-	dir, file, game string
-	// killSupervisor is kill -9.
-	killSupervisor func()
-}
-
-func newSupervisedHost(t *testing.T) *supervisedHost {
-	t.Parallel()
-	h := &supervisedHost{t: t, settings: agenttest.Config(t, "box"), dir: t.TempDir()}
-	h.settings.Delegation.SuspectAfter, h.settings.Delegation.SilentAfter = time.Second, 2*time.Second
-	h.file, h.game = filepath.Join(h.dir, "hcd.yaml"), standin.Install(t, h.dir, "linux")
-	h.startNode()
-	h.Server = standin.NewServer(t, h.settings.Bridge)
-	return h
-}
-
-func (h *supervisedHost) startNode() { h.node, h.stopNode = agenttest.Start(h.t, h.settings, agent.Options{}) }
-
-// entry lists an HC that is started directly. More lines may follow it.
-func (h *supervisedHost) entry(name string, more ...string) string {
-	return fmt.Sprintf("{name: %s, start: [%s, -client, '%s', '-name=\"%[1]s\"', -password=sesame], %[4]s}", name, h.game, h.Connect, strings.Join(more, ", "))
-}
-
-func (h *supervisedHost) configure(settings string, entries ...string) {
-	text := fmt.Sprintf("http: %s\nsupervisor: {state_dir: state, stagger: 100ms, backoff: 100ms, hcs: [%s], %s}\n", h.settings.HTTP, strings.Join(entries, ", "), settings)
-	if err := os.WriteFile(h.file, []byte(text), 0o600); err != nil {
-		h.t.Fatal(err)
-	}
-}
-
-func (h *supervisedHost) command(arguments ...string) *exec.Cmd {
-	return exec.Command(agenttest.Program(h.t), append(arguments, "--config", h.file)...)
-}
-
-// hcd runs a command, which must print want, and reports whether it succeeded.
-func (h *supervisedHost) hcd(want string, arguments ...string) bool {
-	h.t.Helper()
-	output, err := h.command(arguments...).CombinedOutput()
-	if !strings.Contains(string(output), want) || strings.Contains(string(output), "sesame") {
-		h.t.Fatalf("hcd %v (%v) printed a password, or not %q:\n%s", arguments, err, want, output)
-	}
-	return err == nil
-}
-
-// background starts a command, and returns what kills it and what it has printed.
-func (h *supervisedHost) background(cmd *exec.Cmd) (kill func(), output func() string) {
-	log, err := os.CreateTemp(h.t.TempDir(), "")
-	if cmd.Stdout, cmd.Stderr = log, log; err == nil {
-		defer log.Close()
-		err = cmd.Start()
-	}
-	if err != nil {
-		h.t.Fatal(err)
-	}
-	kill = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-	output = func() string { text, _ := os.ReadFile(log.Name()); return string(text) }
-	h.t.Cleanup(func() {
-		if kill(); h.t.Failed() || strings.Contains(output(), "DATA RACE") || cmd.Path != h.game && strings.Contains(output(), "sesame") {
-			h.t.Errorf("%v printed:\n%s", cmd.Args, output())
-		}
-	})
-	return kill, output
-}
-
-func (h *supervisedHost) supervise() { h.killSupervisor, _ = h.background(h.command("supervise")) }
-
-func (h *supervisedHost) startByHand(name string, arguments ...string) {
-	before := len(h.Runs(name))
-	cmd := exec.Command(h.game, append(arguments, "-client", h.Connect, "-name="+name)...)
-	cmd.Env = append(os.Environ(), "SteamAppId=33930")
-	h.background(cmd)
-	testkit.Eventually(h.t, name+" runs", func() bool { return len(h.Runs(name)) > before })
-}
-
-func (h *supervisedHost) status() api.Status {
-	status, _ := api.Client{Address: h.settings.HTTP}.Status(h.t.Context())
-	return status
-}
-
-// await waits until the HC has had that many processes and is in that state, and returns it.
-func (h *supervisedHost) await(name string, runs int, state string) (hc supervisor.Supervised) {
-	h.t.Helper()
-	testkit.Await(h.t, name, fmt.Sprint(runs, " runs, ", state), func() string {
-		all, list := h.Runs(name), h.node.Fleet.Status().Supervised
-		if i := slices.IndexFunc(list, func(hc supervisor.Supervised) bool { return hc.Name == name }); i >= 0 {
-			hc = list[i]
-		}
-		if hc.State == supervisor.Running && (len(all) == 0 || hc.PID != all[len(all)-1].PID) {
-			return "an old process"
-		}
-		return fmt.Sprint(len(all), " runs, ", hc.State)
-	})
-	return hc
-}
-
-func (h *supervisedHost) awaitEvent(kind, text string) {
-	h.t.Helper()
-	testkit.Eventually(h.t, "the event "+text, func() bool {
-		return slices.ContainsFunc(h.node.Fleet.Events(), func(e registry.Event) bool { return e.Kind == kind && strings.Contains(e.Text, text) })
-	})
-}
-
-func (h *supervisedHost) signal(name string, signal syscall.Signal) {
-	for _, p := range h.Alive(name) {
-		process, _ := os.FindProcess(p.PID)
-		_ = process.Signal(signal)
-		h.t.Cleanup(func() { _ = process.Kill() })
-	}
-}
 
 func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
 	h := newSupervisedHost(t)
@@ -353,7 +233,9 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 	h.stopNode()
 	h.startNode()
 	h.supervise()
-	testkit.Eventually(t, "the restart waits", func() bool { return strings.Contains(h.await("HC-1", 1, supervisor.Running).Reason, "it still holds AI") })
+	testkit.Eventually(t, "the restart waits", func() bool {
+		return strings.Contains(h.await("HC-1", 1, supervisor.Running).Reason, "it still holds AI")
+	})
 	h.Set("HC-1", func(p *standin.Process) { p.Units = 0 })
 	h.awaitEvent("restart-ended", "restart of HC-2 called off: it has become the last HC")
 	h.await("HC-1", 2, supervisor.Running)
@@ -387,48 +269,5 @@ func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 	testkit.Eventually(t, "it says what it would do", func() bool { return strings.Contains(output(), "would start it: "+h.game) })
 	if _, err := os.Stat(filepath.Join(h.dir, "state")); err == nil || len(h.Runs("HC-1")) > 0 || len(h.status().Supervised) > 0 {
 		t.Error("the dry run left a trace")
-	}
-}
-
-// BenchmarkSupervisorFootprint measures the supervisor of four healthy HCs among 300 other processes, beside their node. An iteration is a second.
-func BenchmarkSupervisorFootprint(b *testing.B) {
-	node, dir := agenttest.NewProcess(b, "box").Start(), b.TempDir()
-	server, game := standin.NewServer(b, node.Bridge), standin.Install(b, dir, "linux")
-	text := "supervisor:\n  state_dir: state\n  stagger: 0s\n  hcs:\n"
-	for i := range 4 {
-		text += fmt.Sprintf("    - {name: HC-%d, start: [%s, '%s', -name=HC-%[1]d]}\n", i, game, server.Connect)
-	}
-	file := filepath.Join(dir, "hcd.yaml")
-	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-		b.Fatal(err)
-	}
-	start := func(cmd *exec.Cmd) int {
-		if err := cmd.Start(); err != nil {
-			b.Fatal(err)
-		}
-		b.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-		return cmd.Process.Pid
-	}
-	for range 300 {
-		start(exec.Command("sleep", "300"))
-	}
-	pids := map[string]int{"node": node.PID(), "supervisor": start(exec.Command(agenttest.Program(b), "supervise", "--config", file, "--http", node.HTTP))}
-	testkit.Eventually(b, "all run", func() bool { return strings.Count(fmt.Sprint(node.Status().Supervised), supervisor.Running) == 4 })
-	cpu := func(pid int) time.Duration {
-		var used unix.Timespec
-		_ = unix.ClockGettime(int32(^pid<<3|2), &used) // the clock of that process's CPU time
-		return time.Duration(used.Nano())
-	}
-	before := map[string]time.Duration{"node": cpu(pids["node"]), "supervisor": cpu(pids["supervisor"])}
-	for b.Loop() {
-		time.Sleep(time.Second)
-	}
-	for name, pid := range pids {
-		var resident float64
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, after, _ := strings.Cut(string(status), "VmRSS:")
-		_, _ = fmt.Sscan(after, &resident)
-		b.ReportMetric(100*(cpu(pid)-before[name]).Seconds()/b.Elapsed().Seconds(), name+"-%core")
-		b.ReportMetric(resident/1024, name+"-MiB")
 	}
 }

@@ -52,6 +52,6 @@ func (r *Replica) supervised(settings registry.Settings) supervisor.Overview {
 
 // KnowsSettings reports whether this node can tell which drains and maintenance are in force.
 func (r *Replica) KnowsSettings() (known bool) {
-	r.read(func(c *core, _ time.Time) { known = c.known })
+	r.locked(func(c *core, _ time.Time) { known = c.known })
 	return known
 }
