@@ -52,6 +52,11 @@ var bugs = []struct {
 		"if !n.pause(n.config.Timing.RejoinEvery) {", "if n.dataDir.identity().Member || !n.pause(n.config.Timing.RejoinEvery) {",
 		3, "partition", checkAgreed,
 	},
+	{
+		"copies go unnoticed", "cluster/rejoin.go",
+		"p.Name != n.config.Name && p.ID != me.ID", "p.Name != n.config.Name",
+		1, "copied folder", checkRunning,
+	},
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {

@@ -52,7 +52,7 @@ type Store struct {
 	// Failed ends at the first fault, which is its cause.
 	Failed context.Context
 	fail   context.CancelCauseFunc
-	// Proven is set once a log entry has been written.
+	// Proven is set once a log entry has been written, or the file synced.
 	Proven atomic.Bool
 
 	stamps stamps
@@ -137,7 +137,7 @@ func (s *Store) Condemn(why string) { s.stop(fmt.Errorf("%w: %s", ErrDamaged, wh
 // that hangs is found before a write needs it. It does not wait.
 func (s *Store) Exercise() {
 	if s.idle.Add(1) == 3 {
-		go func() { _ = s.write(s.bolt.Sync) }()
+		go func() { s.Proven.Store(s.write(s.bolt.Sync) == nil) }()
 	}
 }
 
