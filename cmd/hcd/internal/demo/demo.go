@@ -38,10 +38,11 @@ type demo struct {
 	Config
 	ctx context.Context
 	// nodes holds those that are up. The game server calls the last.
-	nodes []*node
-	match *sim.Match
-	began time.Time
-	picks []sim.Pick
+	nodes   []*node
+	match   *sim.Match
+	traffic *traffic
+	began   time.Time
+	picks   []sim.Pick
 }
 
 // Run plays the demo, and leaves no process or file behind.
@@ -74,7 +75,7 @@ func Run(ctx context.Context, config Config) (err error) {
 		return err
 	}
 	defer stopSupervisor()
-	for _, scene := range []func() error{d.activateTowns, d.crashHC, d.killLeader, d.freeTruck, d.compare} {
+	for _, scene := range []func() error{d.activateTowns, d.crashHC, d.killLeader, d.freeTruck, d.showSpots, d.compare} {
 		if err := scene(); err != nil {
 			return err
 		}
@@ -105,10 +106,10 @@ func (d *demo) startFleet(dir string) error {
 func (d *demo) startMatch() {
 	fmt.Fprintf(d.Out, "A simulated game server and four HCs play an hour's match over the bridge, in %v (--seed %d).\n", d.Duration, d.Seed)
 	fmt.Fprintln(d.Out, "The clock on the left is the match's. Times in ms are real.")
-	d.began = time.Now()
+	d.began, d.traffic = time.Now(), newTraffic(d.Seed)
 	d.match = sim.New(sim.Config{
 		// The plan is longer than the match, which runs on while a scene waits for the nodes.
-		Plan: sim.NewPlan(d.Seed, 24*matchLength), Seed: d.Seed,
+		Plan: sim.NewPlan(d.Seed, 24*matchLength), Seed: d.Seed, World: world,
 		Server: "server", HCs: []string{"alpha", "alpha", "bravo", "bravo"}, Dial: d.dial,
 		OnPick: func(pick sim.Pick) { d.picks = append(d.picks, pick) },
 	})
@@ -136,6 +137,7 @@ func (d *demo) dial(name string) (net.Conn, error) {
 func (d *demo) play(length time.Duration) error {
 	for ; length > 0 && d.ctx.Err() == nil; length -= time.Second {
 		d.match.Step(min(length, time.Second))
+		d.traffic.survey(d)
 		share := float64(d.match.Time()) / float64(matchLength)
 		select {
 		case <-time.After(time.Until(d.began.Add(time.Duration(share * float64(d.Duration))))):

@@ -62,7 +62,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 		`HC-2 is a real process, \d+. It is killed, with [1-9]\d* units`, `no node prefers it: suspect`,
 		`started it again, as process \d+`, `[1-9]\d* groups were placed since`, `it is back`,
 		`the Raft leader, is killed`, `ms later \w+ leads`,
-		`is wedged`, `doStop`, `doMove`, `it is recovered`,
+		`is wedged`, `doStop`, `doMove`, `it is recovered`, `found one stuck \d+ times`, `times at grid \d{6}`,
 		`hcd +\d+\.\d`, `the mission's own +\d+\.\d`, `a coin flip +\d+\.\d`, `data is removed`,
 	}
 	if !regexp.MustCompile("(?s)" + strings.Join(story, ".*")).Match(output) {
