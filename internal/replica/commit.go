@@ -102,6 +102,7 @@ func (c *core) committed(now time.Time, p proposal, result registry.Result, err 
 
 // takeResult takes Raft's answer to a proposal.
 func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
+	c.commitFault = nil
 	c.journal.acknowledged.add(p.entry.Events)
 	if p.entry.Match != nil {
 		c.committedMatch = idOfRecord(*p.entry.Match)

@@ -93,7 +93,10 @@ func (c *core) tick(now time.Time, fleet cluster.Status, eldest bool) {
 		return
 	}
 	c.tracker.PruneInputs()
-	c.resendIfUncovered(now)
+	// Send again what no record covers yet, in case it was lost.
+	if !c.tracker.Writing() && c.allow(&c.resends, c.tracker.Uncovered()) {
+		c.sentInput = 0
+	}
 	c.takeEvents()
 	for _, event := range c.nodes.review(fleet, eldest, c.journal.lastWordOn) {
 		event.Time = now

@@ -16,12 +16,8 @@ import (
 // version's messages carry no number.
 const messageVersion = 2
 
-const (
-	// recordEvery is how long the writer lets inputs go uncovered if no roster comes.
-	recordEvery = 2 * ticksPerSecond
-	// resendAfter is when a record should have covered an input, so that it may have been lost.
-	resendAfter = recordEvery
-)
+// recordEvery is how long the writer lets inputs go uncovered if no roster comes.
+const recordEvery = 2 * ticksPerSecond
 
 // message is what nodes tell each other outside Raft. It may be lost, doubled or overtaken.
 type message struct {
@@ -52,9 +48,6 @@ type outbox struct {
 	recordedAt              int
 	// sentInput is the number of this node's last input that has gone out.
 	sentInput uint64
-	// The last record covers its inputs up to coveredInput, and has since coveredAt.
-	coveredInput uint64
-	coveredAt    int
 	// notesDue holds the topics of this node's notes that have changed.
 	notesDue map[string]bool
 
@@ -101,15 +94,6 @@ func (c *core) makeRecord(now time.Time) {
 func (c *core) recordWanted(last registry.Match) bool {
 	changed := c.tracker.Uncovered() > 0 || c.tracker.Revision() != last.Revision
 	return c.tracker.Writing() && (c.recordDue || changed && (c.stopping || c.ticks-c.recordedAt > recordEvery))
-}
-
-// resendIfUncovered sends this node's inputs again if the records have stopped covering more of them.
-func (c *core) resendIfUncovered(now time.Time) {
-	if covered := c.tracker.LastRecord(now).Counted[c.name]; covered != c.coveredInput || c.tracker.Uncovered() == 0 {
-		c.coveredInput, c.coveredAt = covered, c.ticks
-	} else if c.ticks-c.coveredAt >= resendAfter && c.allow(&c.resends, c.tracker.Uncovered()) {
-		c.sentInput = 0
-	}
 }
 
 // greeting returns all that a node which has heard nothing needs.
