@@ -30,8 +30,8 @@ func (c Config) Validate() error {
 	if c.Keep < c.Detail {
 		faults = append(faults, errors.New("history.keep must be at least history.detail"))
 	}
-	if c.MaxSizeMB < 1 || c.MaxSizeMB > 1024 {
-		faults = append(faults, errors.New("history.max_size_mb must be from 1 to 1024"))
+	if c.MaxSizeMB < 8 || c.MaxSizeMB > 1024 {
+		faults = append(faults, errors.New("history.max_size_mb must be from 8 to 1024"))
 	}
 	return errors.Join(faults...)
 }

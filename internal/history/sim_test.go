@@ -3,16 +3,19 @@ package history_test
 import (
 	"flag"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
 
 	"hcd/internal/agent"
+	"hcd/internal/history"
 	"hcd/internal/history/report"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/registry"
 )
 
 var simulated = flag.Int("matches", 1, "how many pairs of simulated matches to play")
@@ -78,5 +81,29 @@ func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
 		playUntil(length)
 		expect(want)
 		match.Close()
+	}
+}
+
+func TestEveryNodeHasTheVerdictAndTheEventsIDs(t *testing.T) {
+	first := agenttest.Config(t, "alpha")
+	second := agenttest.Config(t, "bravo")
+	second.Join = []string{first.Gossip}
+	alpha, stop := agenttest.Start(t, first, agent.Options{})
+	bravo, _ := agenttest.Start(t, second, agent.Options{})
+	game := testkit.Dial(t, alpha.Bridge)
+	game.Call(`["roster","m1",[[4,"A",true]]]`)
+	game.Call(`["observed","m1","town",[[8,4,4],[8,5,4]]]`)
+	testkit.Await(t, "what the other node has observed", history.Observed{Groups: 2, Agreed: 1, ToUnhealthy: 1, UnitsToUnhealthy: 8}, func() history.Observed {
+		recording, _ := bravo.History.Recording("m1")
+		return recording.Observed
+	})
+	testkit.Eventually(t, "the events are committed", func() bool {
+		return !slices.ContainsFunc(alpha.Fleet.Events(), func(e registry.Event) bool { return e.ID == 0 })
+	})
+	stop()
+	stored := history.Open(first.DataDir, first.History, slog.New(slog.DiscardHandler))
+	defer stored.Close()
+	if recording, err := stored.Recording("m1"); err != nil || len(recording.Events) != 2 || recording.Events[1].ID == 0 {
+		t.Errorf("stored: %+v, %v", recording.Events, err)
 	}
 }

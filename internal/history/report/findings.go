@@ -73,7 +73,8 @@ func inTime(a, b Finding) int { return cmp.Or(a.Minute-b.Minute, cmp.Compare(a.N
 
 func (m match) noHC() []Finding {
 	const loading = 3 * 60 // HCs take this long to join, so a log that is cut sooner shows nothing
-	if len(m.hcNames) > 0 || m.FromLog && m.State != history.Ended && m.Seconds < loading {
+	unseen := !m.FromLog && len(m.Events) == 0 && len(m.Samples) == 0
+	if len(m.hcNames) > 0 || unseen || m.FromLog && m.State != history.Ended && m.Seconds < loading {
 		return nil
 	}
 	if m.State == history.Running {
@@ -257,7 +258,7 @@ func (m match) lostWork() []Finding {
 	}
 	finding := findingAt(WorkLost, m.Events[first])
 	finding.Name = ""
-	finding.Text = fmt.Sprintf("From here on, HCs did not create %s that they were sent. The mission sent %d again.", count(lost, "group"), resent)
+	finding.Text = fmt.Sprintf("An HC did not create a group that it was sent. The match lost %s in this way, and sent %d again.", count(lost, "group"), resent)
 	return []Finding{finding}
 }
 

@@ -103,7 +103,7 @@ func TestFindings(t *testing.T) {
 		},
 		"lost work": {
 			with(recording(nil, event(300, registry.EventLapsed, "A")), func(r *history.Recording) { r.Work = []delegation.Tally{{Kind: "town", Sent: 9, Lost: 3, Resent: 2}} }),
-			"21:05, minute 5: From here on, HCs did not create 3 groups that they were sent. The mission sent 2 again.\n",
+			"21:05, minute 5: An HC did not create a group that it was sent. The match lost 3 groups in this way, and sent 2 again.\n",
 		},
 		"no HC": {
 			with(recording(func(s *history.Sample) { s.HCs = nil }), func(r *history.Recording) { r.Events = nil }),
