@@ -121,7 +121,7 @@ static size_t send_some(const char *bytes, size_t length) {
 static void send_queued(void) {
     size_t length;
     const char *bytes = oldest(&length);
-    if (length > 0) dequeue(send_some(bytes, length));
+    if (length > 0 && node.health != AWAY) dequeue(send_some(bytes, length));
 }
 
 // Takes in one byte from the node, and returns whether it belongs to a reply.
