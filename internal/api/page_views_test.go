@@ -123,7 +123,7 @@ func testMap(t *testing.T, page tab) {
 		n.game.Call(fmt.Sprintf(`["survey","m1",4,%d,[%s,%s,%s]]`, seconds,
 			stand("a", 9150, 8800, "BTR90"), stand("b", 9150, 8810, ""), stand("c", 2000, 2500, "Ural")))
 	}
-	page.shows("Map of Chernarus", "Stuck: 3 of 3 groups", "from Gorka BTR90 group a on HC-1", "2 episodes")
+	page.shows("Map of Chernarus", "Stuck: 3 of 3 groups", "from Gorka BTR90 group a on HC-1", "2 episodes", "no survey is arriving from there: server.")
 	page.Await(each("#map .name", "e.textContent"), "Gorka <b>Kamenka")
 	page.Await(`(([worst, other]) => worst.r.baseVal.value > other.r.baseVal.value)(document.querySelectorAll("#map .spot"))`, "true")
 	page.Await(`document.querySelectorAll("#map .stuck").length`, "3")

@@ -4,7 +4,7 @@
 import { recall } from "./api.js";
 import { html, redraw } from "./dom.js";
 import { map } from "./map.js";
-import { card, empty, facts, jump, table } from "./parts.js";
+import { card, empty, facts, jump, note, table } from "./parts.js";
 import { address, counted, day, duration, isolated, minute, unix } from "./words.js";
 
 /** @import { Place, Spot, Stuck, View } from "./types.js" */
@@ -67,7 +67,7 @@ function about(spot) {
 const link = (place, at) => html("a", { href: at(place.position), onclick: () => scrollTo(0, 0) }, reference(place));
 
 /** @param {Stuck} found @param {(position: number[]) => string} at */
-function stuckNow({ stuck: groups, watching, groups: watched, recover }, at) {
+function stuckNow({ stuck: groups, watching, groups: watched, unwatched, recover }, at) {
   if (!watching) return empty("No survey of this world is arriving, so it is not known what is stuck.");
   return [
     groups.length > 0 && table(groups, ({ owner, group }) => `${owner} ${group}`, [
@@ -76,6 +76,7 @@ function stuckNow({ stuck: groups, watching, groups: watched, recover }, at) {
       ["For", "state", ({ seconds }) => duration(seconds)],
     ]),
     html("p.muted", {}, `Stuck: ${groups.length} of ${counted(watched, "group")}. Recovery is ${recover ? "on" : "off"}.`),
+    unwatched.length > 0 && note(`Not counted, since no survey is arriving from there: ${unwatched.map(isolated).join(", ")}.`, "warn"),
   ];
 }
 

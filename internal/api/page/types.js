@@ -59,7 +59,7 @@
  * @typedef {{origin: number, step: number}} Axis
  * @typedef {{world: string, worlds: string[], size: number, grid?: {x: Axis, y: Axis, digits: number},
  *   towns: {name: string, position: number[]}[], watching: boolean, groups: number, recover: boolean,
- *   stuck: StuckGroup[], episodes: number, spots: Spot[]}} Stuck
+ *   unwatched: string[], stuck: StuckGroup[], episodes: number, spots: Spot[]}} Stuck
  */
 
 /**
