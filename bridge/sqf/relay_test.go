@@ -104,6 +104,22 @@ func TestAServerThatCannotHelpLeavesTheMissionsWatchdog(t *testing.T) {
 	}
 }
 
+func TestOneCallThatTheServersNodeMissesHandsNothingOver(t *testing.T) {
+	t.Parallel()
+	s, server := newGuest(t, startDaemon(t))
+	s.Run(10)
+	missed := false
+	intercept(server, func(request string, ask func() string) string {
+		if !missed && strings.HasPrefix(request, `["for-player"`) {
+			missed = true
+			return ""
+		}
+		return ask()
+	})
+	s.runUntilOrder("doMove", 1)
+	wantLogged(t, s.player, 1, viaServer)
+}
+
 func TestAPlayerWithNoAISendsNothing(t *testing.T) {
 	t.Parallel()
 	s, _ := newGuest(t, startDaemon(t))

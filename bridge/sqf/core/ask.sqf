@@ -47,6 +47,7 @@ hcd_askJob = {
 	if (hcd_askMisses >= 3) exitWith {"no answer from the server" call hcd_askLater};
 	if (!call hcd_hasAI) exitWith {
 		call hcd_stopAsking;
+		hcd_pressed = false;
 		hcd_askDue = diag_tickTime + 5;
 	};
 	// A call that the last answer has made late bears the time at which it was due, so that latency does not add up.
@@ -67,6 +68,8 @@ hcd_askNow = {
 // Takes the reply to hcd_asked.
 hcd_onWatchAnswer = {
 	if (_this select 0 == "none") exitWith {"hcd is in observe mode" call hcd_askLater};
+	// One call may fail on a busy server. It counts as one that got no answer.
+	if (hcd_watcher == "server" && "silent" in _this) exitWith {};
 	if (_this select 0 != "ok" || count _this < 4) exitWith {format ["the server says: %1", (_this + [""]) select 2] call hcd_askLater};
 
 	if (hcd_watcher != "server") then {["server", "hcd's watchdog runs, by way of the server"] call hcd_takeOver};
