@@ -2,9 +2,6 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync"
@@ -68,10 +65,7 @@ func (t *retryTransport) AppendEntries(id raft.ServerID, address raft.ServerAddr
 		t.holdIfIdle(id, request)
 	}
 	for {
-		var err error
-		if !heartbeat {
-			err = t.compareLogs(id, request.Term)
-		}
+		err := t.compareLogs(id, request.Term)
 		sent := time.Now()
 		if err == nil {
 			err = t.NetworkTransport.AppendEntries(id, address, request, response)
@@ -133,67 +127,6 @@ func (t *retryTransport) leads(term uint64, follower raft.Server) bool {
 		slices.ContainsFunc(r.GetConfiguration().Configuration().Servers, func(s raft.Server) bool {
 			return s.ID == follower.ID && s.Address == follower.Address
 		})
-}
-
-// followerHistory is a follower's answer to callHistory.
-type followerHistory struct {
-	logstore.History
-	Term uint64 `json:"term"`
-}
-
-// compareLogs runs before a leader first sends entries to a run of a follower.
-// Raft trusts every disk never to go back in time, and would build on a log that differs.
-func (t *retryTransport) compareLogs(id raft.ServerID, term uint64) error {
-	p, alive := t.node.alive()[string(id)]
-	if !alive {
-		return errors.New("it is down")
-	} else if p.Protocol < 2 || t.follower(id, term).compared == p.node.Name {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(t.node.ctx, callTimeout)
-	defer cancel()
-	reply, err := t.node.call(ctx, p, callHistory, []byte(t.node.dataDir.Identity().ID))
-	var theirs followerHistory
-	if err == nil {
-		err = json.Unmarshal(reply, &theirs)
-	}
-	if err != nil || theirs.Term > term { // with a later term, Raft itself ends this leader's
-		return err
-	}
-	if index := theirs.Diverges(t.store.History(0)); index > 0 {
-		why := fmt.Sprintf("its log differs from that of the leader %s at entry %d: was a data directory put back from a copy?", t.node.config.Name, index)
-		t.node.log.Warn("node " + p.Name + " must start over, since " + why)
-		_, err := t.node.call(ctx, p, callStartOver, []byte(why))
-		return errors.Join(errors.New(why), err)
-	}
-	t.note(id, term, func(f *follower) { f.compared = p.node.Name })
-	return nil
-}
-
-var errRaftStopped = errors.New("its store is not working")
-
-// history answers the leader's callHistory.
-func (n *Node) history(leader string) ([]byte, error) {
-	running := n.consensus.Load()
-	if running == nil || running.store.Failed.Err() != nil {
-		return nil, errRaftStopped
-	}
-	committed := running.raft.CommitIndex()
-	if voters := running.voters(); len(voters) == 1 && string(voters[0]) == leader {
-		committed = running.raft.LastIndex() // a sole voter sends only what it has committed
-	}
-	return json.Marshal(followerHistory{running.store.History(committed), running.raft.CurrentTerm()})
-}
-
-// discardLog answers the leader's callStartOver. The store is set aside as a damaged one is.
-func (n *Node) discardLog(why string) error {
-	running := n.consensus.Load()
-	if running == nil {
-		return errRaftStopped
-	}
-	n.problems.mention("diverged", "this node takes the leader's log in place of its own, since "+why)
-	running.store.Condemn(why)
-	return nil
 }
 
 // verifyLeader returns once a majority of the voters has confirmed this leader

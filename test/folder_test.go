@@ -81,6 +81,33 @@ func TestFollowerTakesTheLogOfARestoredVoter(t *testing.T) {
 	}
 }
 
+// The copy knows of no other voter, so it elects itself.
+func TestCopyFromBeforeTheFleetGrewOverrulesNobody(t *testing.T) {
+	t.Parallel()
+	f := startFleet(t, 1, timeless)
+	must(t, weigh(t, f[0], "A", 2))
+	f.kill()
+	older := copyFolder(t, f[0].DataDir)
+	f = append(f, newNode(t, timeless, "bravo", f[0]), newNode(t, timeless, "charlie", f[0]))
+	f.start()
+	f.settle(t)
+	must(t, weigh(t, f[0], "B", 3))
+	f.expect(t, "AB", weighed(t))
+
+	f.kill()
+	f[0].DataDir = older
+	for range 3 { // each start raises its term, until that is the highest
+		f[0].Kill()
+		must(t, weigh(t, f[0].Start(), "X", 2))
+	}
+	f[1].Start()
+	f[:1].expect(t, "true", logs("put back from a copy"))
+	f[2].Start()
+	f.settle(t)
+	f.expect(t, "AB", weighed(t))
+	f.expect(t, "on map[] map[A:2 B:3]", steering)
+}
+
 func TestCopiedFolderStopsAndDisturbsNobody(t *testing.T) {
 	t.Parallel()
 	for _, size := range []int{1, 2} {
