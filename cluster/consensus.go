@@ -32,7 +32,6 @@ func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	config.CommitTimeout = 50 * time.Millisecond
 	// A short log is quick to check, to compare and to send.
 	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = 2*time.Second, 512, 128
-	config.MaxAppendEntries = maxLag
 	config.ShutdownOnRemove = false
 	return config
 }

@@ -20,6 +20,9 @@ import (
 const (
 	messageApplication = 'a'
 	messageFarewell    = 'f'
+	// A ping asks for a pong. Both go only by UDP, and hold their sender's id.
+	messagePing = 'p'
+	messagePong = 'q'
 )
 
 // gossip is one run of memberlist. A new address needs a new one.
@@ -168,10 +171,22 @@ func (n *Node) receive(frame []byte) {
 	switch body := frame[1+datadir.IDLength:]; frame[0] {
 	case messageApplication:
 		n.app.Hear(body)
+	case messagePing, messagePong:
+		if p, alive := n.alive()[string(body)]; alive && frame[0] == messagePing {
+			n.sendID(messagePong, p)
+		} else if alive {
+			p.link.probed.mark()
+		}
 	case messageFarewell:
 		var sender nodeMeta
 		if json.Unmarshal(body, &sender) == nil {
 			n.peers.noteFarewell(sender)
 		}
+	}
+}
+
+func (n *Node) sendID(kind byte, p peer) {
+	if running := n.gossip.Load(); running != nil {
+		_ = running.SendBestEffort(&p.node, n.frame(kind, []byte(n.dataDir.Identity().ID)))
 	}
 }

@@ -75,6 +75,9 @@ func (n *Node) examine() map[string]string {
 func (n *Node) examineLink(p peer) (text string, own bool) {
 	_, calls := n.peers.recentCallers()[p.ID]
 	udp, reached := n.udpWorks(p), p.link.reached.recent()
+	if !udp {
+		n.sendID(messagePing, p) // gossip ignores a late answer, and a slow link is not a blocked one
+	}
 	if p.Protocol < 2 { // it has no stream to go by
 		reached, calls = true, true
 	}

@@ -19,8 +19,11 @@ import (
 )
 
 // lasting reports whether a problem should end with the fault. A lone node goes
-// on saying that its store was damaged, since nothing can bring back what was lost.
-func lasting(problem string) bool { return !strings.Contains(problem, "still sound") }
+// on saying that its store was damaged, since nothing can bring back what was
+// lost. So does any node of its history, which it also saves too seldom to wait for.
+func lasting(problem string) bool {
+	return !strings.Contains(problem, "still sound") && !strings.HasPrefix(problem, "the history ")
+}
 
 // hang makes each sync of the agent's wait, until release is called.
 func (h *host) hang() (release func()) {
