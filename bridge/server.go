@@ -33,6 +33,8 @@ type Server struct {
 	MaxConnections int
 	Log            *slog.Logger
 	Watchdog       *watchdog.Watchdog
+	// Now tells when a session of the watchdog is over. It is time.Now unless set.
+	Now func() time.Time
 	// Fleet is nil on a client node.
 	Fleet Fleet
 	// Stuck takes surveys, and knows whether the fleet only observes. Without it, those calls are refused.

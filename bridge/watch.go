@@ -49,7 +49,7 @@ func (c *client) watch(args *arguments, from watchdog.Caller) ([]any, error) {
 		return nil, args.err
 	}
 	reply, err := c.server.Watchdog.Watch(watchdog.Call{
-		View: view, Pressed: pressed, Room: maxReply - len("\n"), Random: rand.Float64, Received: time.Now(), From: from,
+		View: view, Pressed: pressed, Room: maxReply - len("\n"), Random: rand.Float64, Received: c.server.now(), From: from,
 	})
 	if err != nil {
 		return nil, failf(codeLimit, "watch: %v", err)
@@ -65,6 +65,13 @@ func (c *client) watch(args *arguments, from watchdog.Caller) ([]any, error) {
 		notices[i] = []any{notice.Name, plain(notice.Value)}
 	}
 	return []any{"ok", reply.Wait.Seconds(), commands, notices}, nil
+}
+
+func (s *Server) now() time.Time {
+	if s.Now == nil {
+		return time.Now()
+	}
+	return s.Now()
 }
 
 // plain turns the watchdog's own types into arrays.

@@ -114,7 +114,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	a.ctx, a.stop = context.WithCancel(context.Background())
 	dog := watchdog.New(settings.Watchdog)
 
-	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Watchdog: dog}
+	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Now: options.Now, Watchdog: dog}
 	if a.Fleet != nil {
 		a.Monitor = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log)
 		a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor, options.Now)
