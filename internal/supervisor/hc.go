@@ -117,16 +117,15 @@ func (m *Machine) lose(h *hc) {
 	if h.Ending != "" {
 		m.raise(h, registry.EventHCEnded, "was ended: "+h.Ending)
 	}
-	switch {
-	case h.restarting() && !h.Restart.Ended:
-		h.Restart.Ended, h.Trying = true, false
-	case h.Trying:
+	if asked := h.restarting() && !h.Restart.Ended; h.Trying && !asked {
 		m.fail(h, cmp.Or(h.Ending, m.earlyExit(h)))
 	}
+	// Also while the node is away, and cannot say that the request stands.
+	h.Restart.Ended = h.Restart.ID != ""
 	h.DownSince = cmp.Or(h.DownSince, h.troubledAt, m.now)
 	h.GoneAt, h.GoneOwner = m.now, cmp.Or(h.Owner, h.health.Owner, h.GoneOwner)
 	h.Process, h.Owner, h.Ending, h.troubledAt = Process{}, 0, "", time.Time{}
-	h.Used = false
+	h.Trying, h.Used = false, false
 }
 
 func (m *Machine) earlyExit(h *hc) string {

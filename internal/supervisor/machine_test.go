@@ -347,6 +347,17 @@ func TestRestart(t *testing.T) {
 		w.run(5 * time.Minute)
 		w.expect("end A at 160, start A at 161", Running)
 	})
+	t.Run("is done once although the agent goes down in the middle", func(t *testing.T) {
+		w, _ := running(t, nil, "A", "B")
+		ask(w, 0)
+		w.run(time.Second)
+		w.agentDown = true
+		w.run(9 * time.Second)
+		w.agentDown = false
+		w.run(5 * time.Minute)
+		w.expect("end A at 101, start A at 112", Running)
+		outcome(w, Outcome{"r", "A", ""})
+	})
 	t.Run("fails with the start", func(t *testing.T) {
 		w, a := running(t, nil, "A", "B")
 		a.fates = []fate{exits}
