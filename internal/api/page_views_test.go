@@ -94,7 +94,7 @@ func testHistory(t *testing.T, page tab) {
 	page.fits()
 	page.picture("-stretch")
 
-	page.pressText("Last day")
+	page.pressText("Day")
 	page.Shows("match next started", "HC-2 (owner 5) is gone")
 	page.Eval(`document.querySelectorAll("main input").forEach((field, i) => field.value = "2029-06-0" + (i + 1) + "T21:00")`)
 	page.pressText("Show")

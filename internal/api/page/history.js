@@ -12,7 +12,7 @@ import { duration, stretch } from "./words.js";
 
 const hour = 3600, usualSpan = 6 * hour, points = 600;
 /** @type {[text: string, seconds: number][]} */
-const spans = [["Last hour", hour], ["Last day", 24 * hour], ["Last week", 7 * 24 * hour], ["Last 90 days", 90 * 24 * hour]];
+const spans = [["Hour", hour], ["Day", 24 * hour], ["Week", 7 * 24 * hour], ["90 days", 90 * 24 * hour]];
 const measures = /** @type {const} */ (["fps", "units", "lag", "players"]);
 
 /** @type {View} */
@@ -54,7 +54,7 @@ function chooser(after, before, now) {
       jump("‹ Earlier", stretch(after - length / 2, before - length / 2)),
       jump("Wider", stretch(after - length, before + Math.min(length, Math.max(0, now - before)))),
       jump("Later ›", stretch(after + length / 2, before + length / 2))),
-    html("div.row", {}, spans.map(([text, seconds]) => jump(text, stretch(now - seconds, now)))));
+    html("div.row", {}, html("span.muted", {}, "Last"), spans.map(([text, seconds]) => jump(text, stretch(now - seconds, now)))));
 }
 
 /** @param {string} name @param {number} time */
