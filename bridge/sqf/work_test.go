@@ -22,6 +22,8 @@ func serverWork(t testing.TB, d *daemon, files fs.FS, hcs int, delegating bool) 
 	for i := range 100 {
 		m.hcs[i%hcs].Call(`_this call standin_create`, slices.Repeat([]any{"Soldier"}, 6)...)
 	}
+	// A match has its groups already: the minute in which the scripts first see them is not counted.
+	m.Run(60)
 	before := m.server.Commands
 	for _, kind := range tenMinutes {
 		if delegating {
