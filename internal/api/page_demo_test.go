@@ -23,7 +23,7 @@ func TestDemoFeedsThePage(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-o", program, "hcd/cmd/hcd").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	cmd := exec.Command(program, "demo", "--duration", "6m")
+	cmd := exec.Command(program, "demo", "--duration", "16m")
 	output, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -9,7 +9,7 @@ import { address, counted, day, duration, isolated, minute, unix } from "./words
 
 /** @import { Place, Spot, Stuck, View } from "./types.js" */
 
-const closeUp = 4, closest = 16, atOnce = 20;
+const closeUp = 4, closest = 16, atOnce = 10;
 let listed = atOnce;
 
 /** @type {View} */

@@ -55,7 +55,14 @@ func Chromium(t testing.TB) *Browser {
 	if err := json.NewDecoder(response.Body).Decode(&session); err != nil || session.Value.SessionID == "" {
 		t.Fatal("Chromium did not start:", session.Value.Message, err)
 	}
-	return connect(t, "ws://"+address+"/session/"+session.Value.SessionID)
+	path := address + "/session/" + session.Value.SessionID
+	t.Cleanup(func() { // This is answered once Chromium has gone.
+		quit, _ := http.NewRequest(http.MethodDelete, "http://"+path, nil)
+		if response, err := http.DefaultClient.Do(quit); err == nil {
+			response.Body.Close()
+		}
+	})
+	return connect(t, "ws://"+path)
 }
 
 // Firefox starts a browser that lasts until the test ends.
@@ -92,6 +99,7 @@ func Firefox(t testing.TB) *Browser {
 	})
 	b := connect(t, "ws://"+address+"/session")
 	b.must(t, "session.new", object{"capabilities": object{}}, nil)
+	t.Cleanup(func() { _ = b.command("browser.close", object{}, nil) }) // It may go before it has answered.
 	return b
 }
 
@@ -130,9 +138,6 @@ func connect(t testing.TB, url string) *Browser {
 		b.socket, _ = websocket.Dial(url, "", origin)
 		return b.socket != nil
 	})
-	t.Cleanup(func() {
-		_ = b.command("browser.close", object{}, nil) // It may go before it has answered.
-		b.socket.Close()
-	})
+	t.Cleanup(func() { b.socket.Close() })
 	return b
 }
