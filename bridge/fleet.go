@@ -76,6 +76,7 @@ func (c *client) roster(args *arguments) ([]any, error) {
 	if life, follows := c.server.Fleet.(matchLife); follows && err == nil {
 		life.Describe(match, c.readFacts(args), about)
 	}
+	c.heard(0)
 	return []any{"ok"}, err
 }
 
@@ -103,6 +104,9 @@ func (c *client) report(args *arguments) ([]any, error) {
 	}
 	beat := args.call == "beat"
 	counted, err := c.server.Fleet.Report(report, beat)
+	if counted {
+		c.heard(report.Owner)
+	}
 	if counted && beat {
 		c.beats.note(delegation.Hangup{Match: report.Match, Owner: report.Owner, Sequence: report.Sequence})
 	}

@@ -24,6 +24,7 @@ func (c *client) end(args *arguments) ([]any, error) {
 	match := args.match()
 	if life, follows := c.server.Fleet.(matchLife); follows && args.err == nil {
 		life.End(match, word(args.optional(1)))
+		c.heard(0)
 	}
 	return []any{"ok"}, args.err
 }

@@ -26,3 +26,9 @@ func (c *client) observed(args *arguments) ([]any, error) {
 	}
 	return []any{"ok"}, nil
 }
+
+func (c *client) heard(owner int) {
+	if c.server.Heard != nil {
+		c.server.Heard(owner)
+	}
+}

@@ -41,6 +41,8 @@ type Server struct {
 	Stuck *stuck.Monitor
 	// Observed, if set, takes each group of an "observed" call. Like Fleet, it must not wait.
 	Observed func(match string, size, missionOwner, hcdOwner int)
+	// Heard, if set, is called after each roster or end with 0, and after each report that counts with its owner. It must not wait.
+	Heard func(owner int)
 
 	warnings rate.Sometimes
 }

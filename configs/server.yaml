@@ -41,6 +41,8 @@ history:
   #keep: 2160h
   # Past this size, the oldest data goes sooner.
   #max_size_mb: 128
+  # How many groups must go by in observe mode before a report says "ready".
+  #ready_after_groups: 10
 
 # Who is told when an HC goes, falls silent or stalls, or the fleet is in trouble.
 alerts:

@@ -118,7 +118,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	if a.Fleet != nil {
 		a.Monitor = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log)
 		a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor, options.Now)
-		calls.Observed = a.History.Observed
+		calls.Observed, calls.Heard = a.History.Observed, a.History.Heard
 		a.loops.Go(func() { a.Monitor.Run(a.ctx) })
 		a.loops.Go(func() { a.History.Run(a.ctx) })
 	}

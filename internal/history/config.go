@@ -14,11 +14,13 @@ type Config struct {
 	Keep time.Duration `mapstructure:"keep"`
 	// MaxSizeMB overrules both: the oldest data goes first.
 	MaxSizeMB int `mapstructure:"max_size_mb"`
+	// ReadyAfterGroups is how many groups must be observed before a report says "ready".
+	ReadyAfterGroups int `mapstructure:"ready_after_groups"`
 }
 
 // DefaultConfig returns the shipped settings.
 func DefaultConfig() Config {
-	return Config{Detail: 48 * time.Hour, Keep: 90 * 24 * time.Hour, MaxSizeMB: 128}
+	return Config{Detail: 48 * time.Hour, Keep: 90 * 24 * time.Hour, MaxSizeMB: 128, ReadyAfterGroups: 10}
 }
 
 // Validate names each setting that is out of range.
@@ -32,6 +34,9 @@ func (c Config) Validate() error {
 	}
 	if c.MaxSizeMB < 8 || c.MaxSizeMB > 1024 {
 		faults = append(faults, errors.New("history.max_size_mb must be from 8 to 1024"))
+	}
+	if c.ReadyAfterGroups < 1 {
+		faults = append(faults, errors.New("history.ready_after_groups must be above zero"))
 	}
 	return errors.Join(faults...)
 }

@@ -40,11 +40,14 @@ type memory struct {
 	matches []*record
 	byID    map[string]*record
 	current *record
+	sampler sampler
 	// sources holds the highest number of each source of events, since a start brings old events again.
 	sources map[string]uint64
 
 	rows   []row
 	events []eventRow
+	// urgent says that a match is over, which is when a box is restarted.
+	urgent bool
 }
 
 // record is a match, with the stretch of the file that holds its samples and events.
@@ -52,6 +55,9 @@ type record struct {
 	Match
 	First position `json:"first"`
 	Last  position `json:"last"`
+	// Picks counts those that are in samples. FPSCounts has each game's reports by their fps, until the next match.
+	Picks     int                    `json:"picks,omitempty"`
+	FPSCounts map[string]map[int]int `json:"fps_counts,omitempty"`
 
 	number  uint64
 	unsaved bool

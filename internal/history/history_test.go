@@ -153,6 +153,24 @@ func TestAQuietTimeHasNoSamplesAndCostsNoWrites(t *testing.T) {
 	}
 }
 
+func TestAReportIsNotRepeatedWhileTheViewStillShowsIt(t *testing.T) {
+	n := newNode(t, history.DefaultConfig())
+	n.view.HCs = nil
+	n.play(2*time.Second, time.Second)
+	for age := 1.0; age < 40; age++ {
+		n.view.RosterAge, n.view.Server.ReportAge, n.view.Stale, n.view.Server.Stale = age, age, age >= 15, age >= 15
+		n.play(time.Second, time.Second)
+	}
+	if samples, _ := n.samples(allTime, 0); len(samples) != 1 {
+		t.Errorf("2 s of reports gave %d samples", len(samples))
+	}
+	n.view.RosterAge, n.view.Stale = 0, false
+	n.play(time.Second, time.Second)
+	if pauses := n.recording("m1").Pauses; len(pauses) != 1 || pauses[0].From != 1 || pauses[0].Until != 41 {
+		t.Errorf("the pauses are %+v", pauses)
+	}
+}
+
 func TestOldSamplesKeepEachMinutesWorstAndThenGo(t *testing.T) {
 	n := newNode(t, history.Config{Detail: time.Hour, Keep: 4 * time.Hour, MaxSizeMB: 10})
 	for hour := range 7 {
@@ -233,9 +251,8 @@ func TestTheSizeCapDropsWhatWasRecordedFirst(t *testing.T) {
 			t.Fatalf("the file has %d bytes after %d matches", n.size(), i+1)
 		}
 	}
-	kept := n.Matches()
-	if last := kept[len(kept)-1]; len(kept) < 15 || len(kept) > 50 || last.ID != "m100" || len(n.recording(kept[1].ID).Samples) != 120 {
-		t.Errorf("%d matches are kept, from %s to %s", len(kept), kept[0].ID, last.ID)
+	if kept := n.Matches(); len(kept) < 15 || len(kept) > 50 || len(n.recording("m99").Samples) != 120 || len(n.recording("m88").Samples) != 120 {
+		t.Errorf("%d matches are kept", len(kept))
 	}
 }
 
@@ -341,14 +358,14 @@ func TestWithoutItsFileTheLastHourIsKeptInMemory(t *testing.T) {
 func TestObserveCountsByTheHCsStates(t *testing.T) {
 	n := newNode(t, history.DefaultConfig())
 	n.view.Mode, n.view.HCs[1].State = "observe", "silent"
-	for _, group := range [][3]int{{8, 4, 4}, {8, 4, 6}, {10, 5, 4}, {3, 99, 4}, {1, 2, 4}, {1, 4, 0}} {
+	for _, group := range [][3]int{{8, 4, 4}, {8, 4, 6}, {10, 5, 4}, {3, 99, 4}, {1, 2, 4}, {1, 4, 0}, {1, 0, 4}} {
 		n.Observe(n.view, group[0], group[1], group[2])
 	}
 	n.view.Mode = "on"
 	n.Observe(n.view, 8, 4, 0) // a fallback
 	n.play(time.Second, time.Second)
 	n.restart()
-	want := history.Observed{Groups: 6, Agreed: 1, ToUnhealthy: 2, UnitsToUnhealthy: 13, Unplaced: 1}
+	want := history.Observed{Groups: 7, Agreed: 1, ToUnhealthy: 2, UnitsToUnhealthy: 13, Unplaced: 1}
 	if got := n.recording("m1").Observed; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -20,12 +20,25 @@ type Match struct {
 	State   string `json:"state"`
 	Result  string `json:"result,omitempty"`
 
+	// Pauses lists the times in which the game server was not heard.
+	Pauses []Pause `json:"pauses,omitempty"`
+	// MedianFPS is that of each game's reports, by ServerKey or HCKey. A log's samples are its reports, so it has none.
+	MedianFPS map[string]int `json:"median_fps,omitempty"`
+
 	Work []delegation.Tally `json:"work,omitempty"`
 	// ObserveMode says that hcd was in that mode when the match was last seen running.
 	ObserveMode bool            `json:"observe_mode,omitempty"`
 	Observed    Observed        `json:"observed,omitzero"`
 	Timeouts    map[string]int  `json:"timeouts,omitempty"`
 	Hooks       map[string]bool `json:"hooks,omitempty"`
+}
+
+// Pause is a time in which the game server hung, or this node was stopped or cut off.
+type Pause struct {
+	Time time.Time `json:"time"`
+	// From and Until are seconds since the match began.
+	From  int `json:"from"`
+	Until int `json:"until"`
 }
 
 // The states of a Match.
@@ -55,10 +68,14 @@ type Recording struct {
 	Match
 	// FromLog says that the figures are a log's, which has one reading a minute at best.
 	FromLog bool
+	// Unnamed says that some HC goes by an id, because the log leaves its name open.
+	Unnamed bool
 	// Step is the seconds that each sample covers.
 	Step    int
 	Samples []Sample
 	Events  []Event
+	// ReadyAfterGroups is how many observed groups a verdict needs.
+	ReadyAfterGroups int
 	// Notes tells the reader what the recording lacks.
 	Notes []string
 }

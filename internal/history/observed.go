@@ -36,7 +36,7 @@ func (o *Observed) add(other Observed) {
 
 // Observe counts one group of a match, by the HCs' states in the view. It touches only memory.
 func (h *History) Observe(view delegation.View, size, missionOwner, hcdOwner int) {
-	if view.Mode != modeObserve && hcdOwner <= serverOwner {
+	if view.Mode != modeObserve && hcdOwner == 0 {
 		return // hcd is on, and had no HC to offer: that is a fallback, and no trial
 	}
 	group := Observed{Groups: 1}
@@ -46,7 +46,7 @@ func (h *History) Observe(view delegation.View, size, missionOwner, hcdOwner int
 	live := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool {
 		return hc.Owner == missionOwner && hc.State == registry.StateLive
 	})
-	if missionOwner != serverOwner && !live {
+	if missionOwner > serverOwner && !live {
 		group.ToUnhealthy, group.UnitsToUnhealthy = 1, size
 	}
 	if missionOwner > serverOwner && hcdOwner <= serverOwner {
@@ -72,9 +72,9 @@ func (o *observations) add(match string, group Observed) {
 	o.byMatch[match] = group
 }
 
-func (o *observations) take() (byMatch map[string]Observed) {
+func (o *observations) take(match string) Observed {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	byMatch, o.byMatch = o.byMatch, nil
-	return byMatch
+	defer delete(o.byMatch, match)
+	return o.byMatch[match]
 }

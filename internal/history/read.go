@@ -185,14 +185,21 @@ func (h *History) Matches() (matches []Match) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, match := range h.matches {
-		matches = append(matches, h.describe(match))
+		if match != h.current {
+			matches = append(matches, h.describe(match))
+		}
+	}
+	// A node that was away learns late of the matches that it missed.
+	slices.SortStableFunc(matches, func(a, b Match) int { return a.Started.Compare(b.Started) })
+	if h.current != nil {
+		matches = append(matches, h.describe(h.current))
 	}
 	return matches
 }
 
 func (m *memory) describe(of *record) Match {
 	match := of.Match
-	if of != m.current && match.State == Running {
+	if match.State == "" || of != m.current && match.State == Running {
 		match.State = Stopped
 	}
 	return match
@@ -210,6 +217,7 @@ func (h *History) Recording(id string) (recording Recording, err error) {
 		return recording, ErrNoMatch
 	}
 	recording.Match, recording.Step = h.describe(match), Step
+	recording.MedianFPS, recording.ReadyAfterGroups = match.medianFPS(), h.config.ReadyAfterGroups
 	err = h.search(func(tx *bbolt.Tx) {
 		if tx != nil && !hasDetail(tx, match.First, match.Last) {
 			recording.Step = MinuteStep

@@ -2,9 +2,6 @@ package history
 
 import (
 	"cmp"
-	"maps"
-	"math"
-	"slices"
 	"time"
 
 	"hcd/delegation"
@@ -14,36 +11,62 @@ import (
 
 // Record takes in the match as it stands. The incidents say what counts as trouble by the settings in force.
 func (h *History) Record(now time.Time, view delegation.View, incidents ...alert.Incident) {
+	h.record(look{now: now, view: view}, incidents)
+}
+
+// look is the match at one moment.
+type look struct {
+	now  time.Time
+	view delegation.View
+	// reporter is the owner whose report has just come, if the look was taken for that.
+	reporter int
+}
+
+func (h *History) record(l look, incidents []alert.Incident) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	view := l.view
 	if view.Match == "" {
 		return
 	}
-	h.at = h.at.next(now.Unix())
-	match := h.match(view.Match, now.Add(-time.Duration(view.MatchAge*float64(time.Second))))
-	h.current, match.seen, match.age = match, now, view.MatchAge
-	for id, observed := range h.observed.take() {
-		if of := h.byID[id]; of != nil {
-			of.Observed.add(observed)
-			of.unsaved = true
-		}
+	h.at = h.at.next(l.now.Unix())
+	match := h.match(view.Match, l.now.Add(-time.Duration(view.MatchAge*float64(time.Second))))
+	resumed, state := match != h.current, match.State
+	if resumed {
+		h.turnTo(match)
 	}
-	sample := newSample(view, incidents)
-	sample.Time, sample.Picks = h.at.unix(), max(0, sent(view.Work)-sent(match.Work))
-	reporting := sample.Server != nil || len(sample.HCs) > 0
-	if reporting {
-		h.rows = appendRow(h.rows, row{h.at, match.number, sample}, Step)
+	match.seen, match.age = l.now, view.MatchAge
+	if observed := h.observed.take(match.ID); observed.Groups > 0 {
+		match.Observed.add(observed)
+		match.unsaved = true
 	}
-	// A match that is over stays in the view, and must not cost a write each minute.
-	if state := match.State; match.follow(view) != state || reporting || !view.Stale {
+	// What games do on the end screen is no part of the match.
+	if sample, news := h.sampler.take(l, incidents, match); news && view.Phase != delegation.PhaseEnded {
+		sample.Time, sample.Picks = h.at.unix(), max(0, sent(view.Work)-match.Picks)
+		h.rows, match.Picks = appendRow(h.rows, row{h.at, match.number, sample}, Step), match.Picks+sample.Picks
 		match.Last, match.unsaved = h.at, true
 	}
+	match.follow(l, resumed)
+	// A match that is over stays in the view, and must not cost a write each minute.
+	if match.State != state || match.State == Running {
+		match.Last, match.unsaved = h.at, true
+	}
+	h.urgent = h.urgent || match.State == Ended && state != Ended
+}
+
+// turnTo makes a match the current one.
+func (m *memory) turnTo(match *record) {
+	if last := m.current; last != nil {
+		last.MedianFPS, last.FPSCounts = last.medianFPS(), nil
+		last.unsaved, m.urgent = true, true
+	}
+	m.current, m.sampler = match, sampler{}
 }
 
 // match returns a match's record, which it makes if there is none.
 func (m *memory) match(id string, started time.Time) *record {
 	if m.byID[id] == nil {
-		match := &record{Match: Match{ID: id, Started: started.Round(time.Second), State: Stopped}, First: m.at, Last: m.at, number: 1, seen: started}
+		match := &record{Match: Match{ID: id, Started: started.Round(time.Second)}, First: m.at, Last: m.at, number: 1, seen: started}
 		if len(m.matches) > 0 {
 			match.number += m.matches[len(m.matches)-1].number
 		}
@@ -52,8 +75,9 @@ func (m *memory) match(id string, started time.Time) *record {
 	return m.byID[id]
 }
 
-// follow takes the facts of a view, keeps those that it lacks, and returns the state.
-func (m *Match) follow(view delegation.View) string {
+// follow takes the facts of a look, and keeps those that it lacks. resumed says that this node has not been watching.
+func (m *Match) follow(l look, resumed bool) {
+	view := l.view
 	m.World, m.Mission, m.Scripts = cmp.Or(view.World, m.World), cmp.Or(view.Mission, m.Mission), cmp.Or(view.Scripts, m.Scripts)
 	if view.Timeouts != nil {
 		m.Timeouts = view.Timeouts
@@ -68,52 +92,30 @@ func (m *Match) follow(view delegation.View) string {
 	if view.Server.Reported {
 		quiet = min(quiet, view.Server.ReportAge)
 	}
+	heard := whole(view.MatchAge - quiet)
 	switch {
 	case view.Phase == delegation.PhaseEnded:
 		m.State, m.Result, m.Seconds = Ended, view.Result, whole(view.MatchAge-view.EndedAge)
 	case view.Stale:
-		m.State, m.Seconds = Stopped, max(m.Seconds, whole(view.MatchAge-quiet))
+		m.State, m.Seconds = Stopped, max(m.Seconds, heard)
 	default:
-		m.State, m.Seconds = Running, max(m.Seconds, whole(view.MatchAge-quiet))
-		m.ObserveMode = view.Mode == modeObserve
+		paused := m.State == Stopped || m.State == Running && (resumed || heard-m.Seconds > longestInterval)
+		if paused && len(m.Pauses) < mostPauses {
+			from := l.now.Add(-time.Duration(int(view.MatchAge)-m.Seconds) * time.Second)
+			m.Pauses = append(m.Pauses, Pause{from.Truncate(time.Second), m.Seconds, max(m.Seconds, heard)})
+		}
+		m.State, m.Seconds, m.ObserveMode = Running, max(m.Seconds, heard), view.Mode == modeObserve
 	}
-	return m.State
 }
+
+// mostPauses keeps a match's record, which each write stores again, small.
+const mostPauses = 100
 
 func sent(work []delegation.Tally) (groups int) {
 	for _, kind := range work {
 		groups += kind.Sent
 	}
 	return groups
-}
-
-func newSample(view delegation.View, incidents []alert.Incident) Sample {
-	has := func(kind string) bool {
-		return slices.ContainsFunc(incidents, func(i alert.Incident) bool { return i.Kind == kind })
-	}
-	sample := Sample{Age: int(view.MatchAge), HCs: make([]Reading, 0, len(view.HCs))}
-	if !view.Stale {
-		sample.Players = view.Players
-	}
-	if has(alert.GroupCap) && len(view.Groups) > 0 {
-		sample.GroupCap = slices.Max(slices.Collect(maps.Values(view.Groups)))
-	}
-	reading := func(name string, units, groups int, load, fps, lag float64, slow bool) Reading {
-		sample.AI += units
-		return Reading{
-			Name: name, Units: units, Groups: groups, Load: whole(load), Lag: math.Round(min(lag, 1e6)*10) / 10, Slow: slow,
-			FPS: whole(fps), FPSMean: whole(fps), fpsSum: int64(whole(fps)), count: 1,
-		}
-	}
-	if s := view.Server; s.Reported && !s.Stale {
-		sample.Server = new(reading("server", s.Units, s.Groups, float64(s.Units), s.FPS, s.Lag, has(alert.ServerSlow)))
-	}
-	for _, hc := range view.HCs {
-		if hc.Reported && !hc.Stale {
-			sample.HCs = append(sample.HCs, reading(hc.Name, hc.Units, hc.Groups, hc.Load, hc.FPS, hc.Lag, hc.State == registry.StateSlow))
-		}
-	}
-	return sample
 }
 
 // RecordEvents takes in events. One that it has had before is skipped.
@@ -148,6 +150,8 @@ func (m *Match) hear(event Event) {
 	case registry.EventMatchEnded:
 		m.State, m.Result, m.Seconds = Ended, event.Result, event.Age
 	case registry.EventJoined, registry.EventGone: // only a roster brings these
-		m.Seconds = max(m.Seconds, event.Age)
+		if m.State == "" {
+			m.Seconds = max(m.Seconds, event.Age)
+		}
 	}
 }

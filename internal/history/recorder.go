@@ -13,12 +13,14 @@ import (
 )
 
 const (
-	// lookEvery is as often as games beat, so a sample has the worst of each step.
+	// lookEvery is how often events, and the reports that other nodes got, are taken in.
 	lookEvery = time.Second
 	// FlushEvery bounds what a crash can lose.
 	FlushEvery = 45 * time.Second
 	// maxBacklog is how many events may wait in memory for the next write.
 	maxBacklog = 500
+	// maxLooks is how many looks may wait, as they do while the disk hangs.
+	maxLooks = 2000
 	// observedTopic is that of the note in which the game server's node shares what it has observed.
 	observedTopic = "observed"
 )
@@ -30,15 +32,20 @@ type Recorder struct {
 	monitor *alert.Monitor
 	now     func() time.Time
 
-	// looking keeps looks in the order of their times.
+	updating sync.Mutex
+	news     *replica.Subscription
+
+	// looks waits for the next update, in the order of time. Games add to it, so its lock is never held for a disk.
 	looking sync.Mutex
-	news    *replica.Subscription
+	looks   []look
 }
 
 // NewRecorder returns a recorder, which Run sets going.
 func NewRecorder(h *History, fleet *replica.Replica, monitor *alert.Monitor, now func() time.Time) *Recorder {
 	monitor.AddCheck(h.Problem)
-	return &Recorder{History: h, fleet: fleet, monitor: monitor, now: now, news: fleet.Subscribe()}
+	r := &Recorder{History: h, fleet: fleet, monitor: monitor, now: now, news: fleet.Subscribe()}
+	h.RecordEvents(now(), r.news.Next()) // earlier matches come first
+	return r
 }
 
 // Run records until ctx ends.
@@ -51,7 +58,7 @@ func (r *Recorder) Run(ctx context.Context) {
 		case <-flushes:
 			r.save()
 		}
-		if r.Update(); r.backlog() > maxBacklog {
+		if r.Update(); r.writeDue() {
 			r.save()
 		}
 	}
@@ -65,21 +72,38 @@ func (r *Recorder) save() {
 
 // Update brings the history up to the present, and returns that time. It writes nothing to disk.
 func (r *Recorder) Update() time.Time {
+	r.updating.Lock()
+	defer r.updating.Unlock()
+	_, assessment := r.monitor.Status()
 	r.looking.Lock()
-	defer r.looking.Unlock()
-	status, assessment := r.monitor.Status()
-	now := r.now()
-	r.RecordEvents(now, r.news.Next())
-	r.Record(now, status.View, assessment.Incidents...)
+	latest := look{now: r.now(), view: r.fleet.View()}
+	looks := append(r.looks, latest)
+	r.looks = nil
+	r.looking.Unlock()
+
+	for _, l := range looks {
+		r.record(l, assessment.Incidents)
+	}
+	r.RecordEvents(latest.now, r.news.Next())
 	if own, ahead := r.catchUp(r.fleet.Notes(observedTopic)); ahead {
 		r.fleet.SetNote(observedTopic, own)
 	}
-	return now
+	return latest.now
+}
+
+// Heard notes the match right after a game's call, so that not even the shortest dip is
+// missed. owner is that of a report, or else 0. It touches only memory.
+func (r *Recorder) Heard(owner int) {
+	r.looking.Lock()
+	defer r.looking.Unlock()
+	if len(r.looks) < maxLooks {
+		r.looks = append(r.looks, look{r.now(), r.fleet.View(), owner})
+	}
 }
 
 // Observed takes a group that the mission has placed. It touches only memory.
 func (r *Recorder) Observed(match string, size, missionOwner, hcdOwner int) {
-	if view := r.fleet.Status().View; view.Match == match {
+	if view := r.fleet.View(); view.Match == match {
 		r.Observe(view, size, missionOwner, hcdOwner)
 	}
 }
@@ -109,14 +133,11 @@ func (h *History) catchUp(notes []replica.Note) (own observedNote, ahead bool) {
 	return observedNote{match.ID, match.Observed}, match.Observed.Groups > highest.Groups
 }
 
-// backlog counts the events that wait for a write, unless writes are failing.
-func (h *History) backlog() int {
+// writeDue reports whether a write should not wait for its time. While writes fail, they all do.
+func (h *History) writeDue() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.failing() {
-		return 0
-	}
-	return len(h.events)
+	return !h.failing() && (h.urgent || len(h.events) > maxBacklog)
 }
 
 // number gives the events that are not yet written the ids that Raft has since given them.

@@ -107,3 +107,22 @@ func TestEveryNodeHasTheVerdictAndTheEventsIDs(t *testing.T) {
 		t.Errorf("stored: %+v, %v", recording.Events, err)
 	}
 }
+
+func TestEveryReportCountsUntilTheEnd(t *testing.T) {
+	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{})
+	game := testkit.Dial(t, node.Bridge)
+	game.Call(`["roster","m1",[[4,"A",true]],[["world","Utes"]]]`)
+	for i, figures := range []string{`46,[]`, `46,[]`, `31,[["g",212]]`, `46,[]`, `46,[]`} {
+		game.Call(fmt.Sprintf(`["beat","m1",4,%d,%s]`, i+1, figures))
+	}
+	game.Call(`["observed","m1","town",[[8,4,4]]]`)
+	game.Call(`["end","m1","WEST"]`)
+	game.Call(`["beat","m1",4,9,2,[["g",300]]]`)
+	game.Call(`["roster","m2",[]]`)
+	node.History.Update()
+	recording, _ := node.History.Recording("m1")
+	r := report.New(recording)
+	if got := fmt.Sprintln(r.World, r.Result, *r.HCs[0].FPSMin, *r.HCs[0].FPSMedian, *r.HCs[0].UnitsPeak, r.Observe.Groups, len(r.Findings)); got != "Utes WEST 31 46 212 1 0\n" {
+		t.Error(got)
+	}
+}

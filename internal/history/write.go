@@ -48,7 +48,7 @@ func (h *History) Flush() {
 }
 
 func (m *memory) saved(cut position) {
-	m.rows, m.events = nil, nil
+	m.rows, m.events, m.urgent = nil, nil, false
 	m.matches = slices.DeleteFunc(m.matches, func(match *record) bool {
 		if match.unsaved = false; m.expired(match, cut) {
 			delete(m.byID, match.ID)

@@ -36,6 +36,12 @@ func (r *Replica) Status() Status {
 	return status
 }
 
+// View is the match alone, at a fraction of the cost of Status.
+func (r *Replica) View() (view delegation.View) {
+	r.locked(func(c *core, now time.Time) { view = c.tracker.View(now) })
+	return view
+}
+
 // Groups lists who owns what.
 func (r *Replica) Groups() []delegation.Group {
 	var list func() []delegation.Group

@@ -63,7 +63,7 @@ func findingIn(kind string, sample history.Sample) Finding {
 
 func (m match) findings() []Finding {
 	hcs := m.hcTroubles()
-	findings := slices.Concat(m.noHC(), hcs, m.slowServer(hcs), m.slowHCs(), m.gapFindings(),
+	findings := slices.Concat(m.noHC(), hcs, m.slowServer(hcs), m.slowHCs(), m.gaps(),
 		m.groupCap(), m.ignoredWork(), m.lostWork(), m.secondServer())
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.rank()-b.rank(), b.size-a.size, inTime(a, b)) })
 	return append([]Finding{}, findings...)
@@ -72,9 +72,10 @@ func (m match) findings() []Finding {
 func inTime(a, b Finding) int { return cmp.Or(a.Minute-b.Minute, cmp.Compare(a.Name, b.Name)) }
 
 func (m match) noHC() []Finding {
-	const loading = 3 * 60 // HCs take this long to join, so a log that is cut sooner shows nothing
+	const loading = 3 * 60 // HCs take this long to join
 	unseen := !m.FromLog && len(m.Events) == 0 && len(m.Samples) == 0
-	if len(m.hcNames) > 0 || unseen || m.FromLog && m.State != history.Ended && m.Seconds < loading {
+	over := m.State == history.Ended || m.State == history.Stopped && !m.FromLog
+	if len(m.hcNames) > 0 || unseen || !over && m.Seconds < loading {
 		return nil
 	}
 	if m.State == history.Running {
@@ -139,6 +140,8 @@ func (m match) longestPause() int {
 func (m match) length(s spell) string {
 	first, last := s.samples[0].Age/60, s.samples[len(s.samples)-1].Age/60
 	switch {
+	case !m.FromLog && s.seconds < 90:
+		return "for about " + duration((s.seconds+m.Step/2)/m.Step*m.Step)
 	case !m.FromLog:
 		return "for " + duration(s.seconds)
 	case first == last:
@@ -212,34 +215,14 @@ func (m match) groupCap() (findings []Finding) {
 	return findings
 }
 
-// gap is a time without the game server's figures, between two samples that have them.
-type gap struct{ before, after history.Sample }
-
-func (m match) gaps() (gaps []gap) {
-	if m.FromLog {
-		return nil
-	}
-	var last *history.Sample
-	for i, sample := range m.Samples {
-		if sample.Server == nil {
-			continue
-		}
-		if last != nil && sample.Age-last.Age > 2*m.Step {
-			gaps = append(gaps, gap{*last, sample})
-		}
-		last = &m.Samples[i]
-	}
-	return gaps
-}
-
-func (m match) gapFindings() (findings []Finding) {
-	for _, g := range m.gaps() {
-		// A restart of hcd is no finding.
-		if seconds := g.after.Age - g.before.Age; seconds > m.longestPause() {
-			finding := findingIn(Gap, g.before)
-			finding.size = seconds
-			finding.Text = "The game server was not heard for " + duration(seconds) + ". It may have hung, or this node was stopped or cut off."
-			findings = append(findings, finding)
+func (m match) gaps() (findings []Finding) {
+	const restart = 30 // seconds that hcd may be away without a finding
+	for _, pause := range m.Pauses {
+		if seconds := pause.Until - pause.From; seconds > restart {
+			findings = append(findings, Finding{
+				Kind: Gap, Minute: pause.From / 60, Time: pause.Time, size: seconds,
+				Text: "The game server was not heard for " + duration(seconds) + ". It may have hung, or this node was stopped or cut off.",
+			})
 		}
 	}
 	return findings

@@ -25,7 +25,7 @@ type condition struct {
 
 // hcTroubles follows each HC through the events, and finds its losses, silences and stalls.
 func (m match) hcTroubles() (findings []Finding) {
-	conditions, gaps := map[connection]*condition{}, m.gaps()
+	conditions := map[connection]*condition{}
 	for i, event := range m.Events {
 		if !slices.Contains(hcEvents, event.Kind) {
 			continue
@@ -50,7 +50,7 @@ func (m match) hcTroubles() (findings []Finding) {
 			}
 			delete(conditions, key)
 		default:
-			if c.silent && !m.inGap(gaps, *c.unheard) {
+			if c.silent && !m.inPause(c.unheard.Age, event.Age) {
 				findings = append(findings, m.silence(*c.unheard, event.Age))
 			}
 			if *c = (condition{drained: event.Kind == registry.StateDraining}); event.Kind == registry.StateStalled {
@@ -78,12 +78,10 @@ var hcEvents = []string{
 // together is the seconds within which an HC and the server count as falling silent at once.
 const together = 10
 
-// inGap reports whether the game server was not heard either when an HC fell
+// inPause reports whether the game server was not heard either while an HC was
 // silent. HCs may report through the server, so that silence need not be theirs.
-func (m match) inGap(gaps []gap, event history.Event) bool {
-	return slices.ContainsFunc(gaps, func(g gap) bool {
-		return g.before.Age-2*together <= event.Age && event.Age <= g.after.Age+m.Step
-	})
+func (m match) inPause(from, until int) bool {
+	return slices.ContainsFunc(m.Pauses, func(p history.Pause) bool { return p.From-together <= from && until <= p.Until+together })
 }
 
 // serverOutlived reports whether the game server was still heard after an event.
@@ -124,7 +122,7 @@ func (m match) silence(start history.Event, until int) Finding {
 }
 
 func (m match) unitsBefore(event history.Event) (units int, known bool) {
-	for _, sample := range slices.Backward(m.during(event.Age-m.longestPause(), event.Age+1)) {
+	for _, sample := range slices.Backward(m.during(event.Age-5*m.longestPause(), event.Age+1)) {
 		if reading := sample.HC(event.Name); reading != nil {
 			return reading.Units, true
 		}
@@ -135,7 +133,7 @@ func (m match) unitsBefore(event history.Event) (units int, known bool) {
 func (m match) lastingSilence(start history.Event) Finding {
 	finding := findingAt(HCLost, start)
 	units, known := m.unitsBefore(start)
-	if !known && m.figures(hcOf(start.Name)).FPSMin == nil {
+	if !known && figures(m.Samples, hcOf(start.Name)).FPSMin == nil {
 		finding.Kind, finding.Text = HCSilent, hcName(start.Name)+" joined, but never reported."
 		return finding
 	}
@@ -146,7 +144,7 @@ func (m match) lastingSilence(start history.Event) Finding {
 	if drop := m.serverDrop(start.Age); drop != "" {
 		finding.Text += "; the server's " + drop
 	}
-	finding.Text += ". " + m.comeback(start)
+	finding.Text += "." + m.comeback(start)
 	return finding
 }
 
@@ -164,9 +162,7 @@ func (m match) departure(c *condition, gone history.Event) Finding {
 	case drop != "":
 		finding.Text += "; the server's " + drop
 	}
-	if finding.Text += "."; gone.Name != "" {
-		finding.Text += " " + m.comeback(gone)
-	}
+	finding.Text += "." + m.comeback(gone)
 	return finding
 }
 
@@ -175,20 +171,25 @@ func (m match) comeback(loss history.Event) string {
 		later := event.Age > loss.Age || event.Age == loss.Age && event.Owner != loss.Owner
 		if event.Kind == registry.EventJoined && event.Name == loss.Name && later {
 			if m.FromLog {
-				return fmt.Sprintf("The HC was back in minute %d.", event.Age/60)
+				return fmt.Sprintf(" The HC was back in minute %d.", event.Age/60)
 			}
-			return "The HC was back after " + duration(event.Age-loss.Age) + "."
+			return " The HC was back after " + duration(event.Age-loss.Age) + "."
 		}
 	}
-	if m.State == history.Running || m.State == history.Unfinished {
-		return "The HC has not come back."
+	// In a log it may have come back under another id.
+	joinedSince := func(e history.Event) bool { return e.Kind == registry.EventJoined && e.Age >= loss.Age }
+	if loss.Name == "" || m.Unnamed && slices.ContainsFunc(m.Events, joinedSince) {
+		return ""
 	}
-	return "The HC did not come back."
+	if m.State == history.Running || m.State == history.Unfinished {
+		return " The HC has not come back."
+	}
+	return " The HC did not come back."
 }
 
 // serverDrop describes a fall of the server's fps, by a quarter or more, that began soon after an age.
 func (m match) serverDrop(age int) string {
-	before := figures(m.during(age-m.longestPause()-m.Step, age), serverOf).FPSMedian
+	before := figures(m.during(age-m.longestPause()-m.Step, age-m.Step+1), serverOf).FPSMedian
 	if before == nil {
 		return ""
 	}

@@ -81,11 +81,6 @@ type match struct {
 
 func played(recording history.Recording) match {
 	m := match{Recording: recording}
-	if m.State == history.Ended {
-		if i := slices.IndexFunc(m.Samples, func(s history.Sample) bool { return s.Age > m.Seconds }); i > 0 {
-			m.Samples = m.Samples[:i]
-		}
-	}
 	if i := slices.IndexFunc(m.Events, func(e history.Event) bool { return e.Kind == registry.EventMatchEnded }); i >= 0 {
 		m.Events = m.Events[:i]
 	}
@@ -106,13 +101,13 @@ func New(recording history.Recording) Report {
 	if len(m.Samples) == 0 && !m.FromLog {
 		r.Notes = append(r.Notes, "This node has no figures for the match: no game reported, or the node was not running.")
 	}
-	if server := m.figures(serverOf); server.FPSMin != nil {
+	if server := m.figures(serverOf, history.ServerKey); server.FPSMin != nil {
 		if r.Server = &server; m.FromLog {
 			server.UnitsPeak = nil // a log counts only the units of all games together
 		}
 	}
 	for _, name := range m.hcNames {
-		hc := HC{Name: name, Game: m.figures(hcOf(name))}
+		hc := HC{Name: name, Game: m.figures(hcOf(name), history.HCKey(name))}
 		for _, finding := range r.Findings {
 			if finding.Kind == HCLost && finding.Name == name {
 				hc.Losses++
@@ -168,7 +163,13 @@ func hcNames(m history.Recording) (names []string) {
 	return names
 }
 
-func (m match) figures(of game) Game { return figures(m.Samples, of) }
+func (m match) figures(of game, key string) Game {
+	g := figures(m.Samples, of)
+	if exact, known := m.MedianFPS[key]; known && g.FPSMin != nil {
+		g.FPSMedian = &exact
+	}
+	return g
+}
 
 func figures(samples []history.Sample, of game) (g Game) {
 	means := make([]int, 0, len(samples))

@@ -20,7 +20,7 @@ func recording(change func(*history.Sample), events ...history.Event) history.Re
 	for i := range r.Events {
 		r.Events[i].Time = began.Add(time.Duration(r.Events[i].Age) * time.Second)
 	}
-	for age := 0; age < 2000; age += history.Step {
+	for age := 0; age < 1800; age += history.Step {
 		sample := history.Sample{
 			Time: began.Unix() + int64(age), Age: age, AI: 300, Server: &history.Reading{Name: "server", Units: 20, FPS: 41, FPSMean: 41},
 			HCs: []history.Reading{{Name: "A", Units: 140, FPS: 46, FPSMean: 46}, {Name: "B", Units: 140, FPS: 46, FPSMean: 46}},
@@ -64,6 +64,11 @@ func words(r history.Recording) (text string) {
 func TestFindings(t *testing.T) {
 	const healthy = "No trouble was found."
 	with := func(r history.Recording, change func(*history.Recording)) history.Recording { change(&r); return r }
+	pause := func(from, until int) func(*history.Recording) {
+		return func(r *history.Recording) {
+			r.Pauses = []history.Pause{{Time: r.Started.Add(time.Duration(from) * time.Second), From: from, Until: until}}
+		}
+	}
 	restart := event(700, registry.EventGone, "A")
 	restart.Units = 0
 	for name, c := range map[string]struct {
@@ -88,19 +93,20 @@ func TestFindings(t *testing.T) {
 		},
 		"a late beat":       {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
 		"a planned restart": {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
-		"after the end":     {recording(between(1805, 2000, serverAt(3)), event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
+		"after the end":     {recording(nil, event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
 		"HCs fall silent with their server": {
 			with(recording(nil, event(1799, registry.StateSuspect, "A"), event(1812, registry.StateSilent, "A"), event(1815, registry.StateSilent, "B")),
 				func(r *history.Recording) { r.State = history.Stopped }), healthy,
 		},
 		"a server that hangs": {
-			recording(between(615, 900, func(s *history.Sample) { s.Server, s.HCs = nil, nil }), event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")),
+			with(recording(nil, event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")), pause(600, 900)),
 			"21:10, minute 10: The game server was not heard for 5 minutes. It may have hung, or this node was stopped or cut off.\n",
 		},
 		"an HC that dies while the node is down": {
-			recording(between(600, 660, func(s *history.Sample) { s.Server, s.HCs = nil, nil }), event(660, registry.StateSuspect, "A"), event(675, registry.StateSilent, "A")),
+			with(recording(nil, event(660, registry.StateSuspect, "A"), event(675, registry.StateSilent, "A")), pause(640, 660)),
 			"21:11, minute 11: A stopped reporting while it held 140 units. The HC did not come back.\n",
 		},
+		"a short restart of hcd": {with(recording(nil, event(603, registry.StateSilent, "A"), event(605, registry.StateLive, "A")), pause(600, 604)), healthy},
 		"lost work": {
 			with(recording(nil, event(300, registry.EventLapsed, "A")), func(r *history.Recording) { r.Work = []delegation.Tally{{Kind: "town", Sent: 9, Lost: 3, Resent: 2}} }),
 			"21:05, minute 5: An HC did not create a group that it was sent. The match lost 3 groups in this way, and sent 2 again.\n",
@@ -137,6 +143,7 @@ func TestVerdict(t *testing.T) {
 		r := recording(nil)
 		r.ObserveMode, r.Observed = true, history.Observed{Groups: 140, Agreed: 81, ToUnhealthy: 6, UnitsToUnhealthy: 50}
 		r.Hooks, r.Timeouts = map[string]bool{"Send": true}, map[string]int{"peek": 1}
+		r.ReadyAfterGroups = 10
 		change(&r)
 		explained := report.New(r)
 		if got := strings.Join(explained.Page(time.UTC).Sections[0].Lines, " "); !strings.Contains(got, want) || explained.Observe.Ready == strings.HasPrefix(want, "Not") {

@@ -20,9 +20,6 @@ type Verdict struct {
 	Reasons []string `json:"reasons"`
 }
 
-// fewestGroups is about three towns: fewer are no evidence.
-const fewestGroups = 20
-
 // verdict does not weigh how often the two agreed: hcd is there to choose differently.
 func (m match) verdict(hcs []HC) *Verdict {
 	if m.Observed.Groups == 0 && !m.ObserveMode {
@@ -37,8 +34,8 @@ func (m match) verdict(hcs []HC) *Verdict {
 	}
 	if v.Groups == 0 {
 		because("the scripts told of no group: they may be old (run `hcd mission install` again), or the mission sent none")
-	} else if v.Groups < fewestGroups {
-		because("only %s went by, and a verdict needs %d: let it watch for longer", count(v.Groups, "group"), fewestGroups)
+	} else if v.Groups < m.ReadyAfterGroups {
+		because("only %s went by, and a verdict needs %d: let it watch for longer", count(v.Groups, "group"), m.ReadyAfterGroups)
 	}
 	if late := m.Timeouts["pick"] + m.Timeouts["peek"]; late*100 > v.Groups {
 		because("%s timed out, which is over 1 for each 100 groups: `hcd doctor` may say why", count(late, "pick"))

@@ -52,6 +52,8 @@ func (r Report) Page(zone *time.Location) Page {
 	case len(r.Findings) > 0:
 	case r.State == history.Starting || r.State == history.Restarted || r.AIPeak == nil && len(r.HCs) == 0:
 		page.Outcome = "There is too little of it to judge."
+	case slices.ContainsFunc(r.HCs, func(hc HC) bool { return hc.FPSMin == nil }):
+		page.Outcome = "No trouble was found, but an HC without figures cannot be judged."
 	default:
 		page.Outcome = "No trouble was found."
 	}

@@ -59,7 +59,7 @@ func (h *hcs) events(lastMinute int) (events []history.Event) {
 	for _, d := range h.departures {
 		if p, found := h.whoLeft(d, lastMinute, left); found {
 			left[p] = d
-		} else {
+		} else if !d.stranger {
 			unexplained = append(unexplained, event(registry.EventGone, d.hint, 0, d.moment))
 		}
 	}
@@ -68,6 +68,10 @@ func (h *hcs) events(lastMinute int) (events []history.Event) {
 	}
 	for _, a := range h.neverReported() {
 		events = append(events, event(registry.EventJoined, a.name, 0, a.moment))
+		// Where no HC reports, it is the mission that logs no reports.
+		if len(h.stays) > 0 && lastMinute > a.minute+3 {
+			events = append(events, event(registry.StateSilent, a.name, 0, a.moment))
+		}
 	}
 	events = append(events, unexplained...)
 	slices.SortStableFunc(events, func(a, b history.Event) int { return a.Age - b.Age })
@@ -112,7 +116,7 @@ func (h *hcs) stayEvents(s *stay, connection, lastMinute int, left map[pause]dep
 // nextStay returns the minute in which a stay's HC reports from a new body, or else the last.
 func (h *hcs) nextStay(s *stay, lastMinute int) int {
 	for _, next := range h.stays[slices.Index(h.stays, s)+1:] {
-		if s.name != "" && next.name == s.name {
+		if next.label() == s.label() {
 			return next.reports[0].minute
 		}
 	}

@@ -17,9 +17,10 @@ const mostStays = 1000
 // when it registers, by its body's id in reports, and by the engine's id when it leaves.
 type hcs struct {
 	stays []*stay
-	byID  map[string]*stay
-	// seated holds every name so far, and owners every owner that has registered.
-	seated, owners []arrival
+	// byID has the latest stay with each id.
+	byID, byKey map[string]*stay
+	// seated holds every name so far, and owners and uids those of the HCs that have registered.
+	seated, owners, uids []arrival
 	// These have just turned up. One of each must be the same HC.
 	newNames []arrival
 	newStays []*stay
@@ -30,8 +31,12 @@ type hcs struct {
 
 // stay is an HC from its first report to its last. It has a new body each time that it connects.
 type stay struct {
-	id, shownID, name string
-	reports           []report
+	key, id string
+	name    string
+	// who is the name as its reports have it, and maybe lists those that were seated together with a nameless stay.
+	who     []byte
+	maybe   []string
+	reports []report
 }
 
 type report struct {
@@ -51,22 +56,28 @@ type departure struct {
 	id, hint string
 	// stays is how many had begun by then.
 	stays int
+	// stranger says that its Steam id is not that of an HC which has registered.
+	stranger bool
 }
 
 // label is the HC's name or, where the log leaves that open, its id.
-func (s *stay) label() string { return cmp.Or(s.name, s.shownID) }
+func (s *stay) label() string { return cmp.Or(s.name, s.id) }
 
 // stay returns the stay that a report belongs to, or nil if there is no room for another.
 func (h *hcs) stay(f fields) *stay {
-	id := f.text("|")
-	if known := h.byID[string(id)]; known != nil || len(h.stays) == mostStays || len(id) > literal.MaxText {
+	id, who := f.text("|"), f.name("|who=", "|t=")
+	// The engine may give a body's id to another HC.
+	if known := h.byID[string(id)]; known != nil && (len(who) == 0 || len(known.who) == 0 || bytes.Equal(who, known.who)) {
 		return known
 	}
-	if h.byID == nil {
-		h.byID = map[string]*stay{}
+	if len(h.stays) == mostStays || len(id)+len(who) > 8*literal.MaxText {
+		return nil
 	}
-	s := &stay{id: string(id), shownID: name(id), name: name(f.name("|who=", "|t="))}
-	h.stays, h.byID[s.id] = append(h.stays, s), s
+	if h.byID == nil {
+		h.byID, h.byKey = map[string]*stay{}, map[string]*stay{}
+	}
+	s := &stay{key: strconv.Itoa(len(h.stays)), id: name(id), name: name(who), who: bytes.Clone(who)}
+	h.stays, h.byID[string(id)], h.byKey[s.key] = append(h.stays, s), s, s
 	return s
 }
 
@@ -82,10 +93,46 @@ func (h *hcs) pair(minute int) {
 	h.newNames = slices.DeleteFunc(h.newNames, func(a arrival) bool { return a.minute < minute-3 })
 	h.newStays = slices.DeleteFunc(h.newStays, func(s *stay) bool { return s.reports[0].minute < minute-1 })
 	if len(h.newNames) == len(h.newStays) {
-		if len(h.newNames) == 1 {
-			h.newStays[0].name = h.newNames[0].name
+		for _, s := range h.newStays {
+			for _, seated := range h.newNames {
+				s.maybe = append(s.maybe, seated.name)
+			}
+			if len(s.maybe) == 1 {
+				s.name = s.maybe[0]
+			}
 		}
 		h.newNames, h.newStays = nil, nil
+	}
+}
+
+// nameStays names the stays that what came later leaves no doubt about, and reports whether any is still nameless.
+func (h *hcs) nameStays() (nameless bool) {
+	for i, next := range h.stays {
+		first := next.reports[0].minute
+		// An HC that is seated again, or reports from a new body without a pause, is the one whose reports have stopped.
+		before := slices.DeleteFunc(slices.Clone(h.stays[:i]), func(s *stay) bool {
+			last := s.reports[len(s.reports)-1].minute
+			if next.name == "" {
+				return len(next.maybe) > 0 || last >= first || last < first-2
+			}
+			return last >= first || s.name != "" || !slices.Contains(s.maybe, next.name)
+		})
+		if len(before) == 1 && next.name == "" {
+			next.name, next.id = before[0].name, before[0].id
+		} else if len(before) == 1 {
+			h.settle(before[0], next.name)
+		}
+	}
+	return slices.ContainsFunc(h.stays, func(s *stay) bool { return s.name == "" })
+}
+
+// settle names a stay, and any other for which that leaves one name.
+func (h *hcs) settle(named *stay, name string) {
+	named.name = name
+	for _, s := range h.stays {
+		if s.maybe = slices.DeleteFunc(s.maybe, func(n string) bool { return n == name }); s.name == "" && len(s.maybe) == 1 {
+			s.name = s.maybe[0]
+		}
 	}
 }
 
@@ -111,12 +158,15 @@ func (h *hcs) connectionLine(f fields, at moment, players map[string]string) {
 		}
 	case "connect":
 		h.noteOwners(f.text("|owner="), at)
-		h.noteUID(name(f.text("|uid=")))
+		uid := name(f.text("|uid="))
+		h.uids = addName(h.uids, uid, at)
+		h.noteUID(uid)
 	case "disconnect":
-		id := name(f.text("|owner="))
+		id, uid := name(f.text("|owner=")), name(f.text("|uid="))
 		repeated := slices.ContainsFunc(h.departures, func(d departure) bool { return d.id == id && d.minute == at.minute })
+		stranger := uid != "" && len(h.uids) > 0 && !hasName(h.uids, uid)
 		if !repeated && len(h.departures) < mostStays {
-			h.departures = append(h.departures, departure{at, id, cmp.Or(players[id], h.nameByUID[name(f.text("|uid="))]), len(h.stays)})
+			h.departures = append(h.departures, departure{at, id, cmp.Or(players[id], h.nameByUID[uid]), len(h.stays), stranger})
 		}
 	}
 }

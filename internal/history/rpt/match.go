@@ -14,6 +14,12 @@ const (
 	mostReadings = 100_000
 )
 
+const (
+	// loadingMinutes is how long after its first line a mission may announce its start.
+	loadingMinutes = 10
+	longestLeap    = 6 * 60
+)
+
 // match gathers one match. It has a sample for each minute that has figures.
 type match struct {
 	history.Recording
@@ -21,7 +27,10 @@ type match struct {
 	clock  *clock
 	// minute is the latest that a line has named.
 	minute, readings int
-	hcs              hcs
+	// leap is a much later minute that only one line has named.
+	leap      int
+	announced bool
+	hcs       hcs
 	// These count lines of the mission's own about trouble.
 	stuck, dropped, unconfirmed int
 }
@@ -50,9 +59,10 @@ func (m *match) sample() *history.Sample {
 }
 
 // put sets a reading of a minute. Of two, it keeps the worst.
-func put(r *history.Reading, fresh bool, fps, units int, slowBelow float64) {
+func (m *match) put(r *history.Reading, fresh bool, fps, units int, slowBelow float64) {
 	if fresh || fps < r.FPS {
-		r.FPS, r.FPSMean, r.Slow = fps, fps, float64(fps) < slowBelow
+		// Every game is slow while it loads the mission.
+		r.FPS, r.FPSMean, r.Slow = fps, fps, float64(fps) < slowBelow && m.minute > 0
 	}
 	r.Units = max(r.Units, units)
 }
@@ -68,7 +78,7 @@ func (m *match) serverReading(f fields, unitsKey string) {
 	if fresh {
 		sample.Server = &history.Reading{Name: "server"}
 	}
-	put(sample.Server, fresh, fps, 0, m.limits.ServerFPS)
+	m.put(sample.Server, fresh, fps, 0, m.limits.ServerFPS)
 	sample.AI = max(sample.AI, ai)
 }
 
@@ -84,15 +94,15 @@ func (m *match) hcReading(f fields) {
 	if stay == nil {
 		return
 	}
-	// Until the match is read, a reading goes by its stay's id: the name may come later.
-	i := slices.IndexFunc(sample.HCs, func(r history.Reading) bool { return r.Name == stay.id })
+	// Until the match is read, a reading goes by its stay's key: the name may come later.
+	i := slices.IndexFunc(sample.HCs, func(r history.Reading) bool { return r.Name == stay.key })
 	fresh := i < 0
 	if fresh {
-		i, sample.HCs = len(sample.HCs), append(sample.HCs, history.Reading{Name: stay.id})
+		i, sample.HCs = len(sample.HCs), append(sample.HCs, history.Reading{Name: stay.key})
 		m.hcs.heard(stay, report{m.minute, units, sample.Time})
 		m.readings++
 	}
-	put(&sample.HCs[i], fresh, fps, units, m.limits.HCFPS)
+	m.put(&sample.HCs[i], fresh, fps, units, m.limits.HCFPS)
 	stay.reports[len(stay.reports)-1].units = units
 }
 
@@ -123,10 +133,11 @@ func (m *match) recording(state string) history.Recording {
 	}
 	// The mission rounds its minutes, so the last may lie after the end.
 	m.FromLog, m.Step, m.Seconds = true, history.MinuteStep, max(m.Seconds, m.minute*60)
+	m.Unnamed = m.hcs.nameStays()
 	m.Events = m.hcs.events(m.minute)
 	for _, sample := range m.Samples {
 		for i, reading := range sample.HCs {
-			sample.HCs[i].Name = m.hcs.byID[reading.Name].label()
+			sample.HCs[i].Name = m.hcs.byKey[reading.Name].label()
 		}
 	}
 	note := func(count int, format string) {

@@ -168,9 +168,10 @@ func (r *reader) scriptLine(line []byte) {
 func (r *reader) eventLine(tag []byte, f fields) {
 	kind, m := f.text("|"), r.match
 	if string(tag) == "MATCH" && string(kind) == "START" {
-		if m == nil || m.State == history.Ended {
+		if m == nil || m.announced || m.State == history.Ended || m.minute > loadingMinutes {
 			r.begin()
 		}
+		r.match.announced = true
 		r.match.World = cmp.Or(r.match.World, name(f.text("|world=")))
 		return
 	}
@@ -216,6 +217,12 @@ func (r *reader) at(minute int, known bool) *match {
 	if r.match.State == history.Ended {
 		return nil
 	}
+	// A leap of hours is a garbled line, unless the next one agrees.
+	if m := r.match; m.minute > 0 && minute > m.minute+longestLeap && (m.leap == 0 || minute < m.leap) {
+		m.leap = minute
+		return nil
+	}
+	r.match.leap = 0
 	r.match.minute = max(r.match.minute, minute)
 	return r.match
 }

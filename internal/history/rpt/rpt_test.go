@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -185,6 +186,38 @@ func TestAnHCThatTheLogDoesNotIdentifyIsNotGuessed(t *testing.T) {
 	r := read(t, log)[0]
 	if got := fmt.Sprint(r.HCs[0].Name, r.HCs[1].Name, len(r.HCs), findings(r)); got != "HC-2:7HC-2:82hc-lost 1: An HC left the game.\n" {
 		t.Error(got)
+	}
+}
+
+func TestLogsThatMislead(t *testing.T) {
+	stat := func(id int, who string, from, until int) (lines []string) {
+		for minute := from; minute <= until; minute++ {
+			lines = append(lines, fmt.Sprintf("%03d HCSTAT|v1|HC-2:%d|fps=44|units=9|groups=1%s|t=%[1]d", minute, id, who))
+		}
+		return lines
+	}
+	seats := []string{"000 A HCSIDE|v1|preseat|name=A|engineSide=WEST", "000 B HCSIDE|v1|preseat|name=B|engineSide=WEST", "000 C HCSIDE|v1|connect|uid=1|owner=4"}
+	const leaves = "005 Z HCSIDE|v1|disconnect|uid=1|owner=77|removed=C"
+	for want, lines := range map[string][]string{
+		"1: A B hc-lost 5: B left the game; its 9 units fell to the server. The HC was back in minute 8.\n": slices.Concat(
+			seats, stat(1, "", 0, 12), stat(2, "", 0, 5), stat(3, "", 8, 12), []string{leaves, "007 Z HCSIDE|v1|preseat|name=B|engineSide=WEST"}),
+		"1: HC-2:1 HC-2:2 ": slices.Concat(seats, stat(1, "", 0, 12), stat(2, "", 0, 5), stat(3, "", 6, 12)),
+		"1: B C hc-lost 5: B left the game; its 9 units fell to the server. The HC has not come back.\n": slices.Concat(
+			stat(1, "|who=B", 0, 5), stat(1, "|who=C", 8, 12), []string{leaves}),
+		"1: A B hc-silent 0: B joined, but never reported.\n": slices.Concat(seats, stat(1, "|who=A", 0, 12)),
+		"1: A ": slices.Concat(seats[2:], stat(1, "|who=A", 0, 12),
+			[]string{"000 SRVPERF|v1|0|fps=3|units=9", "004 SRVPERF|v1|5000|fps=40|units=9", "005 Z HCSIDE|v1|disconnect|uid=2|owner=78|removed=C"}),
+		"2: D ": slices.Concat(stat(1, "|who=D", 0, 2), []string{"000 A MATCH|v1|START|world=Utes", "003 MATCH|v1|START|world=Zargabad"}),
+	} {
+		slices.Sort(lines) // by the minute that each starts with
+		reports := read(t, start+regexp.MustCompile(`(?m)^\d+ (. )?`).ReplaceAllString(strings.Join(lines, "\n")+"\n", ""))
+		got := fmt.Sprint(len(reports), ": ")
+		for _, hc := range reports[0].HCs {
+			got += hc.Name + " "
+		}
+		if got += findings(reports[0]); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
 	}
 }
 
