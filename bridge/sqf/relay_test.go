@@ -94,7 +94,9 @@ func TestAServerThatCannotHelpLeavesTheMissionsWatchdog(t *testing.T) {
 	t.Parallel()
 	for name, answer := range map[string]string{"no daemon": "", "the released daemon": `["error","unknown-call","there is no such call"]`} {
 		s, server := newGuest(t, nil)
-		server.Extension = func(request string) string { return map[bool]string{true: "loaded", false: answer}[request == "status"] }
+		server.Extension = func(request string) string {
+			return map[bool]string{true: "loaded", false: answer}[request == "status"]
+		}
 		asks := sent(s.game, "hcd_ask")
 		s.Run(100)
 		if s.wantWatchdog(name, false); asks[2] > 6 {

@@ -10,9 +10,9 @@ import (
 type Watchdog struct {
 	Sessions []watchdog.Diagnosis `json:"sessions"` // the latest caller first
 	// Refused counts the calls since the start for whose session there was no room.
-	Refused uint64 `json:"refused"`
+	Refused uint64 `json:"refused,omitempty"`
 	// Observing is true if the fleet is in observe mode, where the server passes no player's calls on.
-	Observing bool `json:"observing"`
+	Observing bool `json:"observing,omitempty"`
 }
 
 func (s *Server) watchdog(*http.Request) (any, error) {
