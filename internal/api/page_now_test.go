@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -194,6 +195,9 @@ func testProxy(t *testing.T, page tab) {
 
 	page.Open(strings.Replace(proxy.URL, "127.0.0.1", browser.Host, 1) + "/arma/hcd/")
 	page.Shows("asks for its token")
+	page.Type("пароль" + browser.Enter) // No header could carry this.
+	page.Await(`sessionStorage.length + " " + document.getElementById("token").validity.valid`, "0 false")
+	page.Eval(`document.getElementById("token").value = ""`)
 	page.Type("wrong" + browser.Enter)
 	page.Shows("That is not the token")
 	page.fits()
@@ -207,6 +211,34 @@ func testProxy(t *testing.T, page tab) {
 
 	n.stop()
 	page.shows("The agent does not answer")
+}
+
+func testSlowHistory(t *testing.T, page tab) {
+	n := start(t)
+	n.play("HC-1", "HC-2")
+	agent := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: n.HTTP})
+	held, giveUp := context.WithCancel(t.Context())
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/history" {
+			<-held.Done()
+			http.Error(w, "Gateway Timeout", http.StatusGatewayTimeout)
+		} else {
+			agent.ServeHTTP(w, r)
+		}
+	}))
+	defer proxy.Close()
+	defer giveUp()
+
+	page.Open(proxy.URL)
+	page.Shows("All is well", "HC-2 live", "25% of all")
+	n.clock.Advance(20 * time.Second)
+	n.game.Call(`["roster","m1",[[4,"HC-1",true],[5,"HC-2",true]]]`)
+	n.game.Call(`["relay","m1",4,2,46,[["g4",10]]]`)
+	n.game.Call(`["relay","m1",2,2,30,[["own",10]]]`)
+	page.shows("HC-2 silent", "AI on the server 10 its share is not known")
+	giveUp()
+	page.Shows("There are no charts", "HC-1 (owner 4) joined")
+	page.lacks("No contact")
 }
 
 func testClientPage(t *testing.T, page tab) {

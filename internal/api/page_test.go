@@ -28,6 +28,7 @@ var onEveryScreen = []pageTest{
 var onTwoScreens = []pageTest{
 	{"the match's life", testMatchLife},
 	{"token behind a proxy", testProxy},
+	{"slow history", testSlowHistory},
 	{"client node", testClientPage},
 	{"another site", testAnotherSite},
 	{"supervised HCs", testSupervised},

@@ -1,7 +1,7 @@
 // @ts-check
 // What an operator can change from the page, and the questions that go with it.
 
-import { Refusal, write } from "./api.js";
+import { causeOf, write } from "./api.js";
 import { html, part, patch, reload } from "./dom.js";
 import { isolated } from "./words.js";
 
@@ -80,7 +80,7 @@ async function change(verb, object, route, body) {
   try {
     await write(route, body);
   } catch (error) {
-    const cause = error instanceof Refusal ? error.message : "the agent did not answer";
+    const cause = causeOf(error);
     if (cause.endsWith("use --force")) {
       const force = () => change(verb, object, route, { ...body, force: true });
       ask(`${cause.replace(/[;:,][^;]*$/, "")}.`, [[`${verb} anyway`, force, "force"]]);

@@ -27,6 +27,9 @@ export class Refusal extends Error {
   }
 }
 
+/** @param {unknown} error of a call */
+export const causeOf = (error) => error instanceof Refusal ? error.message : "the agent did not answer";
+
 /** @param {Response} response */
 async function answer(response) {
   const body = await response.json();

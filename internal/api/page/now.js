@@ -2,7 +2,7 @@
 // The view of the present: how the match stands, and the last hour.
 
 import { button, endMaintenance, startMaintenance } from "./actions.js";
-import { Refusal, read } from "./api.js";
+import { causeOf, recall } from "./api.js";
 import { chart } from "./chart.js";
 import { html } from "./dom.js";
 import { loadEvents } from "./events.js";
@@ -10,7 +10,10 @@ import { hcTable, isCurrent } from "./hcs.js";
 import { badge, card, facts, note, table } from "./parts.js";
 import { address, counted, duration, isolated, unknown } from "./words.js";
 
-/** @import { HC, Samples, Status, View } from "./types.js" */
+/**
+ * @import { Child } from "./dom.js"
+ * @import { HC, Samples, Status, View } from "./types.js"
+ */
 
 const hour = 3600, shortestSpan = 300;
 
@@ -21,24 +24,26 @@ let recent = { step: 5, samples: [], at: -Infinity };
 export const now = {
   tab: "#/",
   keep: 0,
+  meanwhile: (status) => layout(status, undefined, undefined),
   async load(_, { time }) {
-    const [events, samples] = await Promise.all([loadEvents({}), loadRecent(time).catch(keepRefusal)]);
-    return (status) => [
-      headline(status),
-      status.mode === "observe" && note("Observe mode: the mission places the AI, and hcd only watches. “hcd mode on” ends it."),
-      tiles(status),
-      card("Headless clients", hcTable(status), "wide"),
-      samples instanceof Refusal ? note(`There are no charts: ${samples.message}.`, "warn") : charts(samples, status.time),
-      card("Events", events(status.time)),
-      html("div.stack", {}, work(status), nodes(status)),
-    ];
+    const [events, samples] = await Promise.all([loadEvents({}), loadRecent(time).catch(causeOf)]);
+    return (status) => layout(status,
+      typeof samples === "string" ? note(`There are no charts: ${samples}.`, "warn") : charts(samples, status.time),
+      events(status.time));
   },
 };
 
-/** A fault of the history must not hide the present. @param {unknown} error */
-function keepRefusal(error) {
-  if (error instanceof Refusal) return error;
-  throw error;
+/** @param {Status} status @param {Child} lastHour @param {Child} events */
+function layout(status, lastHour, events) {
+  return [
+    headline(status),
+    status.mode === "observe" && note("Observe mode: the mission places the AI, and hcd only watches. “hcd mode on” ends it."),
+    tiles(status),
+    card("Headless clients", hcTable(status), "wide"),
+    lastHour,
+    events && card("Events", events),
+    html("div.stack", {}, work(status), nodes(status)),
+  ];
 }
 
 /** Asks only for the newest samples, but now and then for all, in case the agent's past has changed.
@@ -48,7 +53,7 @@ async function loadRecent(time) {
   const after = whole ? time - hour : (recent.samples.at(-1)?.time ?? recent.at) - 2 * recent.step;
   const kept = recent.samples.filter((sample) => sample.time > time - hour && sample.time <= after);
   /** @type {Samples} */
-  const { step, samples } = await read("history", { after });
+  const { step, samples } = await recall("history", { after });
   return recent = { step, samples: whole ? samples : [...kept, ...samples], at: whole ? time : recent.at };
 }
 
@@ -94,13 +99,14 @@ function tiles({ hcs, server, imbalance, phase, stale }) {
   /** @param {string} title @param {string | number | false} figure @param {string} more */
   const tile = (title, figure, more) => card(title, [html("b", {}, figure === false ? unknown : figure), html("span.muted", {}, more)]);
   const silence = server.reported ? `no report for ${duration(server.report_age)}` : "not reported yet";
+  const share = hcs.some((hc) => hc.stale && hc.units > 0) ? "its share is not known" : `${Math.round(100 * server.share)}% of all`;
   return html("div.tiles.wide", { "data-key": "tiles" },
     tile("Server FPS", serverKnown && Math.round(server.fps), serverKnown ? `script lag ${server.lag.toFixed(1)} s` : silence),
     tile("Live HCs", phase !== "waiting" && hcs.filter((hc) => hc.state === "live" && !hc.stale).length,
       `of ${hcs.length} ${stale ? "in the last roster" : "connected"}`),
     tile("AI on HCs", known && sum((hc) => hc.units),
       known ? `in ${counted(sum((hc) => hc.groups), "group")}; imbalance ${imbalance}` : "no HC is reporting"),
-    tile("AI on the server", serverKnown && server.units, serverKnown ? `${Math.round(100 * server.share)}% of all` : silence));
+    tile("AI on the server", serverKnown && server.units, serverKnown ? share : silence));
 }
 
 /** @param {Status} status */

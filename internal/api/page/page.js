@@ -2,7 +2,7 @@
 // Keeps asking the agent how things stand, and shows the view that the address names.
 
 import { reviewFailure } from "./actions.js";
-import { Refusal, hasToken, read, setToken } from "./api.js";
+import { Refusal, causeOf, hasToken, read, setToken } from "./api.js";
 import { part, patch } from "./dom.js";
 import { history } from "./history.js";
 import { matches, report } from "./matches.js";
@@ -19,8 +19,8 @@ const views = new Map([["#/history", history], ["#/matches", matches], ["#/repor
 
 /** The last answer, and when it came. @type {{status: Status, at: number} | undefined} */
 let heard;
-/** What the present view has loaded, and until when that is good. @type {{draw: Draw, until: number} | undefined} */
-let loaded;
+/** What the present view has loaded, and until when that is good. @type {{draw?: Draw, fault?: string, until: number}} */
+let loaded = { until: 0 };
 // Only the latest round of questions counts, so a slow answer never replaces a newer one.
 let round = 0, timer = 0;
 
@@ -33,13 +33,12 @@ async function refresh() {
   clearTimeout(timer);
   const mine = ++round;
   try {
-    const status = await read("status"), at = Date.now();
-    const content = loaded && at < loaded.until ? loaded : await load(status);
+    const status = await read("status");
     if (mine !== round) return;
-    heard = { status, at };
-    loaded = content;
+    heard = { status, at: Date.now() };
     showStatus(status);
     draw();
+    if (status.role !== "client" && heard.at >= loaded.until) load(status);
   } catch (error) {
     if (mine !== round) return;
     if (error instanceof Refusal && error.status === 401) return askForToken();
@@ -48,26 +47,30 @@ async function refresh() {
   timer = setTimeout(refresh, document.hidden ? 10 * refreshEvery : refreshEvery);
 }
 
-/** @param {Status} status @returns {Promise<{draw: Draw, until: number}>} */
+/** Runs beside the rounds, so a slow view never holds up the status. @param {Status} status */
 async function load(status) {
-  if (status.role === "client") {
-    return { until: 0, draw: () => note("This is a client node: it watches one player's AI and has no fleet. “hcd watchdog” says what it sees.") };
-  }
   const { view, query } = route();
-  try {
-    return { draw: await view.load(query, status), until: Date.now() + view.keep };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { until: 0, draw: () => note(`This cannot be shown: ${error.message}.`, "warn") };
-  }
+  const mine = loaded = { ...loaded, until: Infinity };
+  const outcome = await view.load(query, status).then(
+    (draw) => ({ draw, until: Date.now() + view.keep }),
+    (error) => error instanceof Refusal || !mine.draw
+      ? { fault: `This cannot be shown: ${causeOf(error)}.`, until: 0 }
+      : { fault: `Some of this is old: ${causeOf(error)}.`, draw: mine.draw, until: 0 });
+  if (mine !== loaded) return;
+  loaded = outcome;
+  draw();
 }
 
 function draw() {
-  if (heard && loaded) patch(part("view"), loaded.draw(heard.status));
+  if (!heard) return;
+  const { status } = heard;
+  patch(part("view"), status.role === "client"
+    ? note("This is a client node: it watches one player's AI and has no fleet. “hcd watchdog” says what it sees.")
+    : [loaded.fault && note(loaded.fault, "warn"), (loaded.draw ?? route().view.meanwhile)?.(status)]);
 }
 
 function reload() {
-  if (loaded) loaded.until = 0;
+  loaded = { ...loaded, until: 0 };
   refresh();
 }
 
@@ -134,7 +137,7 @@ document.addEventListener("visibilitychange", () => {
 });
 addEventListener("hashchange", ({ oldURL, newURL }) => {
   if (oldURL.split("?")[0] !== newURL.split("?")[0]) {
-    loaded = undefined;
+    loaded = { until: 0 };
     patch(part("view"), []);
   }
   reload();

@@ -68,6 +68,7 @@
  * @property {string} tab the address of the tab that it belongs to
  * @property {number} keep for how many milliseconds what it has loaded stays good
  * @property {(query: URLSearchParams, status: Status) => Promise<Draw>} load
+ * @property {Draw} [meanwhile] what it shows until it has loaded
  * @typedef {(status: Status) => import("./dom.js").Child} Draw
  */
 

@@ -25,7 +25,7 @@ type Browser struct {
 
 func (b *Browser) command(method string, params object, result any) error {
 	b.sent++
-	_ = b.socket.SetDeadline(time.Now().Add(time.Minute))
+	_ = b.socket.SetDeadline(time.Now().Add(3 * time.Minute)) // A busy machine starts Firefox slowly.
 	err := websocket.JSON.Send(b.socket, object{"id": b.sent, "method": method, "params": params})
 	// A long message may come in several frames, so they are read as one stream.
 	var reply struct {
