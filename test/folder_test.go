@@ -1,6 +1,7 @@
 package test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -142,19 +143,20 @@ func damages(try func(file, name string, harm func(dir string) error)) {
 			}
 			try(file, filepath.Base(file)+" "+kind, func(dir string) error {
 				paths, _ := filepath.Glob(filepath.Join(dir, file))
-				for _, path := range paths {
-					info, err := os.Stat(path)
-					switch {
-					case err != nil:
-						return err
-					case kind == "empty":
-						return os.Truncate(path, 0)
-					case kind == "cut":
-						return os.Truncate(path, min(info.Size()/2, 10_000))
-					}
-					return os.Remove(path)
+				if len(paths) == 0 {
+					return errors.New("there is no " + file)
 				}
-				return nil
+				path := paths[len(paths)-1]
+				data, err := os.ReadFile(path)
+				switch {
+				case err != nil:
+					return err
+				case kind == "empty":
+					return os.Truncate(path, 0)
+				case kind == "cut":
+					return os.Truncate(path, int64(min(len(data)/2, 10_000)))
+				}
+				return os.Remove(path)
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package test
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -38,6 +39,7 @@ func writeFixture(t *testing.T, folder string) {
 	if err := os.CopyFS(folder, os.DirFS(f[0].DataDir)); err != nil {
 		t.Fatal(err)
 	}
+	must(t, errors.Join(os.RemoveAll(filepath.Join(folder, "set-aside")), os.Remove(filepath.Join(folder, "lock"))))
 }
 
 func TestDataOfEveryFormatOpensWhole(t *testing.T) {
