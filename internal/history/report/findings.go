@@ -152,7 +152,23 @@ func (m match) length(s spell) string {
 }
 
 func (m match) slowSpells(of game) []spell {
-	return m.spells(of, func(sample history.Sample) bool { return of(sample).Slow })
+	spells := m.spells(of, func(sample history.Sample) bool { return of(sample).Slow })
+	if m.FromLog {
+		return spells
+	}
+	// A game counts as slow only after a while. The spell began when its figures first were that bad.
+	const while = 30
+	for i, s := range spells {
+		start, bad := s.samples[0].Age, of(s.samples[0])
+		for _, sample := range slices.Backward(m.during(start-max(while, m.Step), start)) {
+			if r := of(sample); r != nil && (r.FPS > bad.FPS+2 || r.Lag < bad.Lag/2) {
+				break
+			} else if r != nil {
+				spells[i] = spell{m.during(sample.Age, s.samples[len(s.samples)-1].Age+1), s.seconds + start - sample.Age}
+			}
+		}
+	}
+	return spells
 }
 
 // slowness describes a slow spell, after the game's name.

@@ -144,7 +144,7 @@ func (m match) lastingSilence(start history.Event) Finding {
 	if drop := m.serverDrop(start.Age); drop != "" {
 		finding.Text += "; the server's " + drop
 	}
-	finding.Text += "." + m.comeback(start)
+	finding.Text += "." + m.comeback(start, start.Age)
 	return finding
 }
 
@@ -162,18 +162,19 @@ func (m match) departure(c *condition, gone history.Event) Finding {
 	case drop != "":
 		finding.Text += "; the server's " + drop
 	}
-	finding.Text += "." + m.comeback(gone)
+	finding.Text += "." + m.comeback(gone, cmp.Or(c.unheard, &gone).Age)
 	return finding
 }
 
-func (m match) comeback(loss history.Event) string {
+// comeback says whether a lost HC joined again. since is the age from which it was of no use.
+func (m match) comeback(loss history.Event, since int) string {
 	for _, event := range m.Events {
 		later := event.Age > loss.Age || event.Age == loss.Age && event.Owner != loss.Owner
 		if event.Kind == registry.EventJoined && event.Name == loss.Name && later {
 			if m.FromLog {
 				return fmt.Sprintf(" The HC was back in minute %d.", event.Age/60)
 			}
-			return " The HC was back after " + duration(event.Age-loss.Age) + "."
+			return " The HC was back after " + duration(event.Age-since) + "."
 		}
 	}
 	// In a log it may have come back under another id.

@@ -91,6 +91,10 @@ func TestFindings(t *testing.T) {
 				"21:10, minute 10: A reported for 5 minutes, but did not create the groups that it was sent.\n" +
 				"21:01, minute 1: A was slow for 2 minutes, down to 46 fps, with its scripts up to 14 s late. It held up to 140 units.\n",
 		},
+		"slowness is dated from the fall, not from the verdict": {
+			recording(between(235, 400, func(s *history.Sample) { serverAt(9)(s); s.Server.Slow = s.Age >= 245 })),
+			"21:03, minute 3: The server was slow for 3 minutes, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
+		},
 		"a late beat":       {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
 		"a planned restart": {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
 		"after the end":     {recording(nil, event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
