@@ -46,6 +46,7 @@ func TestReloadTakesAGoodFileAndNoBadOne(t *testing.T) {
 			t.Errorf("with %s: %v, %s", bad, err, output)
 		}
 		fallback("local")
+		prints(t, n, "mode --config "+file, `^The mode is on`)
 	}
 
 	file := edit(t, n, skip, "limits: {connections: 9}", "alerts: {webhook: '"+webhook.URL+"/s3cret'}")

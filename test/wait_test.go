@@ -38,6 +38,13 @@ func TestWaitNeedsEvidence(t *testing.T) {
 	timesOut("the match has ended", "--match")
 }
 
+func TestNobodyPlaysOnceAnEndedMatchFallsQuiet(t *testing.T) {
+	t.Parallel()
+	n := startFleet(t, 1, "delegation: {suspect_after: 100ms, silent_after: 200ms}")[0]
+	tell(t, n, `["roster","m1",[],[["players",3]]]`, `["end","m1","WEST"]`)
+	prints(t, n, "wait --empty --timeout 1m", `^Match m1: ended`)
+}
+
 func TestWaitOutlastsTheAgent(t *testing.T) {
 	t.Parallel()
 	n := startFleet(t, 1, patientAlerts)[0]

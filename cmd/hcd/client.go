@@ -25,7 +25,12 @@ func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		settings, err := config.LoadClient(cmd.Flags())
 		if err != nil {
-			return err
+			// The agent runs on beside a file with a slip in it, and must stay within reach.
+			var found bool
+			if settings, found = config.FindAgent(cmd.Flags()); !found {
+				return err
+			}
+			cmd.PrintErrln("Warning:", err)
 		}
 		return run(session{api.Client{Address: settings.HTTP, Token: settings.Token}, cmd, settings}, args)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
+	"hcd/internal/monitor/alert"
 	"hcd/internal/protocol/literal"
 	"hcd/registry"
 )
@@ -96,6 +97,9 @@ func (s session) steer(write api.Write, outcome string) error {
 
 // offer names the HC that was most likely meant, by a slip or by its owner id.
 func offer(name string, status api.Status) string {
+	if slices.ContainsFunc(status.Incidents, func(i alert.Incident) bool { return i.Name == name }) {
+		return "" // it is known, and away
+	}
 	names := slices.Concat(hcNames(status), drainedNames(status))
 	names = slices.DeleteFunc(names, func(known string) bool { return known == name })
 	for _, hc := range status.HCs {

@@ -90,6 +90,8 @@ func (c condition) obstacle(status api.Status) string {
 		return "no game server has called yet"
 	case status.Phase == delegation.PhaseEnded && (c.match || c.hcs > 0):
 		return "the match has ended, and the next has not begun"
+	case status.Phase == delegation.PhaseEnded && status.Stale:
+		return "" // the match is over and its server has stopped, so nobody is playing
 	case status.Stale || status.Phase == delegation.PhaseRunning && status.Has(alert.ServerQuiet):
 		return fmt.Sprintf("the game server has sent no roster for %v", render.Age(status.RosterAge))
 	case live < c.hcs:

@@ -49,7 +49,7 @@ func (s *Server) maintenanceEnd(seconds *float64) (time.Time, error) {
 	case seconds == nil || *seconds < 0:
 		return time.Time{}, failf(http.StatusBadRequest, "give the seconds that the maintenance lasts, or 0 to end it")
 	case *seconds > maxMaintenance.Seconds():
-		return time.Time{}, failf(http.StatusBadRequest, "a maintenance lasts 7 days at most")
+		return time.Time{}, failf(http.StatusBadRequest, "a maintenance lasts 7 days at most (168h)")
 	case *seconds == 0:
 		return time.Time{}, nil
 	default:

@@ -14,12 +14,12 @@ func (j *Judge) allClear(now time.Time, sent *sentAlert, status replica.Status, 
 	if !sent.owesAllClear() {
 		return Alert{}, false
 	}
-	outcome := ""
-	if _, lasts := j.began[subjectOf(sent.Incident, sent.Match)]; !lasts {
-		outcome = j.outcome(sent.Alert, status, incidents)
-	}
-	if outcome == "" {
-		sent.ended = time.Time{}
+	_, lasts := j.episodes[subjectOf(sent.Incident, sent.Match)]
+	outcome := j.outcome(sent.Alert, status, incidents)
+	if lasts || outcome == "" {
+		if lasts || !status.Stale { // a late roster does not start the grace again
+			sent.ended = time.Time{}
+		}
 		return Alert{}, false
 	}
 	if sent.ended.IsZero() {
@@ -36,7 +36,8 @@ func (j *Judge) allClear(now time.Time, sent *sentAlert, status replica.Status, 
 // evidence: an incident also leaves the list when a graver one hides it.
 func (j *Judge) outcome(alert Alert, status replica.Status, incidents []Incident) string {
 	running := status.Phase == delegation.PhaseRunning
-	current := running && !rosterIsOverdue(status)
+	current := running && !status.Stale
+	anyGone := slices.ContainsFunc(incidents, func(i Incident) bool { return i.Kind == Gone })
 	switch alert.Kind {
 	case NoQuorum:
 		return "quorum is back"
@@ -52,9 +53,9 @@ func (j *Judge) outcome(alert Alert, status replica.Status, incidents []Incident
 		return when(current && !slices.ContainsFunc(incidents, func(i Incident) bool { return i.Kind == SupervisorStopped || i.Name == alert.Name }),
 			alert.Name+" is no longer given up")
 	case ServerQuiet:
-		return when(current || status.Phase == delegation.PhaseEnded, "the game server is back")
+		return when(current || status.Phase == delegation.PhaseEnded, "the game server is back; the incident ended")
 	case TooFew:
-		enough := j.accountedFor(status) >= j.config.ExpectedHCs && !slices.ContainsFunc(incidents, func(i Incident) bool { return i.Kind == Gone })
+		enough := j.accountedFor(status) >= j.config.ExpectedHCs && !anyGone
 		return when(current && enough && status.SecondServer == "", "every expected HC is connected or drained")
 	}
 	// A match that a second server has pushed aside is not over.
@@ -68,9 +69,14 @@ func (j *Judge) outcome(alert Alert, status replica.Status, incidents []Incident
 	case ServerSlow:
 		return when(server.Reported && !server.Stale && j.whyServerIsSlow(server) == "", "the game server is up to speed again")
 	case GroupCap:
-		return when(current, "side "+alert.Name+" has room for groups again")
+		return when(current && len(status.Groups) > 0, "side "+alert.Name+" has room for groups again")
 	case NoHC:
-		return when(slices.ContainsFunc(status.HCs, j.isWell), "an HC is live again")
+		if current && len(status.HCs) == 0 {
+			return when(!anyGone, "every HC that was not live has left")
+		}
+		return when(slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool {
+			return j.isWell(hc) || current && hc.State == delegation.StateLive && !hc.Reported && !j.isLoading(hc)
+		}), "an HC is live again")
 	default:
 		return j.hcOutcome(alert, status, incidents)
 	}
@@ -92,7 +98,7 @@ func (j *Judge) hcOutcome(alert Alert, status replica.Status, incidents []Incide
 		case alert.Kind == Slow && j.isWell(hc):
 			return alert.Name + " is up to speed again"
 		case alert.Kind != Slow && works && hc.Reported && !hc.Stale,
-			alert.Kind == Gone && works && !j.isLoading(hc) && !rosterIsOverdue(status):
+			alert.Kind == Gone && works && !j.isLoading(hc) && !status.Stale:
 			return alert.Name + " is back"
 		}
 	}

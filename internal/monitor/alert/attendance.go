@@ -47,9 +47,13 @@ func (a *attendance) hear(events []registry.Event) {
 	}
 	latest := lastMatchStart(a.events)
 	previous := lastMatchStart(a.events[:latest])
-	a.gone = stillGone(a.events[latest:])
+	// By id, since a match that a second server pushed aside starts again when it returns.
+	match, other := a.events[len(a.events)-1].Match, a.events[previous].Match
+	a.gone = stillGone(slices.DeleteFunc(slices.Clone(a.events), func(e registry.Event) bool { return e.Match != match }))
 	a.afterEnd = slices.ContainsFunc(a.events[previous:latest], func(e registry.Event) bool { return e.Kind == registry.EventMatchEnded })
-	a.events = slices.Clone(a.events[max(previous, len(a.events)-registry.MaxEvents):])
+	a.events = slices.DeleteFunc(a.events[max(0, len(a.events)-registry.MaxEvents):], func(e registry.Event) bool {
+		return e.Match != match && e.Match != other
+	})
 }
 
 func lastMatchStart(events []registry.Event) int {
@@ -83,6 +87,10 @@ func stillGone(match []registry.Event) (gone []registry.Event) {
 	var present []arrival
 	for _, event := range match {
 		switch event.Kind {
+		case registry.EventMatch:
+			present = nil // they all join again
+		case registry.EventMatchEnded:
+			gone = nil
 		case registry.EventJoined:
 			_, back := take(&gone, func(went registry.Event) bool { return went.Name == event.Name })
 			present = append(present, arrival{event, back})

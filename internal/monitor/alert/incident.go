@@ -37,7 +37,8 @@ func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
 	}
 	// When HCs fall silent along with the server, it is shown early: nobody should look only at the HCs.
 	age := duration(status.RosterAge)
-	quiet, suspected := age >= j.config.QuietAfter, rosterIsOverdue(status) && countIn(status, delegation.StateSilent) > 0
+	live := countIn(status, delegation.StateLive)
+	quiet, suspected := age >= j.config.QuietAfter, status.Stale && live == 0 && countIn(status, delegation.StateSilent) > 0
 	if quiet || suspected {
 		incidents = append(incidents, serverQuiet(status, "the game server has sent no roster for %v", age))
 	}
@@ -45,15 +46,16 @@ func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
 		return incidents // the rest is old news
 	}
 	if j.serverSlow.on {
-		incidents = append(incidents, Incident{Kind: ServerSlow, Text: "the game server is slow: " + j.serverSlow.reason})
+		incidents = append(incidents, Incident{Kind: ServerSlow, Text: "the game server is slow: " + j.serverSlow.reason +
+			when(status.Server.Stale, fmt.Sprintf(" (its last report is %.0f s old)", status.Server.ReportAge))})
 	}
-	if len(status.HCs) > 0 && countIn(status, delegation.StateLive) == 0 && !suspected && !slices.ContainsFunc(status.HCs, j.isLoading) {
+	if live == 0 && !suspected && slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return !j.isLoading(hc) }) {
 		incidents = append(incidents, noHC(status))
 	}
 	incidents = append(incidents, j.hcIncidents(status)...)
 	if j.accountedFor(status) < j.config.ExpectedHCs && !j.awaitsHCs(status) {
 		incidents = append(incidents, Incident{Kind: TooFew, Text: fmt.Sprintf(
-			"too few HCs are live: %d of %d", countIn(status, delegation.StateLive), j.config.ExpectedHCs)})
+			"too few HCs are live: %d of %d", live, j.config.ExpectedHCs)})
 	}
 	for _, side := range slices.Sorted(maps.Keys(status.Groups)) {
 		if groups := status.Groups[side]; groups >= j.config.GroupCapAt && !status.Stale {
@@ -129,11 +131,6 @@ func serverQuiet(status replica.Status, format string, age time.Duration) Incide
 	}
 	return Incident{Kind: ServerQuiet, Text: text}
 }
-
-// rosterOverdue is three missed rosters: the game server may be the one in trouble.
-const rosterOverdue = 6 * time.Second
-
-func rosterIsOverdue(status replica.Status) bool { return duration(status.RosterAge) >= rosterOverdue }
 
 func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 

@@ -18,8 +18,8 @@ type Judge struct {
 
 	attendance attendance
 	serverSlow slowness
-	// began holds the start of each present incident.
-	began map[subject]time.Time
+	// episodes holds each present incident.
+	episodes map[subject]episode
 	// sent holds the fleet's alerts that are owed an all-clear, or still count against a limit.
 	sent []*sentAlert
 }
@@ -105,7 +105,7 @@ func (j *Judge) Review(now time.Time, status replica.Status) (alerts []Alert) {
 		alerts = append(alerts, alert)
 	}
 	incidents := j.Incidents(now, status)
-	j.began = j.beginnings(now, status, incidents)
+	j.episodes = j.follow(now, status, incidents)
 
 	for _, sent := range slices.Clone(j.sent) {
 		if allClear, due := j.allClear(now, sent, status, incidents); due && sends {
@@ -114,47 +114,13 @@ func (j *Judge) Review(now time.Time, status replica.Status) (alerts []Alert) {
 	}
 	for _, incident := range incidents {
 		about := subjectOf(incident, status.Match)
-		since := j.began[about]
-		if sends && slices.Contains(sentKinds, incident.Kind) && now.Sub(since) >= j.grace(incident, status) &&
+		e := j.episodes[about]
+		if sends && slices.Contains(sentKinds, incident.Kind) && e.outlasts(now, j.grace(incident, status)) &&
 			!j.stands(about) && j.withinLimits(now, incident) {
-			send(Alert{Incident: incident, since: since})
+			send(Alert{Incident: incident, since: e.began})
 		}
 	}
 	return alerts
-}
-
-// beginnings returns when each incident began. One that is in doubt begins anew at each review.
-func (j *Judge) beginnings(now time.Time, status replica.Status, incidents []Incident) map[subject]time.Time {
-	began := map[subject]time.Time{}
-	for _, incident := range incidents {
-		about := subjectOf(incident, status.Match)
-		if began[about] = j.began[about]; began[about].IsZero() || j.inDoubt(incident, status) {
-			began[about] = now
-		}
-	}
-	return began
-}
-
-// inDoubt reports whether an incident may be only the side effect of another.
-func (j *Judge) inDoubt(incident Incident, status replica.Status) bool {
-	switch incident.Kind {
-	case TooFew:
-		// A second server's match has none of the HCs.
-		return rosterIsOverdue(status) || status.SecondServer != ""
-	case Silent, Stalled:
-		// While the game server is quiet, its HCs seem to fail too.
-		return rosterIsOverdue(status)
-	case ServerSlow:
-		return status.Stale && status.Server.Stale // it has stopped, rather
-	case NoHC:
-		return rosterIsOverdue(status) && countIn(status, delegation.StateSuspect) > 0
-	case ServerQuiet:
-		shownEarly := status.Phase == delegation.PhaseRunning && duration(status.RosterAge) < j.config.QuietAfter
-		// A node that is cut off from the server's node cannot tell. It reports the lost quorum instead.
-		return shownEarly || !status.Quorum && !isAlive(status, status.Writer)
-	default:
-		return false
-	}
 }
 
 // grace returns how long an incident must last before its alert.

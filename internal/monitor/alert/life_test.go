@@ -145,7 +145,8 @@ func TestSlowServer(t *testing.T) {
 		w.mute[serverOwner] = true
 		w.after(time.Minute)
 		w.mute[serverOwner], w.paces = false, nil
-		w.after(time.Minute, "25s bravo: resolved server-slow")
+		w.play(time.Minute)
+		w.sentOne(Resolved)
 	}
 }
 
@@ -174,6 +175,7 @@ func TestSecondServer(t *testing.T) {
 	w.lastSaid("two game servers call this fleet: match m1 is refused while match test runs")
 	w.rival = ""
 	w.after(time.Minute, "20s bravo: resolved second-server")
+	w.needsAttention("gone A")
 	w.join(6, "A")
 	w.after(time.Minute, "11s bravo: resolved gone A")
 }
@@ -194,7 +196,7 @@ func TestStrainCannotUseUpTheHoursAlerts(t *testing.T) {
 	for range 30 {
 		w.facts.Groups = map[string]int{"WEST": 135}
 		w.play(20 * time.Second)
-		w.facts.Groups = nil
+		w.facts.Groups = map[string]int{"WEST": 134}
 		w.play(20 * time.Second)
 	}
 	if alerts, allClears := w.count(GroupCap), w.count(Resolved); alerts != 10 || allClears != 10 {

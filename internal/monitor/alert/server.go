@@ -20,10 +20,10 @@ type slowness struct {
 	reason string
 }
 
-// watchServer goes by the latest report even if that is old, since a server whose scripts run very late reports seldom.
+// watchServer goes by an old report only if that shows lag, since scripts that run very late report seldom.
 func (j *Judge) watchServer(now time.Time, status replica.Status) {
 	s := &j.serverSlow
-	if status.Phase != delegation.PhaseRunning || !status.Server.Reported {
+	if status.Phase != delegation.PhaseRunning || !status.Server.Reported || status.Server.Stale && !j.rules.Lagging(status.Server.Lag) {
 		*s = slowness{}
 		return
 	}

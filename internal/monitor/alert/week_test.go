@@ -65,6 +65,7 @@ func TestWeek(t *testing.T) {
 			w.plant()
 			w.pass(w.between(10*time.Second, 20*time.Minute))
 		}
+		w.rosterGap = 0
 		switch dice := w.random.IntN(8); {
 		case !w.now.Before(restartAt):
 			restartAt = restartAt.Add(24 * time.Hour)
@@ -193,7 +194,7 @@ func (w *week) plant() {
 		w.begins(t)
 		w.later(lasts, func() { stop(); w.close(t) })
 	}
-	switch w.random.IntN(16) {
+	switch w.random.IntN(17) {
 	case 0, 1, 2:
 		fault("HC crashes", name, trouble{Gone, name}, func() { w.drop(owner) }, func() { w.connect(name) })
 	case 3, 4:
@@ -226,6 +227,10 @@ func (w *week) plant() {
 	case 13, 14:
 		w.counts["restarts of hcd"]++
 		w.outage(w.between(2*time.Second, 90*time.Second))
+	case 16:
+		w.counts["spells of late rosters"]++
+		w.rosterGap = 7 + w.random.Int64N(3)
+		w.later(lasts, func() { w.rosterGap = 0 })
 	case 15:
 		w.counts["changes of sender"]++
 		w.nodes[1].Alerts = !w.nodes[1].Alerts

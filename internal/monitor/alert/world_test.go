@@ -42,6 +42,8 @@ type world struct {
 	// mute holds the owners that do not report; quiet stops the game server, and so every relay.
 	mute  map[int]bool
 	quiet bool
+	// rosterGap, if set, is the seconds between two rosters.
+	rosterGap int64
 
 	nodes    []cluster.Member
 	noQuorum bool
@@ -168,7 +170,7 @@ func (w *world) call() {
 	if w.rival != "" {
 		_ = w.tracker.Roster(w.now, w.rival, nil) // one of the two is refused
 	}
-	if w.tracker.Roster(w.now, w.match, w.roster) != nil {
+	if w.now.Unix()%max(1, w.rosterGap) == 0 && w.tracker.Roster(w.now, w.match, w.roster) != nil {
 		return
 	}
 	w.tracker.Describe(w.match, w.facts, w.hcFacts)

@@ -150,10 +150,10 @@ func hcs(w io.Writer, list []delegation.HC) {
 	}
 	table := NewTable(w, row([]any{"HC", "OWNER", "STATE", "UNITS", "PENDING", "GROUPS", "WEIGHT", "LOAD", "FPS", "LAG"}, "SIDE", "REGISTERED", "REASON")...)
 	for _, hc := range list {
-		current, reporting := !hc.Stale, hc.Reported && !hc.Stale
+		current := hc.Reported && !hc.Stale
 		table.Row(row([]any{
 			hc.Name, hc.Owner, hc.State, when(current, "%d", hc.Units), hc.Pending, when(current, "%d", hc.Groups), hc.Weight,
-			when(current, "%s", whole(hc.Load)), when(reporting, "%s", whole(hc.FPS)), when(reporting, "%s", lag(hc.Lag)),
+			when(current, "%s", whole(hc.Load)), when(current, "%s", whole(hc.FPS)), when(current, "%s", lag(hc.Lag)),
 		}, hc.Side, yesOrNo(hc.Registered), hc.Reason)...)
 	}
 	table.End()
