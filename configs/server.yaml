@@ -82,6 +82,8 @@ supervisor:
   #join_within: 5m
   # An HC is ended once it has been silent, stalled or out of the roster this long.
   #kill_after: 90s
+  # Nothing is started or ended while the last roster is older than this.
+  #roster_within: 6s
   # The least time between two starts.
   #stagger: 20s
   # The wait after a failed start. It doubles each time, up to 5m.

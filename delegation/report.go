@@ -3,6 +3,7 @@ package delegation
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"hcd/registry"
@@ -75,6 +76,9 @@ func (t *Tracker) replaceReport(kept *registry.Report, report registry.Report) {
 
 // hear takes an HC's latest report.
 func (t *Tracker) hear(h *hc, report Report, at time.Duration) {
+	if names := t.match.Reporters; !slices.Contains(names, h.Name) {
+		t.match.Reporters = append(slices.Clip(names[max(0, len(names)+1-2*t.config.MaxHCs):]), h.Name)
+	}
 	if h.Report.Groups == nil || at > h.HeardAt {
 		h.HeardAt = at
 	}

@@ -67,7 +67,7 @@ func (t *Tracker) startMatch(id string) {
 	replaced := slices.DeleteFunc(append([]string{t.match.ID}, t.match.Replaced...),
 		func(earlier string) bool { return earlier == "" || earlier == id })
 	t.match = unshared(registry.Match{
-		ID: id, Stamp: t.match.Stamp, Revision: t.match.Revision, Counted: t.match.Counted,
+		ID: id, Stamp: t.match.Stamp, Revision: t.match.Revision, Counted: t.match.Counted, Reporters: t.match.Reporters,
 		Replaced: replaced[:min(len(replaced), maxReplaced)],
 	})
 	t.hcs = nil

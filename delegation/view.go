@@ -31,6 +31,8 @@ type View struct {
 	Server    Server  `json:"server"`
 	// Imbalance is the heaviest HC's units less the lightest's, among those that take work.
 	Imbalance int `json:"imbalance"`
+	// Reporters are the names under which an HC has reported, in any match.
+	Reporters []string `json:"-"`
 	// Work counts the match's groups by kind, in the order of the kinds' names.
 	Work []Tally `json:"work"`
 }
@@ -91,7 +93,7 @@ func (t *Tracker) View(now time.Time) View {
 	t.Advance(now)
 	view := View{
 		Match: t.match.ID, Phase: PhaseWaiting, Mode: t.settings.Mode(), Facts: t.match.Facts,
-		Writer: t.match.Stamp.Writer, HCs: []HC{}, Server: t.showServer(), Work: []Tally{},
+		Writer: t.match.Stamp.Writer, HCs: []HC{}, Server: t.showServer(), Work: []Tally{}, Reporters: t.match.Reporters,
 	}
 	if view.Match != "" {
 		view.Phase, view.MatchAge = PhaseRunning, t.secondsSince(0)

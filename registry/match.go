@@ -30,6 +30,8 @@ type Match struct {
 	RefusedAt time.Duration `json:"refused_at,omitempty"`
 	// Replaced holds the ids of the latest matches before this one.
 	Replaced []string `json:"replaced,omitempty"`
+	// Reporters holds the latest names under which an HC has reported, in any match.
+	Reporters []string `json:"reporters,omitempty"`
 	// Server is the game server's own report, which came at ServerAt.
 	Server   Report        `json:"server,omitzero"`
 	ServerAt time.Duration `json:"server_at,omitempty"`

@@ -41,6 +41,14 @@ func (s Settings) RestartOf(name string) (Restart, bool) {
 	return Restart{}, false
 }
 
+// isRepeatedBy reports whether a request names the HC whose turn it is, or all that are left.
+func (r Restart) isRepeatedBy(names []string) bool {
+	if len(names) == 1 {
+		return isTurnOf(names[0])(r)
+	}
+	return len(r.Names) > 1 && !slices.ContainsFunc(r.Names, func(name string) bool { return !slices.Contains(names, name) })
+}
+
 func isTurnOf(name string) func(Restart) bool {
 	return func(r Restart) bool { return slices.Index(r.Names, name) == 0 }
 }
@@ -64,8 +72,11 @@ func (s Settings) withRestart(c Change) (Settings, string, error) {
 	restart := Restart{ID: c.ID, Names: c.Names, Within: c.Within, Due: c.Time.Add(c.Within).UTC(), Forced: c.Force}
 	text := "restart of " + strings.Join(c.Names, ", then ") + " asked for"
 	// Asking again, as with --now, can only hurry it.
-	if i := slices.IndexFunc(s.Restarts, isTurnOf(c.Names[0])); i >= 0 && len(c.Names) == 1 {
+	if i := slices.IndexFunc(s.Restarts, func(r Restart) bool { return r.isRepeatedBy(c.Names) }); i >= 0 {
 		s.Restarts = slices.Clone(s.Restarts)
+		if len(c.Names) > 1 {
+			s.Restarts[i].Within = min(s.Restarts[i].Within, c.Within)
+		}
 		if s.Restarts[i].Forced = s.Restarts[i].Forced || c.Force; restart.Due.Before(s.Restarts[i].Due) {
 			s.Restarts[i].Due = restart.Due
 		}

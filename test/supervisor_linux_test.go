@@ -136,7 +136,7 @@ func TestSupervisorGivesUpWithTheCause(t *testing.T) {
 	h.killSupervisor()
 	h.supervise()
 	h.Change(func(w *standin.World) { w.Next["Fails"] = standin.Play })
-	h.hcd("restarts now", "restart", "Fails", "--now")
+	h.hcd("due for its restart", "restart", "Fails", "--now")
 	h.awaitEvent("restart-ended", "Fails is restarted")
 	h.await("Fails", 4, supervisor.Running)
 }
@@ -243,7 +243,7 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 		t.Errorf("the drains are %+v", settings)
 	}
 	h.hcd("use --force", "restart", "HC-2", "--now")
-	h.hcd("restarts now", "restart", "HC-2", "--now", "--force")
+	h.hcd("due for its restart", "restart", "HC-2", "--now", "--force")
 	h.awaitEvent("restart-ended", "HC-2 is restarted")
 	h.await("HC-2", 2, supervisor.Running)
 }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/protocol/literal"
+	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
@@ -28,23 +30,26 @@ func restartCommand() *cobra.Command {
 		if request.All == (len(args) == 1) {
 			return withUsage(s.cmd, errors.New("give either an HC's name or --all"))
 		}
+		if timed := s.cmd.Flags().Changed("within"); request.Now && timed || request.Cancel && (request.Now || timed) {
+			return withUsage(s.cmd, errors.New("give only one of --now, --within and --cancel"))
+		}
 		request.Name, request.Within = literal.Name(strings.Join(args, "")), new(within.Seconds())
 		var settings registry.Settings
 		if err := s.Post(s.cmd.Context(), "/v1/restart", request, &settings); err != nil {
 			return err
 		}
-		return output(s.cmd, settings, func(w io.Writer, settings registry.Settings) { printRestart(w, request, settings) })
+		status, _ := s.Status(s.cmd.Context()) // without it, only the reason for a wait is missing
+		return output(s.cmd, settings, func(w io.Writer, settings registry.Settings) { printRestart(w, request, settings, status) })
 	})
 	cmd.Flags().BoolVar(&request.All, "all", false, "restart every supervised HC that runs, one at a time")
 	cmd.Flags().DurationVar(&within, "within", api.RestartWithin, "the longest `time` to wait for an HC's AI to go")
 	cmd.Flags().BoolVar(&request.Now, "now", false, "do not wait: the AI that it holds is lost")
 	cmd.Flags().BoolVar(&request.Force, "force", false, "restart it even if it is the last HC that can take work")
 	cmd.Flags().BoolVar(&request.Cancel, "cancel", false, "call the restart off")
-	cmd.MarkFlagsMutuallyExclusive("now", "within", "cancel")
 	return cmd
 }
 
-func printRestart(w io.Writer, request api.Restart, settings registry.Settings) {
+func printRestart(w io.Writer, request api.Restart, settings registry.Settings, status api.Status) {
 	if request.Cancel {
 		fmt.Fprintln(w, "The restart is called off.")
 		return
@@ -53,7 +58,7 @@ func printRestart(w io.Writer, request api.Restart, settings registry.Settings) 
 		if !request.All && restart.Names[0] != request.Name {
 			continue
 		}
-		when := "restarts now"
+		when := "is drained, and due for its restart"
 		if wait := time.Until(restart.Due).Round(time.Second); wait > 0 {
 			when = fmt.Sprintf("is drained, and restarts once it holds no AI, or in %v", wait)
 		}
@@ -63,8 +68,13 @@ func printRestart(w io.Writer, request api.Restart, settings registry.Settings) 
 		}
 		break
 	}
-	if settings.InMaintenance(time.Now()) {
+	switch {
+	case settings.InMaintenance(time.Now()):
 		fmt.Fprintln(w, "Maintenance is on, so nothing is restarted before `hcd maintenance off`.")
+	case slices.ContainsFunc(status.Supervised, func(hc supervisor.Supervised) bool { return hc.Restarting && hc.Stale }):
+		fmt.Fprintln(w, "Its supervisor does not report. Start `hcd supervise` on that host, or the restart is called off.")
+	case status.Phase != "" && (status.Phase != delegation.PhaseRunning || status.Stale):
+		fmt.Fprintln(w, "No match is running, and nothing is restarted before one is.")
 	}
 	fmt.Fprintln(w, "`hcd status` shows how it goes.")
 }

@@ -139,7 +139,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History, Stuck: a.Stuck,
 	}
 	if a.Fleet != nil {
-		routes.Supervision = node.New(a.Fleet, settings.Alerts.QuietAfter, options.Now)
+		routes.Supervision = node.New(a.Fleet, func() time.Duration { return a.Settings.running.Load().Alerts.QuietAfter }, options.Now)
 		a.loops.Go(func() { routes.Supervision.Run(a.ctx) })
 	}
 	a.web = &http.Server{

@@ -30,6 +30,8 @@ type Config struct {
 	JoinWithin time.Duration `mapstructure:"join_within"`
 	// KillAfter is how long an HC may be silent, stalled or out of the roster.
 	KillAfter time.Duration `mapstructure:"kill_after"`
+	// RosterWithin is how old the last roster may be. Past that, the server may be the one in trouble.
+	RosterWithin time.Duration `mapstructure:"roster_within"`
 	// Stagger is the least time between two starts.
 	Stagger time.Duration `mapstructure:"stagger"`
 	// Backoff is the wait after one failed start. It doubles with each further one.
@@ -57,7 +59,7 @@ type HC struct {
 // DefaultConfig returns the shipped settings, which list no HC.
 func DefaultConfig() Config {
 	return Config{
-		JoinWithin: 5 * time.Minute, KillAfter: 90 * time.Second, Stagger: 20 * time.Second,
+		JoinWithin: 5 * time.Minute, KillAfter: 90 * time.Second, RosterWithin: 6 * time.Second, Stagger: 20 * time.Second,
 		Backoff: 15 * time.Second, GiveUpAfter: 3, RetryEvery: 15 * time.Minute,
 	}
 }
@@ -72,6 +74,7 @@ func (c Config) Validate() error {
 	}
 	check(c.JoinWithin > 0, "join_within must be above zero")
 	check(c.KillAfter > 0, "kill_after must be above zero")
+	check(c.RosterWithin > 0, "roster_within must be above zero")
 	check(c.Stagger >= 0, "stagger must be zero or more")
 	check(c.Backoff > 0, "backoff must be above zero")
 	check(c.GiveUpAfter > 0, "give_up_after must be above zero")

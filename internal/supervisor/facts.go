@@ -8,9 +8,9 @@ import (
 	"hcd/registry"
 )
 
-// FactsOf is a node's answer to a report about these HCs. quietAfter is the
-// alerts' limit for a roster's age, which counts if it is the stricter one.
-func FactsOf(now time.Time, view delegation.View, settings registry.Settings, quietAfter time.Duration, hcs []Supervised) Facts {
+// FactsOf is a node's answer to a report about these HCs. rosterWithin is how old
+// the last roster may be.
+func FactsOf(now time.Time, view delegation.View, settings registry.Settings, rosterWithin time.Duration, hcs []Supervised) Facts {
 	facts := Facts{
 		Match: view.Match, MatchAge: duration(view.MatchAge), RosterAge: duration(view.RosterAge),
 		Maintenance: settings.InMaintenance(now), HCs: map[string]Health{},
@@ -22,11 +22,12 @@ func FactsOf(now time.Time, view delegation.View, settings registry.Settings, qu
 		facts.Hold = "no match has begun"
 	case view.Phase == delegation.PhaseEnded:
 		facts.Hold = "the match has ended"
-	case facts.RosterAge >= min(freshRoster, quietAfter):
+	case view.Stale || facts.RosterAge >= rosterWithin:
 		facts.Hold = "the game server is quiet"
 	}
 	for _, hc := range hcs {
 		health := healthOf(view, hc.Name)
+		health.HasReported = slices.Contains(view.Reporters, hc.Name)
 		health.Drained = settings.Drained[hc.Name]
 		if restart, found := settings.RestartOf(hc.Name); found {
 			othersWork := slices.ContainsFunc(view.HCs, func(other delegation.HC) bool { return other.Name != hc.Name && works(other) })

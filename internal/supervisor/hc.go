@@ -88,7 +88,7 @@ func (h *hc) leftAlone() bool { return h.health.Drained && !h.restarting() }
 
 // review brings one HC up to date, and reports whether it should be started.
 func (m *Machine) review(h *hc) (start bool) {
-	h.HasReported = h.HasReported || h.health.Reported
+	h.HasReported = h.HasReported || h.health.HasReported || h.health.Reported
 	if id := h.health.Restart.ID; id != "" && id != h.Restart.ID {
 		h.Restart, h.NotBefore = restart{ID: id, Ended: h.Process == Process{} && len(h.local.Processes) == 0}, time.Time{}
 	}
@@ -96,7 +96,7 @@ func (m *Machine) review(h *hc) (start bool) {
 		m.lose(h)
 	}
 	if match := m.facts.Match; match != "" && match != h.Match {
-		h.Used = m.config.FreshEachMatch && h.Match != "" && h.Process != Process{}
+		h.Used = m.config.FreshEachMatch && h.Match != "" && !h.Trying && h.Process != Process{}
 		h.Match, h.Owner, h.GoneOwner, h.since, h.troubledAt = match, 0, 0, m.mark(), time.Time{}
 	}
 	switch found := h.local.Processes; len(found) {
@@ -116,6 +116,8 @@ func (m *Machine) lose(h *hc) {
 	h.Cause = cmp.Or(h.Ending, "its process had ended")
 	if h.Ending != "" {
 		m.raise(h, registry.EventHCEnded, "was ended: "+h.Ending)
+	} else {
+		m.raise(h, registry.EventHCEnded, fmt.Sprintf("has ended: its process %d is gone", h.Process.PID))
 	}
 	if asked := h.restarting() && !h.Restart.Ended; h.Trying && !asked {
 		m.fail(h, cmp.Or(h.Ending, m.earlyExit(h)))
@@ -169,12 +171,18 @@ func (m *Machine) reviewAbsent(h *hc) (start bool) {
 		return false
 	}
 	if h.Trying && m.awaitProcess(h) {
-		h.showTrouble(Starting, "waiting for its process")
+		h.showTrouble(Starting, h.awaitedProcess())
 		return false
 	}
 	switch {
 	case h.leftAlone():
 		h.show(Held, "it is drained")
+	case h.local.Launch.Running && !h.HasLauncher() && h.GoneAt.After(h.StartedAt):
+		h.showTrouble(Waiting, "its last process is still ending")
+	case h.local.Launch.Running && !h.HasLauncher():
+		// Another start could only make a second copy.
+		h.GaveUp = fmt.Sprintf("its command still runs, but not as %s with -name=%s: if that is a launcher, name the game in `program`", fileName(h.Game()), h.Name)
+		h.show(GivenUp, h.GaveUp)
 	case m.facts.Maintenance:
 		h.showTrouble(Held, m.facts.Hold)
 	case m.now.Before(h.NotBefore):
@@ -187,18 +195,25 @@ func (m *Machine) reviewAbsent(h *hc) (start bool) {
 	return false
 }
 
+func (h *hc) awaitedProcess() string {
+	if launch := h.local.Launch; launch.Exited {
+		return "waiting for its process; " + cmp.Or(launch.Error, "its launcher has exited")
+	}
+	return "waiting for its process"
+}
+
 // awaitProcess reports whether a start may still bring a process, and ends it if not.
 func (m *Machine) awaitProcess(h *hc) bool {
 	switch launch := h.local.Launch; {
 	case !m.scanned(h):
-	case launch.Error != "":
+	case launch.NeverRan: // a launcher that only ended badly may have started the game all the same
 		m.fail(h, launch.Error)
 	case launch.Exited && !h.HasLauncher():
 		m.fail(h, m.earlyExit(h))
 	case !launch.Running && !h.HasLauncher():
 		h.Trying = false // an earlier supervisor's start, which may never have been made
 	case m.clock-h.since >= m.config.JoinWithin:
-		m.fail(h, fmt.Sprintf("no process of %s with -name=%s came within %s", fileName(h.Game()), h.Name, span(m.config.JoinWithin)))
+		m.fail(h, cmp.Or(launch.Error, fmt.Sprintf("no process of %s with -name=%s came within %s", fileName(h.Game()), h.Name, span(m.config.JoinWithin))))
 	}
 	return h.Trying
 }

@@ -10,9 +10,6 @@ import (
 	"hcd/registry"
 )
 
-// freshRoster is three missed rosters. Past that, the server may be the one in trouble.
-const freshRoster = 6 * time.Second
-
 // Process is one process. Systems reuse ids, so it is known by its id and Born together.
 type Process struct {
 	PID int `json:"pid"`
@@ -37,7 +34,9 @@ type Local struct {
 type Launch struct {
 	// Exited is set once the command has ended, or could not be run. Error is empty if it ended well.
 	Running, Exited bool
-	Error, Output   string
+	// NeverRan says that it could not be run, and so has started nothing.
+	NeverRan      bool
+	Error, Output string
 }
 
 // Verb is a thing that the host can do to an HC.
@@ -140,7 +139,7 @@ func (m *Machine) advance() {
 	}
 	roster := m.now.Add(-m.facts.RosterAge)
 	if gap := roster.Sub(m.lastRoster); gap > 0 {
-		if gap < freshRoster {
+		if gap < m.config.RosterWithin {
 			m.clock += min(gap, m.config.KillAfter/2)
 		}
 		m.lastRoster = roster

@@ -280,7 +280,7 @@ func TestNothingIsStartedOrEndedOnAnOldScan(t *testing.T) {
 	w.set(func(s *registry.Settings) {
 		s.Restarts = []registry.Restart{{ID: "r", Names: []string{"A"}, Forced: true}}
 	})
-	facts := FactsOf(w.now, w.view, w.settings, time.Minute, w.machine.Report().HCs)
+	facts := FactsOf(w.now, w.view, w.settings, DefaultConfig().RosterWithin, w.machine.Report().HCs)
 	actions, _ := w.machine.Step(w.now, facts, map[string]Local{"A": {Processes: []Process{a.games[0].Process}}})
 	if len(actions) != 2 || slices.ContainsFunc(actions, func(a Action) bool { return a.Verb != Scan }) {
 		t.Errorf("it does %v", actions)
@@ -387,13 +387,65 @@ func TestRestart(t *testing.T) {
 func TestPasswordsAreHidden(t *testing.T) {
 	hc := HC{Start: []string{"game", `-password="open sesame"`, "-PASS", "tiger", "-login", "ray", "steam1", "sh -c 'x -password=inner'"}, Env: []string{"STEAM_PASSWORD=steam2"}}
 	for text, want := range map[string]string{
-		"wrong password open sesame, tiger, steam1, steam2": "wrong password (hidden), (hidden), (hidden), (hidden)",
-		`C:\>game -Password="from a script" -port=2302`:     `C:\>game -Password=(hidden) -port=2302`,
-		"steam.exe -login other its-own -silent":            "steam.exe -login other (hidden) -silent",
-		hc.Command():                                        `game -password=(hidden) -PASS (hidden) -login ray (hidden) sh -c 'x -password=(hidden)`,
+		"wrong password open sesame, tiger, steam1, steam2":                  "wrong password (hidden), (hidden), (hidden), (hidden)",
+		`C:\>game -Password="from a script" -port=2302`:                      `C:\>game -Password=(hidden) -port=2302`,
+		"steam.exe -login other its-own -silent":                             "steam.exe -login other (hidden) -silent",
+		HC{Start: []string{"game", "+password", "one", "-pw=two"}}.Command(): "game +password (hidden) -pw=(hidden)",
+		hc.Command(): `game -password=(hidden) -PASS (hidden) -login ray (hidden) sh -c 'x -password=(hidden)`,
 	} {
 		if got := hc.Hide(text); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
+}
+
+// starts steps a machine for an hour with an HC that never has a process, and returns the seconds of its starts.
+func starts(change func(*Config), launch Launch) (seconds []int, state string) {
+	config := DefaultConfig()
+	config.HCs = []HC{{Name: "A", Start: []string{"game", "-name=A"}}}
+	change(&config)
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	machine, local := New(config, Memory{}, now), Local{Scanned: true}
+	for second := range 3600 {
+		actions, _ := machine.Step(now.Add(time.Duration(second)*time.Second), Facts{Match: "m1"}, map[string]Local{"A": local})
+		if len(actions) > 0 {
+			seconds, local.Launch = append(seconds, second), launch
+		}
+	}
+	return seconds, machine.Report().HCs[0].State
+}
+
+func TestNoSecondCopyWhileTheFirstCommandRunsUnderAnotherName(t *testing.T) {
+	if seconds, state := starts(func(*Config) {}, Launch{Running: true}); len(seconds) != 1 || state != GivenUp {
+		t.Errorf("it starts at %v, and is %s", seconds, state)
+	}
+}
+
+func TestALauncherThatEndsBadlyMayHaveStartedTheGame(t *testing.T) {
+	if seconds, _ := starts(withLauncher, Launch{Exited: true, Error: "exit status 1"}); seconds[1] < 300 {
+		t.Errorf("it starts at %v", seconds)
+	}
+	if seconds, _ := starts(withLauncher, Launch{Exited: true, NeverRan: true, Error: "it does not exist"}); seconds[1] != 20 {
+		t.Errorf("a missing launcher is tried at %v", seconds)
+	}
+}
+
+func TestAnHCThatReportedBeforeTheSupervisorBeganIsEnded(t *testing.T) {
+	w, a := running(t, nil, "A")
+	a.games[0].frozen = true
+	w.newMatch("m2")
+	a.games[0].fate = hangs
+	w.machine = New(w.machine.config, Memory{}, w.now)
+	w.run(10 * time.Minute)
+	if len(w.acted) != 2 || w.acted[0][:5] != "end A" {
+		t.Errorf("it did %v", w.acted)
+	}
+}
+
+func TestFreshEachMatchLeavesAnHCThatIsStillLoading(t *testing.T) {
+	w := newWorld(t, func(c *Config) { c.FreshEachMatch = true }, "A")
+	w.run(10 * time.Second)
+	w.newMatch("m2")
+	w.run(4 * time.Minute)
+	w.expect("start A at 2", Running)
 }

@@ -54,6 +54,9 @@ type Report struct {
 	// ID tells two supervisors apart, and stays the same when one restarts.
 	ID  string       `json:"id"`
 	HCs []Supervised `json:"hcs"`
+	// Age is how long it has been running, and RosterWithin that setting of its own.
+	Age          time.Duration `json:"age,omitempty"`
+	RosterWithin time.Duration `json:"roster_within,omitempty"`
 	// Outcomes are those of the restarts that the node still asks for.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// Events are sent until the node has answered. Their numbers rise.
@@ -91,6 +94,8 @@ type Health struct {
 	Reported  bool          `json:"reported,omitempty"`
 	ReportAge time.Duration `json:"report_age,omitempty"`
 	HoldsAI   bool          `json:"holds_ai,omitempty"`
+	// HasReported says that an HC of this name has, at some time.
+	HasReported bool `json:"has_reported,omitempty"`
 	// Drained is the operator's own drain, not that of a restart.
 	Drained bool    `json:"drained,omitempty"`
 	Restart Request `json:"restart,omitzero"`

@@ -10,9 +10,9 @@ const hidden = "(hidden)"
 
 var (
 	// secretKey matches the name of an argument or a variable that holds a password.
-	secretKey = regexp.MustCompile(`(?i)^[-/\w]*(pass(word|wd)?(admin)?|secret|token)$`)
+	secretKey = regexp.MustCompile(`(?i)^([-+/\w]*(pass(word|wd)?(admin)?|secret|token)|[-+/]+pwd?)$`)
 	// secretText finds such a name with its value, or Steam's `-login USER PASSWORD`, in a line that a launcher has echoed.
-	secretText = regexp.MustCompile(`(?i)((?:pass(?:word|wd)?(?:admin)?|secret|token)=|[-+]login +\S+ +)("[^"\n]*"|\S+)`)
+	secretText = regexp.MustCompile(`(?i)((?:pass(?:word|wd)?(?:admin)?|secret|token|[-+/]pwd?)=|[-+]login +\S+ +)("[^"\n]*"|\S+)`)
 )
 
 // Secrets returns the passwords in an HC's command line and variables, longest first.

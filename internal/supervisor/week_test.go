@@ -174,7 +174,7 @@ func playWeek(t *testing.T, supervised bool) float64 {
 				restarts++
 				w.restartSupervisor()
 			}
-			r.review(w.agentDown || FactsOf(w.now, w.view, w.settings, time.Minute, nil).Hold != "")
+			r.review(w.agentDown || FactsOf(w.now, w.view, w.settings, DefaultConfig().RosterWithin, nil).Hold != "")
 			w.supervise()
 		}
 		if !w.serverDown {

@@ -206,7 +206,7 @@ func (w *world) supervise() {
 		return
 	}
 	if w.facts = (Facts{Hold: "the node does not answer"}); !w.agentDown {
-		w.facts = FactsOf(w.now, w.view, w.settings, time.Minute, w.machine.Report().HCs)
+		w.facts = FactsOf(w.now, w.view, w.settings, DefaultConfig().RosterWithin, w.machine.Report().HCs)
 	}
 	local := map[string]Local{}
 	for _, s := range w.seats {

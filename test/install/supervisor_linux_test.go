@@ -101,17 +101,25 @@ func supervisesUnderWine(t *testing.T, sh shell, driveC, bridge string) {
 	sh.run("taskkill", "/f", "/pid", strconv.Itoa(first))
 	sh.awaitProcess(hcd, "HC-1", supervisor.Running, first)
 
+	// Wine stores a task and never runs it, so the test runs its command.
+	sh.says("hcd-supervisor is installed", hcd, "supervise", "install")
+	task, _ := os.ReadFile(driveC + "/windows/system32/Tasks/hcd-supervisor")
+	if want := `supervise --background --config`; !strings.Contains(string(task), want) || !strings.Contains(string(task), "InteractiveToken") {
+		t.Errorf("the task is:\n%s", task)
+	}
 	killSupervisor()
-	start(quick, hcd, "supervise")
+	start(quick, `C:\Program Files\hcd\hcd.exe`, "supervise", "--background", "--config", `C:\ProgramData\hcd\hcd.yaml`)
 	server.Set("HC-10", func(p *standin.Process) { p.Owner = 0 })
 	sh.awaitProcess(hcd, "HC-10", supervisor.Running, tenth)
 	sh.says("HC-10 was ended: it was out of the roster", hcd, "events")
+	if output := sh.run(hcd, "status"); strings.Contains(output, "cannot be set") {
+		t.Errorf("its cores or priority were not set:\n%s", output)
+	}
+	sh.says("is removed", hcd, "supervise", "uninstall")
+	testkit.Eventually(t, "the supervisor has stopped", func() bool { return strings.Contains(sh.run(hcd, "status", "--json"), `"supervisors": []`) })
 	for _, name := range []string{"HC-1", "HC-10"} {
 		if runs, alive := len(server.Runs(name)), len(server.Alive(name)); runs != 2 || alive != 1 {
 			t.Errorf("%s has had %d processes, and has %d", name, runs, alive)
 		}
-	}
-	if output := sh.run(hcd, "status"); strings.Contains(output, "cannot be set") {
-		t.Errorf("its cores or priority were not set:\n%s", output)
 	}
 }

@@ -106,7 +106,7 @@ func (t *tracked) start() {
 	t.launch, t.exited = supervisor.Launch{Running: true}, make(chan error, 1)
 	process, err := t.spawn()
 	if err != nil {
-		t.launch = supervisor.Launch{Exited: true, Error: t.Hide(words(err))}
+		t.launch = supervisor.Launch{Exited: true, NeverRan: true, Error: t.Hide(words(err))}
 		return
 	}
 	go func(exited chan<- error) { exited <- process.Wait() }(t.exited)

@@ -57,8 +57,9 @@ func Run(ctx context.Context, config supervisor.Config, store *Store, node Node,
 		r.hcs[hc.Name] = &tracked{HC: hc, output: store.outputPath(hc.Name)}
 	}
 	// The first report names the HCs, and claims nothing about them.
-	r.report = supervisor.Report{ID: store.id, DryRun: store.readOnly(), HCs: r.machine.Report().HCs}
-	for {
+	r.report = supervisor.Report{ID: store.id, DryRun: store.readOnly(), RosterWithin: config.RosterWithin, HCs: r.machine.Report().HCs}
+	for started := time.Now(); ; {
+		r.report.Age = time.Since(started)
 		facts := r.ask(ctx)
 		if ctx.Err() != nil {
 			return nil
@@ -144,7 +145,7 @@ func (r *runner) look() (map[string]supervisor.Local, error) {
 	}
 	if scan {
 		games, err = Find(r.config.HCs)
-		r.nextScan = time.Now().Add(scanEvery)
+		r.nextScan = time.Now().Add(min(scanEvery, r.config.KillAfter/4))
 	}
 	local := make(map[string]supervisor.Local, len(r.hcs))
 	for name, hc := range r.hcs {

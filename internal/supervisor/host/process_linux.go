@@ -77,12 +77,11 @@ func list(wanted func(program string) bool) (games []Game, err error) {
 		if game.Name == "" {
 			continue
 		}
-		command, born, running := readStat(pid)
+		born, running := readStat(pid)
 		if file, err := os.Readlink(procPath(pid, "exe")); err == nil {
 			game.programs = append(game.programs, strings.TrimSuffix(file, " (deleted)"))
 		}
-		// A script follows its interpreter, and gives the process the start of its name.
-		if len(arguments) > 1 && !strings.HasPrefix(filepath.Base(arguments[0]), command) && strings.HasPrefix(filepath.Base(arguments[1]), command) {
+		if len(arguments) > 1 && isScript(pid, arguments[1]) {
 			game.programs = append(game.programs, arguments[1])
 		}
 		if running && slices.ContainsFunc(game.programs, wanted) {
@@ -93,6 +92,24 @@ func list(wanted func(program string) bool) (games []Game, err error) {
 	return games, err
 }
 
+// isScript reports whether a process's argument is a script, which follows its interpreter.
+func isScript(pid int, path string) bool {
+	if !filepath.IsAbs(path) {
+		path = procPath(pid, "cwd/"+path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var head [2]byte
+	_, _ = file.Read(head[:])
+	return string(head[:]) == "#!"
+}
+
 func uptime() time.Duration {
 	var now unix.Timespec
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now)
@@ -100,20 +117,19 @@ func uptime() time.Duration {
 }
 
 // readStat gives a start time in ticks since the boot, which no change of the clock can move.
-func readStat(pid int) (command string, born uint64, running bool) {
+func readStat(pid int) (born uint64, running bool) {
 	stat := readProc(pid, "stat")
-	open, shut := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[shut+1:])
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 	const state, startTime = 0, 19
-	if open < 0 || len(fields) <= startTime {
-		return "", 0, false
+	if len(fields) <= startTime {
+		return 0, false
 	}
 	born, _ = strconv.ParseUint(fields[startTime], 10, 64)
-	return stat[open+1 : shut], born, fields[state] != "Z" && fields[state] != "X"
+	return born, fields[state] != "Z" && fields[state] != "X"
 }
 
 func alive(process supervisor.Process) bool {
-	_, born, running := readStat(process.PID)
+	born, running := readStat(process.PID)
 	return running && born == process.Born
 }
 

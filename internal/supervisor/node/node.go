@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ const (
 // Coordinator is safe for concurrent use.
 type Coordinator struct {
 	fleet      *replica.Replica
-	quietAfter time.Duration
+	quietAfter func() time.Duration
 	now        func() time.Time
 	started    time.Time
 	// reports holds the latest one for Run, since a supervisor must not wait for a commit.
@@ -37,11 +38,12 @@ type Coordinator struct {
 	// These are of the last report taken.
 	id        string
 	heard     time.Time
+	age       time.Duration
 	lastEvent uint64
 }
 
 // New returns a coordinator that changes no setting before Run. quietAfter is that of the alerts.
-func New(fleet *replica.Replica, quietAfter time.Duration, now func() time.Time) *Coordinator {
+func New(fleet *replica.Replica, quietAfter func() time.Duration, now func() time.Time) *Coordinator {
 	return &Coordinator{fleet: fleet, quietAfter: quietAfter, now: now, started: now(), reports: make(chan supervisor.Report, 1)}
 }
 
@@ -56,7 +58,8 @@ func (c *Coordinator) Answer(report supervisor.Report) (supervisor.Facts, error)
 		}
 	}
 	known, status := c.fleet.KnowsSettings(), c.fleet.Status()
-	facts := supervisor.FactsOf(c.now(), status.View, status.Settings, c.quietAfter, report.HCs)
+	rosterWithin := min(c.quietAfter(), cmp.Or(report.RosterWithin, supervisor.DefaultConfig().RosterWithin))
+	facts := supervisor.FactsOf(c.now(), status.View, status.Settings, rosterWithin, report.HCs)
 	if !known {
 		facts.Hold = "the node cannot tell which drains are in force"
 	}
@@ -93,7 +96,8 @@ func clean(report *supervisor.Report) error {
 func (c *Coordinator) take(report supervisor.Report) (rival string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if report.ID != c.id && c.now().Sub(c.heard) < rivalFor {
+	// After a restart of the node, the younger one may be the first to report.
+	if since := c.now().Sub(c.heard); report.ID != c.id && since < rivalFor && report.Age <= c.age+since {
 		return c.id
 	}
 	// A report that got no answer is sent again, with its events.
@@ -102,7 +106,7 @@ func (c *Coordinator) take(report supervisor.Report) (rival string) {
 			c.fleet.Raise(registry.Event{Time: event.Time, Kind: event.Kind, Match: literal.Name(event.Match), Name: literal.Name(event.Name), Text: literal.Text(event.Text)})
 		}
 	}
-	c.id, c.heard, c.lastEvent = report.ID, c.now(), 0
+	c.id, c.heard, c.age, c.lastEvent = report.ID, c.now(), report.Age, 0
 	for _, event := range report.Events {
 		c.lastEvent = event.Number
 	}

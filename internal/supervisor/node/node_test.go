@@ -125,3 +125,12 @@ func TestANodeThatHasNotMetItsFleetAllowsNothing(t *testing.T) {
 		t.Errorf("%+v, %v", facts, err)
 	}
 }
+
+func TestTheOlderOfTwoSupervisorsStays(t *testing.T) {
+	node, _, report := start(t)
+	report("young")
+	older := supervisor.Report{ID: "old", Age: time.Hour, HCs: []supervisor.Supervised{{Name: "HC-1", State: supervisor.Running}}}
+	if facts, err := (api.Client{Address: node.HTTP}).Supervise(t.Context(), older); err != nil || facts.Rival != "" || report("young").Rival != "old" {
+		t.Errorf("got %+v, %v", facts, err)
+	}
+}

@@ -81,7 +81,7 @@ func (c *Coordinator) lapsed(status replica.Status) (changes []registry.Change) 
 		end := registry.Change{Action: registry.ActionRestartEnded, Name: restart.Names[0], Request: restart.ID}
 		if err := c.obstacle(status.Overview, end.Name); err != nil {
 			end.Failure = err.Error()
-		} else if c.now().Sub(restart.Due) >= overdueLimit {
+		} else if min(c.now().Sub(restart.Due), c.now().Sub(status.Settings.MaintenanceUntil)) >= overdueLimit {
 			end.Failure = fmt.Sprintf("it was not done %.0f minutes after it was due", overdueLimit.Minutes())
 		}
 		if end.Failure != "" {
