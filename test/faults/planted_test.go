@@ -49,7 +49,7 @@ var bugs = []struct {
 	},
 	{
 		"missing peers are not called again", "cluster/rejoin.go",
-		"if !n.pause(n.config.Timing.RejoinEvery) {", "if n.dataDir.identity().Member || !n.pause(n.config.Timing.RejoinEvery) {",
+		"if !n.pause(n.config.Timing.RejoinEvery) {", "if n.dataDir.Identity().Member || !n.pause(n.config.Timing.RejoinEvery) {",
 		3, "partition", checkAgreed,
 	},
 	{
