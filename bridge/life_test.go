@@ -13,14 +13,15 @@ import (
 
 func TestRosterBringsItsFacts(t *testing.T) {
 	fleet, address := serveFleet(t)
-	game := testkit.Dial(t, address)
+	game, matches := testkit.Dial(t, address), 0
 	for facts, want := range map[string]string{
 		`[["world","Chernarus"],["mission","Warfare"],["scripts",2],["players",0],["groups",[["WEST",30],["EAST",any]]]]`: `{"world":"Chernarus","mission":"Warfare","scripts":"2","players":0,"groups":{"WEST":30}}`,
 		`[["groups",[30,27]],["timeouts",[["pick",2]]],["hooks",[["town",false]]]]`:                                       `{"groups":{"EAST":27,"WEST":30},"timeouts":{"pick":2},"hooks":{"town":false}}`,
 		`[["players",-1],["weather","rain"],["world"],7,["mission","Warfare"]]`:                                           `{"mission":"Warfare"}`,
 		`any`: `{}`,
 	} {
-		dialogue(t, game, `["roster","m1",[[4,"A",true,"CIV",false],[5,"B",true]],`+facts+`] -> ["ok"]`)
+		matches++
+		dialogue(t, game, `["roster","m`+fmt.Sprint(matches)+`",[[4,"A",true,"CIV",false],[5,"B",true]],`+facts+`] -> ["ok"]`)
 		view := fleet.view()
 		if got, _ := json.Marshal(view.Facts); string(got) != want {
 			t.Errorf("%s\n got %s\nwant %s", facts, got, want)
@@ -29,8 +30,11 @@ func TestRosterBringsItsFacts(t *testing.T) {
 			t.Errorf("got %+v", view.HCs)
 		}
 	}
-	dialogue(t, game, `["end","m1","WEST"] -> ["ok"]`)
-	if view := fleet.view(); view.Phase != "ended" || view.Result != "WEST" {
+	dialogue(t, game, `
+		["roster","last",[],[["world","Utes"],["players",3]]] -> ["ok"]
+		["roster","last",[]] -> ["ok"]
+		["end","last","WEST"] -> ["ok"]`)
+	if view := fleet.view(); view.World != "Utes" || view.Players != nil || view.Phase != "ended" || view.Result != "WEST" {
 		t.Errorf("got %+v", view)
 	}
 }

@@ -54,7 +54,7 @@ alerts:
   # ['C:\scripts\restart-hc.exe', --now]. It is ended after command_timeout.
   #command: []
   #command_timeout: 1m
-  # Alert when fewer HCs than this are live; 0 is off.
+  # Alert when fewer HCs than this are connected; 0 is off.
   #expected_hcs: 0
   # How long a match may go without a roster before the game server is quiet.
   #quiet_after: 45s

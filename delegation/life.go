@@ -1,6 +1,7 @@
 package delegation
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -19,8 +20,11 @@ func (t *Tracker) Describe(match string, facts registry.Facts, hcs map[int]regis
 	if !t.writing || match != t.match.ID {
 		return
 	}
+	// These three hold for the whole match, so a roster need not repeat them.
+	known := t.match.Facts
+	facts.World, facts.Mission, facts.Scripts = cmp.Or(facts.World, known.World), cmp.Or(facts.Mission, known.Mission), cmp.Or(facts.Scripts, known.Scripts)
 	// The other facts change all the time, and the next roster brings them again.
-	if facts.World != t.match.Facts.World {
+	if facts.World != known.World {
 		t.changed()
 	}
 	t.match.Facts = facts

@@ -222,7 +222,8 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 	h.Set("HC-1", func(p *standin.Process) { p.Units = 9 })
 	testkit.Eventually(t, "the other node sees it all", func() bool {
 		status := remote.Fleet.Status()
-		return len(status.Supervised) == 2 && len(status.Settings.Supervisors) == 1 && len(status.HCs) == 2 && status.HCs[0].Units+status.HCs[1].Units == 9
+		running := len(status.Supervised) == 2 && status.Supervised[0].State == supervisor.Running && status.Supervised[1].State == supervisor.Running
+		return running && len(status.Settings.Supervisors) == 1 && len(status.HCs) == 2 && status.HCs[0].Units+status.HCs[1].Units == 9
 	})
 	h.hcd("supervised are HC-1, HC-2", "restart", "hc-1", "--http", other.HTTP)
 	h.hcd("Then, each when the one before is back: HC-2", "restart", "--all", "--http", other.HTTP)
