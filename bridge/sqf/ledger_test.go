@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/delegation"
+	"hcd/internal/config"
 	"hcd/registry"
 )
 
@@ -125,13 +127,44 @@ func TestALateOriginalIsRemovedBeforeTheMissionHearsOfIt(t *testing.T) {
 
 func TestAnOriginalThatFinishesFirstStands(t *testing.T) {
 	t.Parallel()
-	m := steeredMatch(t)
-	for _, hc := range m.hcs {
-		hc.Call(`standin_pace = 10`)
+	for _, mode := range []string{"on", "observe"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			m := steeredMatch(t)
+			m.hcs[0].Call(`standin_pace = 3`)
+			m.hcs[1].Call(`standin_pace = 10`)
+			m.handOver(`_cargo = ["Truck"]; [6] call standin_team`, 2)
+			m.hcs[0].Frozen = true
+			m.Run(55)
+			m.daemon.change(registry.Change{Action: "mode", Mode: mode})
+			m.Run(15)
+			m.hcs[0].Frozen = false
+			m.Run(65)
+			m.wantLoad(map[int]int{4: 6})
+			wantLogged(t, m.hcs[1], 1, "removed copy 0.2")
+		})
 	}
-	m.handOver(`[6] call standin_team`, 130)
+}
+
+func TestASlowHCKeepsItsWork(t *testing.T) {
+	t.Parallel()
+	m := steeredMatch(t)
+	m.hcs[0].Call(`standin_pace = 15`)
+	m.handOver(`[6] call standin_team`, 110)
 	m.wantLoad(map[int]int{4: 6})
-	wantLogged(t, m.hcs[1], 1, "removed copy 0.2")
+	wantLogged(t, m.server, 0, "was not confirmed")
+}
+
+func TestALongerLapseIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t, func(s *config.Config) { s.Delegation.LapseAfter = 150 * time.Second }), 2)
+	drain(m.daemon, "HC-2")
+	m.hcs[0].Call(`WFBE_CO_FNC_RunSidePatrol = {}`)
+	m.handOver(`[4] call standin_patrol`, 145)
+	m.wantLoad(map[int]int{})
+	m.Run(15)
+	m.wantLoad(map[int]int{5: 4})
+	wantLogged(t, m.server, 1, "was not confirmed")
 }
 
 func TestAnHCRefusesWorkThatIsOldOrKnownOrNotTheServers(t *testing.T) {
@@ -237,5 +270,5 @@ func TestInObserveModeNothingIsSentAgainOrTakenOver(t *testing.T) {
 	m.disconnect(m.hcs[0])
 	m.Run(75)
 	m.wantLoad(map[int]int{2: 3})
-	wantValue(t, m.server, "[standin_driven, hcd_ledger]", "[[],[]]")
+	wantValue(t, m.server, "standin_driven", "[]")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hcd/bridge/sqf/internal/sqftest"
+	"hcd/delegation"
 )
 
 func TestTheServerMakesATownInOneCall(t *testing.T) {
@@ -240,4 +241,35 @@ func TestTheServerAnnouncesWhatAnHCMadeButNeverAnnounced(t *testing.T) {
 		count (standin_place getVariable "wfbe_town_teams"), standin_place getVariable "wfbe_active_vehicles", count WFBE_ACTIVE_PATROLS,
 		count (WF_Logic getVariable "wfbe_teams"), WF_Logic getVariable "wfbe_aicom_pending_ids"
 	]`, "[1,[Truck],1,1,[]]")
+}
+
+func TestAPicketIsStillWantedWhenGroundTroopsCome(t *testing.T) {
+	t.Parallel()
+	m := steeredMatch(t)
+	m.hcs[0].Call(`standin_pace = 4`)
+	m.handOver(`standin_place setVariable ["wfbe_active_air", true]; [5] call standin_town`, 2)
+	m.server.Spawn(`standin_place setVariable ["wfbe_active", true]; [2] call standin_town`)
+	m.Run(35)
+	m.wantLoad(map[int]int{4: 5, 5: 2})
+}
+
+func TestAGunWhoseManHasGotOutIsNoLoss(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 1)
+	m.server.Call(`call standin_static; standin_gun setVariable ["WFBE_StaticDefenseAssignedUnit", leader (["Soldier"] call standin_create), true]`)
+	m.Run(60)
+	m.wantLoad(map[int]int{2: 1})
+	m.wantTally(delegation.Tally{Kind: "static", Sent: 1})
+}
+
+func TestAGarrisonThatItsTownHasForgottenGetsNoScript(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 1)
+	m.delegate("town", 3)
+	m.Run(4)
+	m.server.Call(`standin_place setVariable ["wfbe_town_teams", []]; standin_place setVariable ["wfbe_episode_spawned", false]`)
+	m.disconnect(m.hcs[0])
+	m.Run(8)
+	m.wantLoad(map[int]int{2: 3})
+	wantValue(t, m.server, "standin_driven", "[]")
 }

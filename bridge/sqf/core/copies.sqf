@@ -20,17 +20,36 @@ hcd_partsOf = {
 	_parts
 };
 
-// name call hcd_removeCopy: deletes what this machine holds of it, but no player, and no vehicle with one aboard.
+hcd_deletedAt = -1e6;
+
+// Takes a man or a vehicle, and returns whether it was deleted. The engine can crash if two
+// of one crew go in the same frame, so all scripts together delete one thing at a time.
+hcd_deleteInTurn = {
+	private ["_waiting", "_doomed", "_x"];
+	waitUntil {
+		isNil {
+			_doomed = local _this && !isPlayer _this && {isPlayer _x} count crew _this == 0;
+			_waiting = _doomed && diag_tickTime <= hcd_deletedAt + 0.05;
+			if (_doomed && !_waiting) then {
+				deleteVehicle _this;
+				hcd_deletedAt = diag_tickTime;
+			};
+		};
+		!_waiting
+	};
+	_doomed
+};
+
+// name call hcd_removeCopy: deletes what this machine holds of it, men first, but no
+// player, and no vehicle with one aboard. It pauses, so it needs the scheduler.
 hcd_removeCopy = {
-	private ["_doomed", "_groups", "_part", "_x", "_forEachIndex"];
-	_doomed = [];
+	private ["_parts", "_groups", "_any", "_x", "_forEachIndex"];
+	_parts = [];
 	_groups = [_this, allGroups] call hcd_partsOf;
-	{_doomed = _doomed + units _x} forEach _groups;
-	{
-		_part = _x;
-		if ({isPlayer _x} count crew _part == 0) then {_doomed = _doomed + [_part]};
-	} forEach ([_this, vehicles] call hcd_partsOf);
-	if ({local _x && !isPlayer _x && {deleteVehicle _x; true}} count _doomed > 0) then {("removed copy " + _this) call hcd_fnc_log};
+	{_parts = _parts + units _x} forEach _groups;
+	_any = false;
+	{_any = _x call hcd_deleteInTurn || _any} forEach (_parts + ([_this, vehicles] call hcd_partsOf));
+	if (_any) then {("removed copy " + _this) call hcd_fnc_log};
 	// A deleted unit leaves its group only in a later frame.
 	_groups spawn {sleep 1; {deleteGroup _x} forEach _this};
 };

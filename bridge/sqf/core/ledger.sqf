@@ -8,13 +8,13 @@ hcd_on_wanted = {true};
 hcd_on_lost = {};
 hcd_on_dropped = {};
 
-// Seconds without a receipt until a piece is late, and until it is lost whatever the node says.
+// Seconds without a receipt until a piece is late, and until it is lost unless the node still waits for it.
 hcd_lateAfter = 10;
 hcd_lostAfter = 60;
 hcd_mostAttempts = 3;
 
 hcd_serial = 0;
-// Each piece is [id, work, size, [kind, label], the owner of each attempt, when the last was sent].
+// Each piece is [id, work, size, [kind, label], the owner of each attempt, when the last was sent, until when an HC is known to be at it].
 hcd_ledger = [];
 hcd_ledgerIds = [];
 // No piece is late before this time.
@@ -54,19 +54,14 @@ hcd_voidOthers = {
 	} forEach ((_this select 0) select 4);
 };
 
-// The same arguments.
-hcd_close = {
-	(hcd_ledgerIds find ((_this select 0) select 0)) call hcd_strikeOff;
-	call hcd_voidOthers;
-};
-
 // [piece, place] call hcd_dispatch
 hcd_dispatch = {
 	private ["_piece", "_owners", "_index"];
 	_piece = _this select 0;
 	_index = hcd_hcs find ((_this select 1) select 1);
 	if (_index < 0) exitWith {
-		[_piece, 0] call hcd_close;
+		(hcd_ledgerIds find (_piece select 0)) call hcd_strikeOff;
+		[_piece, 0] call hcd_voidOthers;
 		(_piece select 1) spawn (if ((_this select 1) select 0 in ["drop", "skip"]) then {hcd_on_dropped} else {hcd_on_create});
 	};
 	_owners = _piece select 4;
@@ -91,7 +86,7 @@ hcd_fnc_delegate = {
 		hcd_ledgerIds = hcd_ledgerIds + _ids;
 		hcd_lateAt = hcd_lateAt min (diag_tickTime + hcd_lateAfter);
 		{
-			_piece = [_x, (_this select 3) select _forEachIndex, (_this select 2) select _forEachIndex, _names, [], 0];
+			_piece = [_x, (_this select 3) select _forEachIndex, (_this select 2) select _forEachIndex, _names, [], 0, 0];
 			hcd_ledger set [count hcd_ledger, _piece];
 			[_piece, _places select _forEachIndex] call hcd_dispatch;
 		} forEach _ids;
@@ -99,10 +94,18 @@ hcd_fnc_delegate = {
 	_places
 };
 
+// [token, id], from an HC that is still creating that piece; or any other message that is neither report nor receipt.
+hcd_onProgress = {
+	private "_index";
+	if (typeName _this != "ARRAY" || {count _this != 2} || {!((_this select 0) in hcd_tokens)}) exitWith {};
+	_index = hcd_ledgerIds find (_this select 1);
+	if (_index >= 0) then {(hcd_ledger select _index) set [6, diag_tickTime + 15]};
+};
+
 // [token, id, attempt, copy, groups], or any other message that is no report.
 hcd_onReceipt = {
 	private ["_index", "_piece"];
-	if (typeName _this != "ARRAY" || {count _this != 5} || {!((_this select 0) in hcd_tokens)}) exitWith {};
+	if (typeName _this != "ARRAY" || {count _this != 5} || {!((_this select 0) in hcd_tokens)}) exitWith hcd_onProgress;
 	_index = hcd_ledgerIds find (_this select 1);
 	if (_index >= 0) then {
 		_piece = hcd_ledger select _index;
@@ -131,13 +134,17 @@ hcd_nextPlace = {
 
 // [piece, the ids that the node calls lost] call hcd_review
 hcd_review = {
-	private ["_piece", "_attempts", "_owner", "_lost", "_place"];
+	private ["_piece", "_attempts", "_owner", "_told", "_lost", "_place"];
 	_piece = _this select 0;
 	_attempts = count (_piece select 4);
 	_owner = (_piece select 4) select (_attempts - 1);
 	if (_owner in hcd_hcOwners && diag_tickTime < (_piece select 5) + hcd_lateAfter) exitWith {};
-	if (hcd_observing) exitWith {[_piece, _attempts] call hcd_close; [_piece select 0] call hcd_cancel};
-	_lost = !(_owner in hcd_hcOwners) || (_piece select 0) in (_this select 1) || diag_tickTime > (_piece select 5) + hcd_lostAfter;
+	// Nothing is sent again, but the piece stays open for a while, so that the first receipt still wins.
+	if (hcd_observing) exitWith {
+		if (diag_tickTime > (_piece select 5) + 600) then {(hcd_ledgerIds find (_piece select 0)) call hcd_strikeOff};
+	};
+	_told = !(_owner in hcd_hcOwners) || (_piece select 0) in (_this select 1);
+	_lost = (_told || diag_tickTime > (_piece select 5) + hcd_lostAfter) && diag_tickTime > _piece select 6;
 	if (_lost) then {(_piece select 1) call hcd_on_lost};
 	if (!((_piece select 1) call hcd_on_wanted)) exitWith {
 		((_piece call hcd_nameWork) + " is no longer wanted") call hcd_fnc_log;
@@ -146,7 +153,10 @@ hcd_review = {
 	};
 	if (!_lost) exitWith {};
 
+	hcd_reserved = false;
 	_place = _piece call hcd_nextPlace;
+	// A node that names the same HC still waits for it, and will say when the piece is lost.
+	if (!_told && hcd_reserved && hcd_nodeIsCurrent && owner (_place select 1) == _owner) exitWith {_piece set [5, diag_tickTime]};
 	format ["%1 was not confirmed by owner %2; %3", _piece call hcd_nameWork, _owner, switch (_place select 0) do {
 		case "hc": {"sent to owner " + str owner (_place select 1)};
 		case "local": {"made on the server"};

@@ -2,11 +2,22 @@
 
 hcd_on_orphan = {};
 
+// An HC's groups fall to the server all at once, so one peek serves them all.
+hcd_modeAskedAt = -1e6;
+hcd_isObserving = {
+	isNil {
+		if (diag_tickTime > hcd_modeAskedAt + 3) then {
+			call hcd_peekAny;
+			hcd_modeAskedAt = diag_tickTime;
+		};
+	};
+	hcd_observing
+};
+
 // Takes a group of an HC's making that has fallen to the server.
 hcd_inherit = {
 	private ["_copy", "_piece"];
-	call hcd_peekAny;
-	if (hcd_observing || !hcd_running) exitWith {};
+	if (call hcd_isObserving || !hcd_running) exitWith {};
 	_copy = _this getVariable "hcd_copy";
 	if (_copy in hcd_void) exitWith {_copy call hcd_removeCopy};
 	_piece = _this getVariable "hcd_piece";
@@ -18,8 +29,7 @@ hcd_inherit = {
 // A void copy may be a vehicle with no men yet, which no census would find.
 hcd_sweepVehicles = {
 	private "_x";
-	call hcd_peekAny;
-	if (hcd_observing) exitWith {};
+	if (call hcd_isObserving) exitWith {};
 	{
 		if (local _x && {(_x getVariable ["hcd_copy", ""]) in hcd_void}) then {(_x getVariable "hcd_copy") call hcd_removeCopy};
 	} forEach vehicles;

@@ -12,6 +12,8 @@ hcd_batchLimit = 256;
 hcd_observing = false;
 // Whether the node itself left the latest work to the mission.
 hcd_declined = false;
+// Set whenever the node itself names the HCs.
+hcd_reserved = false;
 
 // Sends a pick or a peek, with the roster first if the node lacks it.
 hcd_ask = {
@@ -79,6 +81,7 @@ hcd_place = {
 	if (_reply select 0 == "ok" && {typeName (_reply select 1) == "ARRAY"} && {count (_reply select 1) == _count}) exitWith {
 		hcd_observing = false;
 		hcd_declined = false;
+		hcd_reserved = true;
 		["hc", _reply select 1] call hcd_placesAt
 	};
 

@@ -91,7 +91,7 @@ hcd_onVerdict = {
 		_task = _x;
 		if (_task select 2 == _this select 1 && _task select 4 in ["creating", "created"]) then {
 			// A script that still runs removes its copy itself, once it has finished it.
-			if (!(_this select 2) && scriptDone (_task select 3)) then {(_this select 1) call hcd_removeCopy};
+			if (!(_this select 2) && scriptDone (_task select 3)) then {(_this select 1) spawn hcd_removeCopy};
 			[_task, if (_this select 2) then {"kept"} else {"void"}] call hcd_setState;
 		};
 	} forEach hcd_tasks;
@@ -109,3 +109,19 @@ hcd_carriedOut = {
 	hcd_tasks = _remembered;
 	_ids
 };
+
+// Tells the server which pieces have been under way for long, so that a slow HC's work
+// is not given to a second one. A piece that takes five minutes is taken to hang.
+hcd_progressDue = 0;
+hcd_chores = hcd_chores + [{
+	private "_age";
+	if (diag_tickTime < hcd_progressDue) exitWith {};
+	hcd_progressDue = diag_tickTime + 5;
+	{
+		_age = diag_tickTime - (_x select 5);
+		if (_x select 4 == "creating" && _age > 15 && _age < 300 && count (_x select 6) > 0 && {!scriptDone (_x select 3)}) then {
+			hcd_report = [hcd_token, _x select 0];
+			publicVariableServer "hcd_report";
+		};
+	} forEach hcd_tasks;
+}];

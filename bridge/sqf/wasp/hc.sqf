@@ -49,7 +49,7 @@ hcd_wasp_manGun = {
 	call WFBE_CL_FNC_DelegateAIStaticDefence;
 	_hcd_gunner = _hcd_gun call hcd_wasp_assignedTo;
 	if (!local _hcd_gunner || _hcd_gunner in [_hcd_before]) exitWith {};
-	if (!(call hcd_fnc_confirm) && {gunner _hcd_gun != _hcd_gunner}) then {deleteVehicle _hcd_gunner};
+	if (!(call hcd_fnc_confirm) && {gunner _hcd_gun != _hcd_gunner}) then {_hcd_gunner call hcd_deleteInTurn};
 };
 
 hcd_on_create = {

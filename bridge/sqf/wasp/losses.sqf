@@ -23,7 +23,8 @@ hcd_on_wanted = {
 		case "delegate-townai": {(_this select 1) call hcd_wasp_stateOf == _this select 2};
 		case "delegate-ai-static-defence": {
 			_gun = _body select 5;
-			alive _gun && {!alive gunner _gun} && {(_this select 1) call hcd_wasp_stateOf == _this select 2}
+			alive _gun && {!alive gunner _gun && !alive (_gun call hcd_wasp_assignedTo)}
+				&& {(_this select 1) call hcd_wasp_stateOf == _this select 2}
 				// The mission mans a base's gun itself after 45 s.
 				&& {time < (_this select 3) + 30 || !(_gun getVariable ["WFBE_DefenseManningLoopActive", false])}
 		};
@@ -55,19 +56,20 @@ hcd_on_dropped = {
 
 // [work, group, vehicles]
 hcd_wasp_adoptGarrison = {
-	private ["_town", "_side", "_group"];
+	private ["_town", "_side", "_group", "_listed"];
 	_town = (_this select 0) select 1;
 	_side = ((_this select 0) select 0) select 2;
 	_group = _this select 1;
 	// The mission sets this on the machine that drives the group.
 	if (!isNil {_group getVariable "WFBE_TownAI_Town"}) exitWith {};
+	_listed = _group in (_town getVariable ["wfbe_town_teams", []]);
+	// The town has slept or changed hands meanwhile, and no clean-up would ever end this group's script.
+	if (!_listed && {!((_this select 0) call hcd_on_wanted)}) exitWith {};
 	_group setVariable ["WFBE_TownAI_Town", _town];
 	_group setVariable ["WFBE_TownAI_Side", _side];
 	_group setVariable ["WFBE_TownAI_Group", true];
 	// The HC may have gone before it could announce the group.
-	if (!(_group in (_town getVariable ["wfbe_town_teams", []])) && {(_this select 0) call hcd_on_wanted}) then {
-		[_town, _side, [_group], _this select 2] call hcd_wasp_enlist;
-	};
+	if (!_listed) then {[_town, _side, [_group], _this select 2] call hcd_wasp_enlist};
 	[_town, _group, _side call WFBE_CO_FNC_GetSideID] execVM "Server\FSM\server_town_patrol.sqf";
 };
 

@@ -69,7 +69,10 @@ hcd_wasp_wrappedTown = {
 	private ["_hcd_batch", "_town", "_state", "_epoch", "_sizes", "_work", "_x", "_forEachIndex"];
 	if (isNil {_this select 0} || {isNull (_this select 0)}) exitWith {call hcd_wasp_town};
 	_town = _this select 0;
-	_town setVariable ["hcd_wasp_wakings", (_town getVariable ["hcd_wasp_wakings", 0]) + 1];
+	// A town that woke for aircraft gets a second batch when ground troops come, and still wants the first.
+	if (!(_town getVariable ["wfbe_active_air", false] && {_town getVariable ["wfbe_active", false]})) then {
+		_town setVariable ["hcd_wasp_wakings", (_town getVariable ["hcd_wasp_wakings", 0]) + 1];
+	};
 	// The mission accepts an HC's answer only for this side.
 	_town setVariable ["wfbe_town_ai_delegated_side", _this select 1];
 	_state = _town call hcd_wasp_stateOf;

@@ -27,6 +27,8 @@ type Object struct {
 	condition  *code
 	actions    map[int]action
 	nextAction int
+	// deletedFrom is the last frame in which it, or one of its crew, was deleted.
+	deletedFrom int
 }
 
 // Group is a group of units. A nil one is grpNull.
@@ -168,7 +170,17 @@ func defineObjects() {
 		return nil
 	})
 	unary("isNull", func(_ *thread, o *Object) any { return o.null() })
-	unary("deleteVehicle", func(_ *thread, o *Object) any { o.Delete(); return nil })
+	unary("deleteVehicle", func(t *thread, o *Object) any {
+		if hull := cmp.Or(o.Vehicle, o); !o.Deleted {
+			if hull.deletedFrom == t.world.frame {
+				t.fail("deleteVehicle: two of one crew and vehicle in a frame can crash the game")
+			}
+			hull.deletedFrom = t.world.frame
+		}
+		o.Delete()
+		return nil
+	})
+	binary("moveInCargo", func(_ *thread, unit, vehicle *Object) any { unit.Vehicle = vehicle; return nil })
 	binary("isKindOf", func(_ *thread, class, base string) any { return base == "Man" && strings.HasPrefix(class, "Soldier") })
 
 	property("alive", false, func(_ *thread, o *Object) any { return !o.Dead })

@@ -29,7 +29,10 @@ WFBE_CO_FNC_CreateTeam = {
 	_team = _this select 4;
 	_vehicles = [];
 	{
-		if (_x isKindOf "Man") then {_team createUnit [_x, [0, 0, 0], [], 0, "NONE"]} else {
+		if (_x isKindOf "Man") then {
+			_man = _team createUnit [_x, [0, 0, 0], [], 0, "NONE"];
+			if (count _vehicles > 0) then {_man moveInCargo (_vehicles select 0)};
+		} else {
 			_vehicles = _vehicles + [[_x] call WFBE_CO_FNC_CreateVehicle];
 		};
 		call standin_pause;
@@ -67,6 +70,7 @@ WFBE_CO_FNC_CreateUnitForStaticDefence = {
 	private ["_gun", "_crew", "_man"];
 	_gun = _this select 4;
 	if (alive gunner _gun || _gun getVariable ["WFBE_StaticDefenseManningInProgress", false]) exitWith {[[]]};
+	if (alive (_gun getVariable ["WFBE_StaticDefenseAssignedUnit", objNull])) exitWith {[[]]};
 	_gun setVariable ["WFBE_StaticDefenseManningInProgress", true, true];
 	call standin_pause;
 	_crew = if (count units (_this select 3) == 0) then {createGroup east} else {_this select 3};
