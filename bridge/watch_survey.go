@@ -35,6 +35,7 @@ func groupsCall(parameters []string, answer func(*client, *arguments) ([]any, er
 
 func (c *client) survey(args *arguments) ([]any, error) {
 	survey := stuck.Survey{Match: args.match(), Owner: args.owner(1), Time: args.missionTime(2)}
+	args.need(1, survey.Owner >= 2, "2 for the server, or an HC's")
 	entries := args.list(3)
 	if args.err != nil {
 		return nil, args.err
@@ -50,8 +51,11 @@ func (c *client) survey(args *arguments) ([]any, error) {
 		if c.sound(e, args) {
 			group.Destination, _ = position(values[2])
 			survey.Groups = append(survey.Groups, group)
+		} else if group.ID != "" {
+			survey.Groups = append(survey.Groups, stuck.Group{ID: group.ID, Unreadable: true})
 		}
 	}
+	c.server.Watchdog.ForgetAbsentPlayers(c.server.now()) // surveys come for as long as a match runs
 	toRecover, err := c.server.Stuck.Survey(survey, maxReply-len(`["ok",[]]`+"\n"))
 	return []any{"ok", toRecover}, err
 }

@@ -1,14 +1,11 @@
 package test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"io"
 	"math"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +43,7 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 					t.Fatalf("a survey got %s", reply)
 				}
 			}
-			report, _ = node.Stuck.Report("")
+			report = node.Stuck.Report("")
 			listed := map[string]bool{}
 			for _, g := range report.Stuck {
 				listed[g.Group] = true
@@ -142,14 +139,26 @@ func TestAnyNodeTellsWhatIsStuckAndSpotsOutlastRestarts(t *testing.T) {
 		return strings.Contains(report, "2 times at grid 091065, 480 m from Gorka: BTR90 (2).")
 	})
 
-	testkit.Eventually(t, "the other node has saved the server's episode", func() bool {
-		saved, _ := os.ReadFile(filepath.Join(other.DataDir, "history.db"))
-		return bytes.Contains(saved, []byte(`"group":"2.1"`)) && bytes.Contains(saved, []byte("Gorka"))
-	})
 	f.kill()
 	other.Start() // alone, so all that it knows is from its own disk
 	fleet{other}.expect(t, "2 at 9120 Gorka; ", stuckOn(t, "--world", "chernarus"))
-	refused(t, other, `no world named "Utes"; hcd knows Chernarus`, "stuck", "--world", "Utes")
+	prints(t, other, "stuck --world Utes", "no group get stuck on Utes", "Other worlds, for --world: Chernarus")
+}
+
+func TestTheLargestSurveyFitsInALine(t *testing.T) {
+	t.Parallel()
+	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{})
+	game := testkit.Dial(t, node.Bridge)
+	game.Call(rosterOn("m", "Isle"))
+	var entries []string
+	for i := range 577 {
+		entries = append(entries, fmt.Sprintf(`["15.12345.%d",[10234.5,11234.5,-0.00143909],[12345.6,10345.6,0.00143],false,"M1A2_US_TUSK_MG_EP1"]`, i))
+	}
+	for groups, want := range map[int]string{576: `["ok",[]]`, 577: "watchdog.groups.max_groups"} {
+		if reply := game.Call(`["survey","m",4,0,[` + strings.Join(entries[:groups], ",") + `]]`); !strings.Contains(reply, want) {
+			t.Errorf("%d groups got %s", groups, reply)
+		}
+	}
 }
 
 // BenchmarkSurvey times a whole call over loopback, with a ping beside it. The difference is the daemon's work.

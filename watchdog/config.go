@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -67,7 +67,12 @@ type GroupConfig struct {
 // Commands lists values of the game's currentCommand, with commas between them.
 type Commands string
 
-var commandList = regexp.MustCompile(`^[A-Za-z ,]*$`)
+// gameCommands are the values of currentCommand, by the community's reference.
+var gameCommands = []string{
+	"ACTION", "ASSEMBLE", "ATTACK", "ATTACK AND FIRE", "ATTACKFIRE", "CARRY SOLDIER", "DISASSEMBLE", "DROP BAG", "DROP CARRIED",
+	"EXPECT", "FIRE", "FIRE AT POSITION", "FIRST AID", "GET IN", "GET OUT", "HEAL", "HEAL SELF", "HEAL SOLDIER", "HIDE", "JOIN", "MOVE",
+	"OPEN BAG", "PATCH SOLDIER", "REARM", "REFUEL", "REPAIR", "SCRIPTED", "STOP", "SUPPORT", "SUPPRESS", "TAKE BAG", "WAIT",
+}
 
 // has compares as the game does, without regard to case.
 func (c Commands) has(command string) bool {
@@ -80,10 +85,13 @@ func (c Commands) has(command string) bool {
 }
 
 func (c Commands) validate() error {
-	if commandList.MatchString(string(c)) {
-		return nil
+	for listed := range strings.SplitSeq(string(c), ",") {
+		if listed = strings.TrimSpace(listed); listed != "" && !slices.Contains(gameCommands, strings.ToUpper(listed)) {
+			return fmt.Errorf("watchdog.leave_alone has %q, which is not one of the game's commands: list some of these, with commas between them: %s",
+				listed, strings.Join(gameCommands, ", "))
+		}
 	}
-	return fmt.Errorf("watchdog.leave_alone is %q: it must list the game's commands with commas between them, such as STOP, ATTACK", c)
+	return nil
 }
 
 // DefaultConfig returns the values that the mission documents.
@@ -129,7 +137,7 @@ func DefaultConfig() Config {
 			MinDestinationDistance: 50,
 			FreedDistance:          25,
 			SpotRadius:             100,
-			MaxGroups:              1000,
+			MaxGroups:              576, // 144 a side
 		},
 	}
 }

@@ -52,6 +52,10 @@ func (s *session) restart(now time.Duration) {
 	}
 }
 
+func (s *session) over(now time.Time) bool {
+	return now.Sub(s.received) > s.wait+s.config.SessionTimeout
+}
+
 func (s *session) rewound(to time.Duration) bool { return s.now-to >= s.config.Rewind }
 
 func (s *session) watch(call Call) Reply {

@@ -83,6 +83,14 @@ func (w *Watchdog) Watch(call Call) (Reply, error) {
 	return s.watch(call), nil
 }
 
+// ForgetAbsentPlayers ends the sessions that came by way of the game server and are over.
+// A player's own node keeps its last ones, for a look after the mission.
+func (w *Watchdog) ForgetAbsentPlayers(now time.Time) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.from.Owner != 0 && s.over(now) })
+}
+
 // Counters returns a copy of the audit totals.
 func (w *Watchdog) Counters() Counters {
 	w.mu.Lock()
@@ -130,9 +138,7 @@ func (w *Watchdog) makeRoom(call Call) error {
 		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.from.Owner == owner })
 	}
 	if len(w.sessions) >= w.config.MaxSessions {
-		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool {
-			return call.Received.Sub(s.received) > s.wait+w.config.SessionTimeout
-		})
+		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.over(call.Received) })
 	}
 	if len(w.sessions) >= w.config.MaxSessions {
 		w.counters.Refused++

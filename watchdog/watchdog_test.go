@@ -63,6 +63,11 @@ func TestAPlayerBehindTheServerHasOneSession(t *testing.T) {
 	if all := dog.Sessions(); len(all) != 2 || all[0].Session != "199" || all[0].Owner != 8 || all[0].Player != "Ann" {
 		t.Errorf("sessions: %+v", all)
 	}
+	for _, c := range []struct{ after, want int }{{95, 2}, {96, 0}} {
+		if dog.ForgetAbsentPlayers(time.Time{}.Add(seconds(float64(c.after)))); dog.Counters().Sessions != c.want {
+			t.Errorf("after %d s: %+v", c.after, dog.Counters())
+		}
+	}
 }
 
 func TestAUnitUnderAListedCommandIsLeftAlone(t *testing.T) {
@@ -130,7 +135,7 @@ func TestValidateNamesEveryKey(t *testing.T) {
 			case reflect.Bool:
 				continue
 			case reflect.String:
-				value.SetString("STOP; ATTACK")
+				value.SetString("STOP ATTACK")
 			case reflect.Float64:
 				value.SetFloat(math.NaN())
 			default:

@@ -291,8 +291,10 @@ func TestAFloodIsCutOffAndCostsOnlyItsSender(t *testing.T) {
 	t.Parallel()
 	s, server := newGuest(t, startDaemon(t))
 	other := s.joinGuest("Bob", 10)
+	s.player.Frozen = true // so that the flood in her name begins before she has a token
 	s.Run(5)
-	calls, answers := record(server, `["for-player",10,`), sent(s.game, "hcd_answer")
+	s.player.Frozen = false
+	calls := record(server, `["for-player",10,`)
 	for range 50 {
 		other.Call(`for "_i" from 1 to 20 do {
 			[1, ["watch", "s", time, false, [true, true, ""], []]] call hcd_sendAsk;
@@ -301,9 +303,10 @@ func TestAFloodIsCutOffAndCostsOnlyItsSender(t *testing.T) {
 		}`, s.player.Unit)
 		s.Run(1)
 	}
-	if len(*calls) > 45 || answers[9] > 55 {
-		t.Errorf("of 1,000 calls, %d reached the node; 1,000 in another's name brought that player %d answers", len(*calls), answers[9])
+	if len(*calls) > 45 {
+		t.Errorf("of 1,000 calls, %d reached the node", len(*calls))
 	}
+	wantValue(t, s.player, "hcd_watcher", `"server"`)
 	wantLogged(t, server, 1, "Bob (owner 10) calls the watchdog too often")
 	s.runUntilOrder("doMove", 1)
 	wantLogged(t, s.player, 1, viaServer)

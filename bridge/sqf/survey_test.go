@@ -56,13 +56,7 @@ func (m *match) runUntil(what string, happened func() bool) {
 	}
 }
 
-func (m *match) stuckReport() stuck.Report {
-	report, err := m.daemon.Stuck.Report("")
-	if err != nil {
-		m.t.Fatal(err)
-	}
-	return report
-}
+func (m *match) stuckReport() stuck.Report { return m.daemon.Stuck.Report("") }
 
 // newWedgedMatch has a convoy on the server, one on HC-1, and one on HC-2, which has no node.
 func newWedgedMatch(t *testing.T, d *daemon) *match {
@@ -103,7 +97,7 @@ func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
 
 var (
 	phase1 = []string{"enableAI MOVE", "enableAI ANIM", "enableAI TARGET", "enableAI AUTOTARGET", "setUnitPos AUTO", "doWatch", "disableAI FSM", "enableAI FSM", "doMove"}
-	phase2 = []string{"doStop", "enableAI MOVE", "enableAI ANIM", "setUnitPos AUTO", "doWatch", "disableAI FSM", "enableAI FSM", "doMove"}
+	phase2 = []string{"doStop", "enableAI MOVE", "enableAI ANIM", "setUnitPos AUTO", "doWatch", "disableAI FSM", "enableAI FSM", "doMove", "doFollow"}
 )
 
 func TestAGroupsDriverGetsBothPhasesOnceInEachCooldown(t *testing.T) {
@@ -166,14 +160,15 @@ func TestWhatHappensInAGroupsRecovery(t *testing.T) {
 		want    []string
 		outcome string
 	}{
-		"it moves":            {9, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, nil, "recovered in phase 1"},
-		"it moves later":      {17, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, nil, "recovered in phase 2"},
-		"a fight begins":      {7, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, freed[:1], "left alone: it is fighting"},
-		"one begins later":    {10, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, phase2[1:], "left alone: it is fighting"},
-		"a new order comes":   {9, func(_ *match, c convoy) { c.commander.Destination = []any{5000, 1030, 0} }, nil, "left alone: it has a new order"},
-		"the group is gone":   {10, func(m *match, c convoy) { m.DeleteGroup(c.group) }, nil, "left alone"},
-		"the scheduler halts": {15, func(m *match, _ convoy) { m.hcs[0].Budget = 0 }, freed, ""},
-		"the match ends":      {10, func(m *match, _ convoy) { m.hcs[0].Call(`call hcd_stop`) }, freed, "left alone"},
+		"it moves":             {9, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, nil, "recovered in phase 1"},
+		"it moves later":       {17, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, []string{"doFollow"}, "recovered in phase 2"},
+		"a fight begins":       {7, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, freed[:1], "left alone: it is fighting"},
+		"one begins later":     {10, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, phase2[1:], "left alone: it is fighting"},
+		"a new order comes":    {9, func(_ *match, c convoy) { c.commander.Destination = []any{5000, 1030, 0} }, nil, "left alone: it has a new order"},
+		"the group is gone":    {10, func(m *match, c convoy) { m.DeleteGroup(c.group) }, nil, "left alone"},
+		"the scheduler halts":  {15, func(m *match, _ convoy) { m.hcs[0].Budget = 0 }, freed, ""},
+		"it halts for a while": {15, func(m *match, _ convoy) { m.hcs[0].Budget = 0; m.Run(3); m.hcs[0].Budget = 3000 }, append(freed, "doFollow"), "too late"},
+		"the match ends":       {10, func(m *match, _ convoy) { m.hcs[0].Call(`call hcd_stop`) }, append(freed, "doFollow"), "left alone"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMatch(t, startDaemon(t, recovering, func(s *config.Config) { s.Watchdog.Groups.StuckTime /= 9 }), mission(t), 1, 1)

@@ -2,13 +2,10 @@ package api
 
 import (
 	"net/http"
-	"strings"
+
+	"hcd/internal/protocol/literal"
 )
 
 func (s *Server) stuck(r *http.Request) (any, error) {
-	report, err := s.Stuck.Report(strings.TrimSpace(r.URL.Query().Get("world")))
-	if err != nil {
-		return nil, failf(http.StatusNotFound, "%v", err)
-	}
-	return report, nil
+	return s.Stuck.Report(literal.Name(r.URL.Query().Get("world"))), nil
 }

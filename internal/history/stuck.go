@@ -41,8 +41,8 @@ func readAll[T any](bucket *bbolt.Bucket) (all []T) {
 	return all
 }
 
-// SaveStuck adds episodes and worlds, and keeps the latest stuck.MaxEpisodes.
-func (h *History) SaveStuck(episodes []stuck.Episode, worlds []stuck.World) error {
+// SaveStuck adds episodes and worlds, and then deletes the dropped episodes.
+func (h *History) SaveStuck(added, dropped []stuck.Episode, worlds []stuck.World) error {
 	return h.update(func(tx *bbolt.Tx) error {
 		for _, w := range worlds {
 			// Bolt takes no empty key, and a world may have no name.
@@ -50,12 +50,16 @@ func (h *History) SaveStuck(episodes []stuck.Episode, worlds []stuck.World) erro
 				return err
 			}
 		}
-		for _, e := range episodes {
-			if err := putJSON(tx, episodeBucket, append(binary.BigEndian.AppendUint64(nil, uint64(e.Found.UnixNano())), e.Node...), e); err != nil {
+		for _, e := range added {
+			if err := putJSON(tx, episodeBucket, episodeKey(e), e); err != nil {
 				return err
 			}
 		}
-		return keepLatest(tx.Bucket(episodeBucket), stuck.MaxEpisodes)
+		bucket, err := tx.CreateBucketIfNotExists(episodeBucket)
+		for i := 0; err == nil && i < len(dropped); i++ {
+			err = bucket.Delete(episodeKey(dropped[i]))
+		}
+		return err
 	})
 }
 
@@ -69,16 +73,6 @@ func putJSON(tx *bbolt.Tx, name, key []byte, value any) error {
 	return bucket.Put(key, seal(key, data))
 }
 
-func keepLatest(bucket *bbolt.Bucket, most int) error {
-	if bucket == nil {
-		return nil
-	}
-	var keys [][]byte
-	_ = bucket.ForEach(func(key, _ []byte) error { keys = append(keys, key); return nil })
-	for _, key := range keys[:max(0, len(keys)-most)] {
-		if err := bucket.Delete(key); err != nil {
-			return err
-		}
-	}
-	return nil
+func episodeKey(e stuck.Episode) []byte {
+	return append(binary.BigEndian.AppendUint64(nil, uint64(e.Found.UnixNano())), e.Node...)
 }

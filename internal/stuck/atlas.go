@@ -7,10 +7,11 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
-	// MaxEpisodes is how many episodes a node keeps, over all worlds. The oldest go first.
+	// MaxEpisodes is how many episodes a node keeps, over all worlds. The world with the most gives up its oldest.
 	MaxEpisodes = 10_000
 	maxSpots    = 2000 // in one answer
 )
@@ -18,7 +19,8 @@ const (
 // atlas holds the fleet's episodes and the worlds. Spots are worked out from the
 // episodes in order of time, so every node gets the same ones, whichever it heard first.
 type atlas struct {
-	episodes []Episode // oldest first
+	episodes []Episode      // oldest first
+	counts   map[string]int // of episodes, by world
 	worlds   map[string]World
 	charts   map[chartKey]Chart // a cache
 }
@@ -31,8 +33,9 @@ type chartKey struct {
 // Chart is a world with its spots.
 type Chart struct {
 	World
-	Episodes int    `json:"episodes"`
-	Spots    []Spot `json:"spots"` // the worst first
+	Episodes int       `json:"episodes"`
+	Since    time.Time `json:"since,omitzero"` // the oldest that is kept
+	Spots    []Spot    `json:"spots"`          // the worst first
 }
 
 // key makes one world of Chernarus and chernarus, as the game does.
@@ -43,17 +46,42 @@ func (a *atlas) has(e Episode) bool {
 	return found
 }
 
-// add reports whether the episode is new, and recent enough to keep.
+// add reports whether the episode is new.
 func (a *atlas) add(e Episode) bool {
 	i, found := slices.BinarySearchFunc(a.episodes, e, compareEpisodes)
-	switch {
-	case found, i == 0 && len(a.episodes) == MaxEpisodes:
+	if found {
 		return false
-	case len(a.episodes) == MaxEpisodes:
-		a.episodes, i = a.episodes[1:], i-1
 	}
+	if a.counts == nil {
+		a.counts = map[string]int{}
+	}
+	a.counts[key(e.World)]++
 	a.episodes, a.charts = slices.Insert(a.episodes, i, e), nil
 	return true
+}
+
+// trim returns the episodes that it drops. A busy world cannot push out a quiet one's.
+func (a *atlas) trim() (dropped []Episode) {
+	excess := map[string]int{}
+	for range len(a.episodes) - MaxEpisodes {
+		busiest := slices.MaxFunc(slices.Sorted(maps.Keys(a.counts)), func(v, w string) int { return a.counts[v] - a.counts[w] })
+		a.counts[busiest]--
+		excess[busiest]++
+	}
+	if len(excess) == 0 {
+		return nil
+	}
+	left := len(a.episodes) - MaxEpisodes
+	a.episodes = slices.DeleteFunc(a.episodes, func(e Episode) bool {
+		if len(dropped) == left || excess[key(e.World)] == 0 {
+			return false
+		}
+		excess[key(e.World)]--
+		dropped = append(dropped, e)
+		return true
+	})
+	a.charts = nil
+	return dropped
 }
 
 // describe reports whether it learnt anything.
@@ -108,6 +136,9 @@ func (a *atlas) chart(world string, radius float64) Chart {
 	episodes := a.where(func(e *Episode) bool { return strings.EqualFold(e.World, world) })
 	chart := Chart{World: a.worlds[key(world)], Episodes: len(episodes)}
 	chart.Name, chart.Towns = world, append([]Town{}, chart.Towns...)
+	if len(episodes) > 0 {
+		chart.Since = episodes[0].Found
+	}
 	chart.Spots = chart.spots(episodes, radius, maxSpots)
 	for _, town := range chart.Towns {
 		chart.cover(Position{town.Position[0], town.Position[1]})

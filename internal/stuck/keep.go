@@ -4,16 +4,12 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"golang.org/x/time/rate"
 )
 
 // Run shares and saves what is new until ctx ends, and then saves once more.
 func (m *Monitor) Run(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	// A rare episode is saved at once, and a run of them once a minute, to spare the disk.
-	saves := rate.NewLimiter(rate.Every(time.Minute), 10)
 	for stopping := false; !stopping; {
 		select {
 		case <-ctx.Done():
@@ -23,9 +19,7 @@ func (m *Monitor) Run(ctx context.Context) {
 		m.atlasMu.Lock()
 		m.collect()
 		m.share()
-		if len(m.unsaved.episodes)+len(m.unsaved.worlds) > 0 && (stopping || saves.Allow()) {
-			m.save()
-		}
+		m.save()
 		m.atlasMu.Unlock()
 	}
 }
@@ -62,6 +56,7 @@ func (m *Monitor) collect() {
 	m.learn(news{worlds: own.worlds})
 	m.sharing.add(own)
 	m.learn(m.othersNews())
+	m.dropped = latest(append(m.dropped, m.atlas.trim()...), MaxEpisodes)
 }
 
 func (m *Monitor) learn(n news) {
@@ -81,9 +76,14 @@ func (m *Monitor) learn(n news) {
 func latest[T any](list []T, most int) []T { return list[max(0, len(list)-most):] }
 
 func (m *Monitor) save() {
-	if err := m.store.SaveStuck(m.unsaved.episodes, m.unsaved.worlds); err != nil {
-		m.log.Warn("cannot save where groups got stuck; hcd keeps it in memory and will try again", "error", err)
+	if len(m.unsaved.episodes)+len(m.unsaved.worlds) == 0 {
 		return
 	}
-	m.unsaved = news{}
+	if err := m.store.SaveStuck(m.unsaved.episodes, m.dropped, m.unsaved.worlds); err != nil {
+		m.warnings.Do(func() {
+			m.log.Warn("cannot save where groups got stuck; hcd keeps it in memory and will try again", "error", err)
+		})
+		return
+	}
+	m.unsaved, m.dropped = news{}, nil
 }

@@ -1,14 +1,14 @@
 package stuck
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"hcd/delegation"
 	"hcd/internal/replica"
@@ -25,8 +25,7 @@ type Fleet interface {
 // Store keeps episodes and worlds across restarts.
 type Store interface {
 	LoadStuck() ([]Episode, []World, error)
-	// SaveStuck adds to what is kept, and then keeps the latest MaxEpisodes.
-	SaveStuck([]Episode, []World) error
+	SaveStuck(added, dropped []Episode, worlds []World) error
 }
 
 // Monitor takes the surveys that reach one node, and knows the whole fleet's
@@ -44,11 +43,13 @@ type Monitor struct {
 	counters Counters
 	news     news // since the last collect
 
-	atlasMu sync.Mutex // taken before mu
-	atlas   atlas
-	loaded  bool
-	unsaved news
-	sharing sharing
+	atlasMu  sync.Mutex // taken before mu
+	atlas    atlas
+	loaded   bool
+	unsaved  news
+	dropped  []Episode // from the atlas, and not yet from the store
+	warnings rate.Sometimes
+	sharing  sharing
 }
 
 type news struct {
@@ -65,7 +66,7 @@ type Counters struct {
 
 // NewMonitor returns a monitor that takes surveys at once. The config must be valid.
 func NewMonitor(config watchdog.Config, fleet Fleet, store Store, now func() time.Time, log *slog.Logger) *Monitor {
-	return &Monitor{config: config, fleet: fleet, store: store, now: now, log: log}
+	return &Monitor{config: config, fleet: fleet, store: store, now: now, log: log, warnings: rate.Sometimes{Interval: time.Hour}}
 }
 
 // SetConfig replaces the settings, which must be valid.
@@ -143,19 +144,22 @@ type Report struct {
 	Stuck     []Current `json:"stuck"` // the longest first
 }
 
-// Report takes a world's name, or "" for the match's or else the latest. It fails only for an unknown world.
-func (m *Monitor) Report(world string) (Report, error) {
+// Report takes a world's name, or "" for the match's or else the latest.
+// What it shows is on disk, if the disk works.
+func (m *Monitor) Report(world string) Report {
 	status, config := m.fleet.Status(), m.Config()
 	m.atlasMu.Lock()
 	defer m.atlasMu.Unlock()
 	m.collect()
+	m.save()
 
 	r := Report{Worlds: m.atlas.names(status.World), Unwatched: []string{}, Recover: recovers(config, status), Stuck: []Current{}}
 	switch i := slices.IndexFunc(r.Worlds, func(name string) bool { return strings.EqualFold(name, world) }); {
 	case i >= 0:
 		world = r.Worlds[i]
 	case world != "":
-		return r, fmt.Errorf("there is no world named %.40q; hcd knows %s", world, cmp.Or(strings.Join(r.Worlds, ", "), "none yet"))
+		r.Chart = Chart{World: World{Name: world, Towns: []Town{}}, Spots: []Spot{}}
+		return r
 	case status.Match != "":
 		world = status.World
 	default:
@@ -165,7 +169,7 @@ func (m *Monitor) Report(world string) (Report, error) {
 	if strings.EqualFold(world, status.World) {
 		r.addCurrent(m.fleetMachines(status), status.View)
 	}
-	return r, nil
+	return r
 }
 
 func (r *Report) addCurrent(machines []Machine, view delegation.View) {

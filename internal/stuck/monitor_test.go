@@ -54,7 +54,7 @@ func (n *node) Notes(topic string) []replica.Note {
 
 func (n *node) LoadStuck() ([]Episode, []World, error) { return nil, nil, n.fault }
 
-func (n *node) SaveStuck(episodes []Episode, _ []World) error {
+func (n *node) SaveStuck(episodes, _ []Episode, _ []World) error {
 	if n.fault == nil {
 		n.saved += len(episodes)
 	}
@@ -75,13 +75,7 @@ func (n *node) wedge(groups ...Group) []string {
 	return n.survey(4, 90, groups...)
 }
 
-func (n *node) report() Report {
-	r, err := n.Report("")
-	if err != nil {
-		n.t.Fatal(err)
-	}
-	return r
-}
+func (n *node) report() Report { return n.Report("") }
 
 func TestNothingIsShownAsStuckWithoutAFreshSurvey(t *testing.T) {
 	for name, change := range map[string]func(*node){
@@ -116,8 +110,8 @@ func TestRecoveryNeedsItsSettingAndStopsInObserveMode(t *testing.T) {
 func TestASurveyPastALimitIsRefusedAndChangesNothing(t *testing.T) {
 	n := newNode(t)
 	n.wedge(truck("a"))
-	_, err := n.Survey(Survey{"m", 4, 0, make([]Group, 1001)}, 4000)
-	if !errors.Is(err, delegation.ErrLimit) || !strings.Contains(err.Error(), "watchdog.groups.max_groups is 1000") {
+	_, err := n.Survey(Survey{"m", 4, 0, make([]Group, 577)}, 4000)
+	if !errors.Is(err, delegation.ErrLimit) || !strings.Contains(err.Error(), "watchdog.groups.max_groups is 576") {
 		t.Errorf("too many groups: %v", err)
 	}
 	for owner := 100; owner < 100+maxMachines-1; owner++ {

@@ -34,6 +34,7 @@ type Group struct {
 	Position, Destination Position // the leader's; the destination may be invalid
 	Fighting              bool
 	Vehicle               string // a class, or "" on foot
+	Unreadable            bool   // only its ID is known, so it stays as it was
 }
 
 // tracker follows the groups of one machine through its surveys.
@@ -65,18 +66,27 @@ const staysKept = 8
 // survey returns the groups whose episode begins, and those to recover now. The
 // ids of the latter take at most room bytes in a reply; the others wait for the next survey.
 func (t *tracker) survey(c *watchdog.Config, s Survey, room int) (began []Group, toRecover []string) {
-	if t.groups == nil || t.now-s.Time >= c.Rewind {
-		*t = tracker{groups: make(map[string]*tracked, len(s.Groups))}
+	switch {
+	case t.groups == nil:
+		t.groups = make(map[string]*tracked, len(s.Groups))
+	case t.now-s.Time > c.Groups.StuckTime:
+		t.rewind(s.Time)
+	case s.Time < t.now:
+		return nil, nil // a later survey has overtaken it
 	}
-	t.now = max(t.now, s.Time)
+	t.now = s.Time
 	t.round++
 	for _, seen := range s.Groups {
 		g := t.groups[seen.ID]
-		if g == nil {
+		switch {
+		case g == nil && seen.Unreadable:
+			continue
+		case g == nil:
 			g = &tracked{}
 			t.groups[seen.ID] = g
-		} else if g.round == t.round {
-			continue // listed twice
+		case seen.Unreadable, g.round == t.round: // or listed twice
+			g.round = t.round
+			continue
 		}
 		g.round, g.position, g.vehicle = t.round, seen.Position, seen.Vehicle
 
@@ -97,6 +107,15 @@ func (t *tracker) survey(c *watchdog.Config, s Survey, room int) (began []Group,
 		}
 	}
 	return began, toRecover
+}
+
+// rewind starts every timer afresh. An episode goes on, or it would count twice.
+func (t *tracker) rewind(to time.Duration) {
+	for _, g := range t.groups {
+		if g.stays, g.nextRecovery = nil, 0; g.stuck != nil {
+			g.stuck.since = to
+		}
+	}
 }
 
 // advance reports whether an episode begins.

@@ -59,14 +59,20 @@ func TestEveryNodeGetsTheSameSpotsFromTheLatestEpisodes(t *testing.T) {
 	for i := range episodes {
 		episodes[i] = episodeAt(i, random.Float64()*2000, "")
 	}
+	quiet := Episode{World: "Utes"} // older than all
 	var inOrder, late atlas
+	inOrder.add(quiet)
+	late.add(quiet)
 	for _, e := range episodes {
 		inOrder.add(e)
 	}
 	for _, e := range slices.Concat(episodes[:9000], episodes[9100:], episodes[8900:9100], episodes[:100]) {
 		late.add(e)
 	}
-	if got, want := late.chart("Isle", 100), inOrder.chart("Isle", 100); want.Episodes != MaxEpisodes || want.Size != 2000 || !reflect.DeepEqual(got, want) {
+	if dropped := append(inOrder.trim(), late.trim()...); len(dropped) != 2*51 || !late.has(quiet) || late.has(episodes[50]) {
+		t.Errorf("%d are dropped", len(dropped))
+	}
+	if got, want := late.chart("Isle", 100), inOrder.chart("Isle", 100); want.Episodes != MaxEpisodes-1 || want.Size != 2000 || !reflect.DeepEqual(got, want) {
 		t.Errorf("%d and %d episodes, %d and %d spots, size %v", got.Episodes, want.Episodes, len(got.Spots), len(want.Spots), want.Size)
 	}
 }

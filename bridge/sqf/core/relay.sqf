@@ -4,7 +4,7 @@
 // run its block, so every test here says what is let in, never what is kept out.
 
 // For each owner that has asked: its number, its token, and
-// [owner, how its calls begin, when it will have earned back all its calls, unit, when it may next be sent its token].
+// [owner, how its calls begin, when it will have earned back all its calls, unit, until when it is cut off].
 hcd_askOwners = [];
 hcd_askTokens = [];
 hcd_askers = [];
@@ -36,6 +36,7 @@ hcd_sendAnswer = {
 };
 
 // An ask without a token could be anyone's, so it never counts against the player whom it names.
+// Nor is it rationed, or another could use up the ration. It gets one small answer, and never reaches the node.
 hcd_sendToken = {
 	private "_unit";
 	_unit = _ask select 0;
@@ -47,7 +48,6 @@ hcd_sendToken = {
 		};
 		_asker = hcd_askers select _index;
 		if (diag_tickTime < _asker select 4) exitWith {};
-		_asker set [4, diag_tickTime + 1];
 		// Another body gets another token, since the owner's number may have passed to another person.
 		if (!(_unit in [_asker select 3])) then {
 			hcd_askTokens set [_index, call hcd_unique];

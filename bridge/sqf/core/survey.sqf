@@ -9,14 +9,16 @@ hcd_isFighting = {behaviour _this == "COMBAT" || {currentCommand _this in ["ATTA
 
 // Returns [[group, position, destination, fighting, vehicle], ...]. It takes ten groups a frame, so it must be spawned.
 hcd_survey = {
-	private ["_entries", "_leader"];
+	private ["_entries", "_leader", "_class"];
 	_entries = [];
 	{
 		_leader = leader _x;
 		if (alive _leader && local _leader && !isPlayer _leader) then {
+			_class = if (vehicle _leader == _leader) then {""} else {typeOf vehicle _leader};
+			// A static gun goes nowhere, whatever destination its gunner still has.
 			_entries set [count _entries, [
-				_x call hcd_nameOf, getPosATL _leader, _leader call hcd_destinationOf, _leader call hcd_isFighting,
-				if (vehicle _leader == _leader) then {""} else {typeOf vehicle _leader}
+				_x call hcd_nameOf, getPosATL _leader, if (_class isKindOf "StaticWeapon") then {[]} else {_leader call hcd_destinationOf},
+				_leader call hcd_isFighting, _class
 			]];
 			if (count _entries mod 10 == 0) then {sleep 0.001};
 		};

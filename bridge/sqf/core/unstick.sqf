@@ -121,5 +121,7 @@ hcd_unstick = {
 		sleep (_settings select _step);
 		_step = _step + 1;
 	};
+	// A doStop lasts through a doMove: without this the unit would stay at its destination, off its waypoints.
+	if (_step > 2 && {alive _unit && !isPlayer _unit && currentCommand _unit != "STOP"}) then {_unit doFollow leader group _unit};
 	_outcome
 };

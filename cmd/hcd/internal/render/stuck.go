@@ -54,7 +54,7 @@ func spots(w io.Writer, r stuck.Report, world string) {
 		fmt.Fprintf(w, "hcd has seen no group get stuck on %s.\n", world)
 		return
 	}
-	fmt.Fprintf(w, "Where groups have got stuck on %s, over all matches:\n\n", world)
+	fmt.Fprintf(w, "Where groups have got stuck on %s, over all matches since %s:\n\n", world, r.Since.Local().Format(time.DateOnly))
 	table := NewTable(w, "TIMES", "GRID", "POSITION", "TOWN", "LAST", "VEHICLES")
 	for _, s := range r.Spots[:min(len(r.Spots), most)] {
 		table.Row(s.Episodes, s.Grid, place(s.Position), s.Near(), s.Last.Local().Format(time.DateOnly), s.VehicleList())
