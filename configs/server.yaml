@@ -202,4 +202,4 @@ watchdog:
     # A spot on the map gathers the episodes within this distance.
     #spot_radius: 100
     # A survey of more groups is refused.
-    #max_groups: 1000
+    #max_groups: 576
