@@ -35,8 +35,9 @@ static THREAD_BODY sender(void *unused) {
     return (thread_result)(uintptr_t)unused;
 }
 
+static bool sending; // The sender has been started.
+
 static bool post(const char *request, size_t length) {
-    static bool sending;
     if (!sending) {
         send_round(); // So that the first post, too, can tell of an absent node.
         sending = pin_library() && start_thread(sender);
@@ -75,12 +76,18 @@ static void put_status(char *output, int room) {
 
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
+// A game that posts waits for a roster only when a pick depends on it.
+static bool serves_a_pick(const char *request) {
+    return starts_with(request, "[\"pick\",") || starts_with(request, "[\"peek\",") ||
+           (sending && starts_with(request, "[\"roster\","));
+}
+
 static void call(char *output, int room, const char *request, size_t length) {
-    bool picking = starts_with(request, "[\"pick\",") || starts_with(request, "[\"peek\",");
+    micros began = now();
     // Giving up a little early leaves time to return within the limit.
-    micros limit = (micros)(picking ? settings.pick_timeout_ms : settings.timeout_ms) * 950;
+    micros limit = (micros)(serves_a_pick(request) ? settings.pick_timeout_ms : settings.timeout_ms) * 950;
     lock(&node.lock);
-    if (ask(request, length, limit) && !reply.overflowed) put(output, room, reply.text, reply.length);
+    if (ask(request, length, began, limit) && !reply.overflowed) put(output, room, reply.text, reply.length);
     unlock(&node.lock);
 }
 

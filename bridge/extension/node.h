@@ -30,6 +30,7 @@ static struct {
     connection_state state;
     socket_t socket;
     size_t owed;  // Lines that were sent and have had no reply.
+    bool midway;  // A line has been sent in part.
     micros since; // When the present wait for a connection or a reply began.
 } node = {.lock = LOCK_INITIALIZER};
 
@@ -45,6 +46,7 @@ static void hang_up(void) {
     if (node.state != CLOSED) close_socket(node.socket);
     node.state = CLOSED;
     node.owed = 0;
+    node.midway = false;
     reply.unfinished = false;
 }
 
@@ -95,7 +97,7 @@ static bool connected_to_itself(void) {
 static bool connect_by(micros deadline) {
     // An idle connection has nothing to read unless the node closed it, as a restart does. The
     // time to find out is now: after sending, nobody knows whether the request was acted on.
-    if (node.state == OPEN && node.owed == 0 && wait_for(READABLE, NO_WAIT)) hang_up();
+    if (node.state == OPEN && node.owed == 0 && !node.midway && wait_for(READABLE, NO_WAIT)) hang_up();
     if (node.state == OPEN) return true;
     if (node.state == CLOSED && !dial()) return broken();
     if (!wait_for(WRITABLE, deadline)) return false;
@@ -115,6 +117,7 @@ static size_t send_some(const char *bytes, size_t length) {
     if (n <= 0) return 0;
     if (node.owed == 0) node.since = now();
     for (int i = 0; i < n; i++) node.owed += bytes[i] == '\n';
+    node.midway = bytes[n - 1] != '\n';
     return (size_t)n;
 }
 
@@ -183,8 +186,8 @@ static void tend(void) {
 }
 
 // Sends a request behind whatever is queued. On success, reply holds its reply.
-static bool ask(const char *request, size_t length, micros limit) {
-    micros deadline = now() + limit;
+static bool ask(const char *request, size_t length, micros began, micros limit) {
+    micros deadline = began + limit;
     if (node.health != ANSWERING) tend();
     // The call that gave up may have had a shorter limit than this one.
     if (node.health == LATE) exchange_by(node.since + limit < deadline ? node.since + limit : deadline);

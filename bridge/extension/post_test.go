@@ -4,8 +4,10 @@ package extension_test
 
 import (
 	"fmt"
+	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"hcd/internal/testkit"
 )
@@ -179,4 +181,14 @@ func TestGameUnloadsAndExitsWithPostsUnanswered(t *testing.T) {
 			g.post(lineOf(maxLine))
 		}
 	})
+}
+
+func TestRosterBeforeAPickOutwaitsAShortDelay(t *testing.T) {
+	t.Parallel()
+	const roster = `["roster","m1",[]]`
+	n := startNode(t)
+	n.on(roster, func(net.Conn) { time.Sleep(15 * time.Millisecond) }, say("[]\n"))
+	g := threaded.start(t, n.env())
+	g.awaitPostReply("ok")
+	testkit.Eventually(t, "a roster is answered after 15 ms", func() bool { return g.call(roster) == "[]" })
 }

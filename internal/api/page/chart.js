@@ -122,10 +122,12 @@ function split(samples, measure) {
       continue;
     }
     if (sample.server) own.set(sample.time, tenths(sample.server[measure]));
+    const taken = new Set();
     for (const hc of sample.hcs) {
       const name = hc.name.toLowerCase() === "server" ? `HC “${hc.name}”` : isolated(hc.name) || "No name";
       let label = name;
-      for (let n = 2; byLabel.get(label)?.has(sample.time); n++) label = `${name} (${n})`;
+      for (let n = 2; taken.has(label); n++) label = `${name} (${n})`;
+      taken.add(label);
       byLabel.set(label, (byLabel.get(label) ?? new Map()).set(sample.time, tenths(hc[measure])));
       if (!colourOf.has(label)) colourOf.set(label, colourOf.size % colours);
     }
