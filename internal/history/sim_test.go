@@ -70,8 +70,8 @@ func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
 		}
 		var want []string
 		for i, which := range random.Perm(len(troubles)) {
-			// It takes up to 5 s for a report to show a trouble, so none starts right at a minute's end.
-			trouble, at := troubles[which], time.Duration(60+180*i+random.IntN(54))*time.Second
+			// Samples and relays are 5 s apart, so no trouble starts that close to the turn of a minute.
+			trouble, at := troubles[which], time.Duration(65+180*i+random.IntN(49))*time.Second
 			playUntil(at)
 			trouble.begin()
 			playUntil(at + 80*time.Second)
