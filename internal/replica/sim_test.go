@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -129,7 +130,9 @@ func (w *world) checkPick(n *simNode, view delegation.View, owner int, id string
 		return
 	}
 	picked := view.HCs[i]
-	anyLive := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.State == delegation.StateLive })
+	anyLive := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool {
+		return hc.State == delegation.StateLive && !strings.Contains(hc.Reason, "it ignores")
+	})
 	// Another writer may never have heard of the crash, and then finds it by the time-out.
 	crashed := w.sawCrash[owner] == sighting{n.core, n.core.tracker.LastRecord(w.now(n)).Stamp.Epoch} && picked.Reported && picked.State == delegation.StateLive
 	switch {
