@@ -25,14 +25,15 @@ func (n *Node) callLeader(ctx context.Context, call string, body []byte) ([]byte
 	var last error
 	for {
 		changed, wait := n.changes.next(), n.config.Timing.WriteTimeout
-		if leader := n.raftStatus().Leader; leader != "" {
+		leader, disk := n.raftStatus().Leader, n.problems.get(problemStore)
+		if running := n.consensus.Load(); disk != "" && (leader == "" || running != nil && running.store.Hanging()) {
+			return nil, uncertain(disk, last)
+		} else if leader != "" {
 			result, err := n.callWhileLeader(ctx, leader, call, body)
 			if err == nil {
 				return result, nil
 			}
 			last, wait = err, retryEvery
-		} else if disk := n.problems.get(problemStore); disk != "" {
-			return nil, errors.New(disk)
 		}
 		if !n.awaitChange(ctx, changed, wait) {
 			return nil, n.explain(last)
@@ -116,6 +117,11 @@ func (n *Node) explain(last error) error {
 	default:
 		cause = fmt.Sprintf("no quorum: a write needs %d of %d voting nodes, and %s", voters/2+1, voters, strings.Join(missing, ", "))
 	}
+	return uncertain(cause, last)
+}
+
+// uncertain says so if an attempt was made, since that may have reached the log.
+func uncertain(cause string, last error) error {
 	if last != nil {
 		cause += "; the write may yet take effect"
 	}

@@ -43,7 +43,8 @@ type Timing struct {
 	ReplaceAfter time.Duration `mapstructure:"replace_after"`
 	// DiskRetry is how often a failed disk is tried again.
 	DiskRetry time.Duration `mapstructure:"disk_retry"`
-	// WriteTimeout is how long a write waits for its commit.
+	// WriteTimeout is how long a write waits for its commit. It is also how long
+	// the disk may take before it counts as hanging, but that is never under 4 s.
 	WriteTimeout time.Duration `mapstructure:"write_timeout"`
 }
 

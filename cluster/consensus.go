@@ -50,6 +50,12 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	if c.store, err = logstore.Open(n.dataDir.Path(logstore.File), c.wire.cancel); err != nil {
 		return nil, err
 	}
+	c.store.Patience = max(logstore.Patience, n.config.Timing.WriteTimeout)
+	c.store.KeepWaiting = func() bool {
+		n.degrade(logstore.ErrHung)
+		// Stopping Raft helps only if another node can then lead.
+		return n.consensus.Load() == c && c.raft.State() == raft.Leader && len(c.voters()) == 1
+	}
 	logger := hclog.NewNullLogger()
 	if n.log.Enabled(n.ctx, slog.LevelDebug) {
 		logger = hclog.New(&hclog.LoggerOptions{Name: "raft", Output: n.libraryLog().Writer(), DisableTime: true})
@@ -60,6 +66,7 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 		// A pipeline stays on a dead connection for longer, and writes are few.
 		MaxRPCsInFlight: 1,
 	})
+	n.problems.clear(problemSnapshots)
 	snapshots, err := c.store.OpenSnapshots(n.dataDir.Root, n.reportSnapshot)
 	if err == nil {
 		err = logstore.Catch(func() (err error) {
@@ -68,7 +75,8 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 			if err == nil && me.Member && len(c.servers()) == 0 {
 				err = errors.New(logstore.File + " or a snapshot is empty or missing")
 			}
-			if err != nil {
+			// Raft drops the cause when a snapshot is only out of reach.
+			if err != nil && n.problems.get(problemSnapshots) == "" {
 				err = fmt.Errorf("%w: %w", logstore.ErrDamaged, err)
 			}
 			return err
@@ -167,6 +175,7 @@ func (c *consensus) await(ctx context.Context, future raft.Future) error {
 
 func (c *consensus) close() {
 	c.transport.Close()
+	c.store.Abandon()
 	if c.raft != nil {
 		_ = c.raft.Shutdown().Error()
 	}

@@ -51,13 +51,17 @@ func (n *Node) finishFounding() error {
 		return nil
 	}
 	if me.Damage != "" {
-		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound", me.Damage, n.dataDir.AsidePath(me)))
+		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound (a restart of the agent clears this notice)", me.Damage, n.dataDir.AsidePath(me)))
 	}
 	return refound(n.dataDir, n.config.Name, n.app)
 }
 
 func (n *Node) degrade(err error) {
-	n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.dataDir.Root, err))
+	if errors.Is(err, logstore.ErrDamaged) {
+		n.problems.set(problemStore, fmt.Sprintf("%v; the store in %s is being replaced", err, n.dataDir.Root))
+	} else {
+		n.problems.set(problemStore, fmt.Sprintf("the disk under %s is failing or full: %v", n.dataDir.Root, err))
+	}
 	n.changes.notify()
 }
 

@@ -28,6 +28,7 @@ const (
 // gossip is one run of memberlist. A new address needs a new one.
 type gossip struct {
 	*memberlist.Memberlist
+	run     string
 	ip      netip.Addr
 	address string
 	stopped sync.Once // memberlist panics at a Leave after Shutdown
@@ -65,28 +66,29 @@ func (n *Node) advertise() netip.Addr {
 }
 
 // followAddress starts gossip anew if the address that it advertises has proved wrong.
-func (n *Node) followAddress() error {
-	old := n.gossip.Load()
-	if n.config.FindAdvertise == nil || !n.Alone() && !n.cutOff.Load() {
-		return nil
+func (n *Node) followAddress() {
+	if n.config.FindAdvertise == nil || !n.Alone() && !n.cutOff.Load() && n.problems.get(problemNetwork) == "" {
+		return
 	}
-	ip := n.config.FindAdvertise()
-	if !ip.IsValid() {
-		return nil
-	}
-	if n.problems.clear(problemNetwork); ip == old.ip {
-		return nil
+	old, ip := n.gossip.Load(), n.config.FindAdvertise()
+	if !ip.IsValid() || ip == old.ip && n.problems.get(problemNetwork) == "" {
+		return
 	}
 	n.log.Info("this host's address has changed", "from", old.ip, "to", ip)
 	_ = old.stop(n.config.Timing.ProbeEvery)
 	for _, p := range n.peers.all() {
 		n.peers.drop(p.node.Name)
 	}
+	delegate{Node: n}.announce()
 	transport, err := n.listenForGossip()
-	if err != nil {
-		return err
+	if err == nil {
+		if err = n.startGossip(transport, ip); err != nil {
+			_ = transport.Shutdown()
+		}
 	}
-	return n.startGossip(transport, ip)
+	if n.problems.clear(problemNetwork); err != nil {
+		n.problems.set(problemNetwork, err.Error())
+	}
 }
 
 func (n *Node) startGossip(transport *memberlist.NetTransport, advertise netip.Addr) (err error) {
@@ -123,7 +125,7 @@ func (n *Node) startGossip(transport *memberlist.NetTransport, advertise netip.A
 	}
 	// Not from LocalNode, which memberlist may be writing to by now.
 	ip, port, err := transport.FinalAdvertiseAddr(config.AdvertiseAddr, config.AdvertisePort)
-	n.gossip.Store(&gossip{Memberlist: list, ip: advertise, address: net.JoinHostPort(ip.String(), strconv.Itoa(port))})
+	n.gossip.Store(&gossip{Memberlist: list, run: config.Name, ip: advertise, address: net.JoinHostPort(ip.String(), strconv.Itoa(port))})
 	return err
 }
 

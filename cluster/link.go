@@ -31,6 +31,8 @@ type link struct {
 	queue chan []byte
 	// reached is its last receipt on the stream, and probed its last answer over UDP.
 	reached, probed moment
+	// younger says that it has this node's id, and has proved to be the copy.
+	younger atomic.Bool
 }
 
 func newLink(ctx context.Context) *link {
@@ -122,7 +124,7 @@ func (n *Node) gossipFrames(p peer, frames ...[]byte) {
 
 // caller is the first frame of a stream: who opened it, and where gossip should reach them.
 type caller struct {
-	ID      string `json:"id"`
+	Run     string `json:"run"` // its gossip name, which outlasts a change of id
 	Name    string `json:"name"`
 	Address string `json:"address"`
 	heard   time.Time
@@ -135,8 +137,13 @@ func (n *Node) dialStream(run string, l *link, dialed chan<- net.Conn) {
 		if !alive || p.Protocol < 2 {
 			return
 		}
+		own := n.gossip.Load()
+		if own == nil { // it is still starting
+			n.pause(wait)
+			continue
+		}
 		if conn, err := n.dial(l.ctx, protocolMessages, p); err == nil {
-			hello, _ := json.Marshal(caller{ID: n.dataDir.Identity().ID, Name: n.config.Name, Address: n.address()})
+			hello, _ := json.Marshal(caller{Run: own.run, Name: n.config.Name, Address: own.address})
 			if writeFrames(conn, hello) == nil {
 				select {
 				case dialed <- conn:
@@ -179,7 +186,7 @@ func (n *Node) serveStream(conn net.Conn) {
 		_, err := io.ReadFull(reader, frame)
 		switch {
 		case err != nil:
-		case from.ID == "":
+		case from.Run == "":
 			err = json.Unmarshal(frame, &from)
 		case length > 0:
 			n.receive(frame)

@@ -188,6 +188,9 @@ func (n *Node) Close() error {
 	if hung {
 		// The directory stays locked, since the write may still happen.
 		n.log.Warn("stopping without waiting for the disk", "folder", n.dataDir.Root)
+		if n.left.Load() {
+			err = errors.Join(err, fmt.Errorf("the node has left, but its disk hangs: empty %s before you start it again", n.dataDir.Root))
+		}
 		return err
 	}
 	if n.left.Load() {

@@ -176,6 +176,23 @@ func TestDamagedSnapshotIsSetAside(t *testing.T) {
 	alpha.write(t, "three")
 }
 
+func TestCopyOfASnapshotIsNoDamage(t *testing.T) {
+	t.Parallel()
+	config := testConfig(t, "alpha")
+	if err := FoundFrom(config.DataDir, "alpha", []byte("one")); err != nil {
+		t.Fatal(err)
+	}
+	paths, _ := filepath.Glob(filepath.Join(config.DataDir, "snapshots", "*"))
+	if err := errors.Join(os.CopyFS(paths[0]+" - Copy", os.DirFS(paths[0])), os.WriteFile(paths[0]+".zip", nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	alpha := run(t, config)
+	alpha.holds(t, "one")
+	if got := alpha.Status().Problems; len(got) > 0 {
+		t.Errorf("got %q", got)
+	}
+}
+
 // memberlist gives only words for these failures, so an upgrade could change them unseen.
 func TestEachMismatchOfKeysIsNamed(t *testing.T) {
 	t.Parallel()

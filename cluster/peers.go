@@ -67,7 +67,7 @@ type peers struct {
 	// farewells holds the nodes that said goodbye, by id. memberlist's own
 	// notice does not tell that from a crash.
 	farewells map[string]farewell
-	// callers holds the nodes that have a stream to this one, by id. Gossip may hold them dead.
+	// callers holds the nodes that have a stream to this one, by gossip name. Gossip may hold them dead.
 	callers map[string]caller
 }
 
@@ -154,7 +154,7 @@ func (n *Node) copies() (seen, self bool) {
 	addresses := map[string]string{id: n.address()}
 	for _, p := range n.peers.all() {
 		if first, known := addresses[p.ID]; known && first != p.node.Address() {
-			seen, self = true, self || p.ID == id && p.Started < n.started.UnixMilli()
+			seen, self = true, self || p.ID == id && p.Started < n.started.UnixMilli() && !p.link.younger.Load()
 		} else {
 			addresses[p.ID] = p.node.Address()
 		}
@@ -202,7 +202,7 @@ func (ps *peers) left() map[string]farewell {
 func (ps *peers) noteCaller(c caller) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	ps.callers[c.ID] = c
+	ps.callers[c.Run] = c
 }
 
 func (ps *peers) recentCallers() map[string]caller {

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -32,7 +31,8 @@ func (n *Node) rejoinLoop() {
 				return
 			}
 		}
-		if err := errors.Join(n.checkTwins(), n.followAddress()); err != nil {
+		n.followAddress()
+		if err := n.checkTwins(); err != nil {
 			n.stop(err)
 			return
 		}
@@ -105,7 +105,9 @@ func (n *Node) checkTwins() error {
 		}
 		twin, err := n.ask(n.ctx, p)
 		switch {
-		case err != nil || twin.Started == n.started.UnixMilli() || twin.Uptime <= time.Since(n.started):
+		case err != nil || twin.Started == n.started.UnixMilli():
+		case twin.Uptime <= time.Since(n.started):
+			p.link.younger.Store(true) // whatever the two hosts' clocks say
 		case p.ID == me.ID:
 			return fmt.Errorf("the data folder %s is a copy of that of the live node %s at %s: give this node an empty --data-dir, its own --name and --join", n.dataDir.Root, p.Name, p.node.Address())
 		default:

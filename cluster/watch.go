@@ -41,15 +41,18 @@ func (n *Node) watchLoop() {
 // examine returns what is wrong at this moment, by subject.
 func (n *Node) examine() map[string]string {
 	findings, alive := map[string]string{}, n.alive()
-	for id, caller := range n.peers.recentCallers() {
-		if p, up := alive[id]; !up || !p.link.reached.recent() && !n.udpWorks(p) {
-			findings["link "+id] = fmt.Sprintf("node %s is running, but cannot be reached at the address that it advertises, %s", caller.Name, caller.Address)
+	if seen, _ := n.copies(); seen {
+		findings["copy"] = "two running nodes have one id, so the data folder of one is a copy: stop the one that was started last"
+	}
+	for run, caller := range n.peers.recentCallers() {
+		if p, up := n.peers.get(run); !up || !p.link.reached.recent() && !n.udpWorks(p) {
+			findings["link "+caller.Name] = fmt.Sprintf("node %s is running, but cannot be reached at the address that it advertises, %s", caller.Name, caller.Address)
 		}
 	}
 	cutOff := false
-	for id, p := range alive {
+	for _, p := range alive {
 		if text, own := n.examineLink(p); text != "" {
-			findings["link "+id], cutOff = text, cutOff || own
+			findings["link "+p.Name], cutOff = text, cutOff || own
 		}
 	}
 	n.cutOff.Store(cutOff)
@@ -73,7 +76,7 @@ func (n *Node) examine() map[string]string {
 
 // examineLink says what fails between this node and a live one, and whether the fault is in this node's address.
 func (n *Node) examineLink(p peer) (text string, own bool) {
-	_, calls := n.peers.recentCallers()[p.ID]
+	_, calls := n.peers.recentCallers()[p.node.Name]
 	udp, reached := n.udpWorks(p), p.link.reached.recent()
 	if !udp {
 		n.sendID(messagePing, p) // gossip ignores a late answer, and a slow link is not a blocked one

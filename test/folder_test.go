@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"hcd/internal/api"
 )
@@ -78,6 +79,10 @@ func TestFollowerTakesTheLogOfARestoredVoter(t *testing.T) {
 			f.expect(t, "on map[] map[A:2 B:3]", steering)
 			f[1:].expect(t, "true", logs("put back from a copy"))
 			f.settle(t)
+			if follower == "running" { // it has a new id in the same run, which must not look like a broken link
+				time.Sleep(10 * time.Second)
+				f.expect(t, "", problems)
+			}
 		})
 	}
 }

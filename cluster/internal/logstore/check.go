@@ -28,7 +28,7 @@ func checkFile(path string) (indexes []uint64, err error) {
 		return nil, err
 	}
 	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout})
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable || errors.Is(err, bolterrors.ErrTimeout) {
+	if outOfReach(err) || errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, err
 	}
 	if err == nil {

@@ -7,13 +7,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
+	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
 )
 
 const snapshotsDir = "snapshots"
+
+// snapshotName fits Raft's own folders, and neither an unfinished one nor a copy that someone has put beside them.
+var snapshotName = regexp.MustCompile(`^\d+-\d+-\d+$`)
 
 func openSnapshots(dir string) (*raft.FileSnapshotStore, error) {
 	return raft.NewFileSnapshotStoreWithLogger(dir, 2, hclog.NewNullLogger())
@@ -52,7 +56,7 @@ func checkNewest(files raft.SnapshotStore, dir string) (newest Stamp, err error)
 	for _, folder := range folders {
 		var named Stamp
 		_, foreign := fmt.Sscanf(folder.Name(), "%d-%d-", &named.Term, &named.Index)
-		if foreign == nil && !strings.HasSuffix(folder.Name(), ".tmp") && named.Index >= newest.Index {
+		if foreign == nil && folder.IsDir() && snapshotName.MatchString(folder.Name()) && named.Index >= newest.Index {
 			id, newest = folder.Name(), named
 		}
 	}
@@ -73,7 +77,7 @@ func checkNewest(files raft.SnapshotStore, dir string) (newest Stamp, err error)
 
 // outOfReach reports whether a file is there, and may be sound, but cannot be read.
 func outOfReach(err error) bool {
-	_, system := errors.AsType[*fs.PathError](err)
+	_, system := errors.AsType[syscall.Errno](err)
 	return system && !errors.Is(err, fs.ErrNotExist)
 }
 
@@ -86,6 +90,14 @@ func (s snapshots) List() ([]*raft.SnapshotMeta, error) {
 		return nil, err
 	}
 	return s.FileSnapshotStore.List()
+}
+
+func (s snapshots) Open(id string) (*raft.SnapshotMeta, io.ReadCloser, error) {
+	meta, content, err := s.FileSnapshotStore.Open(id)
+	if outOfReach(err) {
+		s.report(err)
+	}
+	return meta, content, err
 }
 
 func (s snapshots) Create(version raft.SnapshotVersion, index, term uint64, members raft.Configuration, membersIndex uint64, transport raft.Transport) (raft.SnapshotSink, error) {
@@ -104,7 +116,7 @@ func (s snapshots) write(operation func() error) error {
 	if s.store.Failed.Err() != nil {
 		return io.ErrClosedPipe
 	}
-	err := timely(operation)
+	err := s.store.timely(operation)
 	if errors.Is(err, ErrHung) {
 		s.store.stop(err)
 	} else if err != nil {

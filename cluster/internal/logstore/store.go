@@ -33,11 +33,11 @@ var Files = []string{File, snapshotsDir}
 // ErrDamaged says that the data is wrong, as opposed to out of reach.
 var ErrDamaged = errors.New("the stored data is damaged")
 
-// Patience is how long the disk may take over one write.
+// Patience is how long the disk may take over one write, at the least.
 const Patience = 4 * time.Second
 
 // ErrHung says that a write is taking longer.
-var ErrHung = fmt.Errorf("a write has been hanging for %v", Patience)
+var ErrHung = fmt.Errorf("a write has been hanging for %v or more", Patience)
 
 // TermKey is where Raft keeps its term, which it saves before anything else.
 var TermKey = []byte("CurrentTerm")
@@ -55,6 +55,13 @@ type Store struct {
 	// Proven is set once a log entry has been written, or the file synced.
 	Proven atomic.Bool
 
+	// Patience is how long a write may take. KeepWaiting is then asked, if set,
+	// and the write fails unless it agrees. Set both before the store is used.
+	Patience    time.Duration
+	KeepWaiting func() bool
+	// writing counts the writes under way, and overdue those of them that have used up Patience.
+	writing, overdue atomic.Int32
+
 	stamps stamps
 	// idle counts the calls of Exercise since the last write.
 	idle atomic.Int32
@@ -62,7 +69,7 @@ type Store struct {
 
 // Open checks all of the file at path. It calls fence at the first fault after that.
 func Open(path string, fence func()) (*Store, error) {
-	s := &Store{fence: fence, stamps: stamps{entries: map[uint64]Stamp{}, grown: make(chan struct{})}}
+	s := &Store{fence: fence, Patience: Patience, stamps: stamps{entries: map[uint64]Stamp{}, grown: make(chan struct{})}}
 	s.Failed, s.fail = context.WithCancelCause(context.Background())
 	var file *os.File
 	err := Catch(func() (err error) {
@@ -111,24 +118,43 @@ func Catch(operation func() error) (err error) {
 
 // timely runs an operation, and leaves it behind if it hangs. It waits in
 // steps, so that time in which the whole process was frozen counts as only one.
-func timely(operation func() error) error {
+func (s *Store) timely(operation func() error) error {
 	const steps = 8
+	s.writing.Add(1)
+	defer s.writing.Add(-1)
 	done := make(chan error, 1)
 	go func() { done <- Catch(operation) }()
 	for range steps {
 		select {
 		case err := <-done:
 			return err
-		case <-time.After(Patience / steps):
+		case <-time.After(s.Patience / steps):
 		}
 	}
-	return ErrHung
+	s.Proven.Store(false)
+	s.overdue.Add(1)
+	defer s.overdue.Add(-1)
+	if s.KeepWaiting == nil || !s.KeepWaiting() {
+		return ErrHung
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-s.Failed.Done():
+		return ErrHung
+	}
 }
+
+// Hanging reports whether a write is overdue, and still waited for.
+func (s *Store) Hanging() bool { return s.overdue.Load() > 0 }
 
 func (s *Store) stop(cause error) {
 	s.fence()
 	s.fail(cause)
 }
+
+// Abandon ends the wait for a write that hangs, and refuses any more.
+func (s *Store) Abandon() { s.fail(bolterrors.ErrDatabaseNotOpen) }
 
 // Condemn stops the store as damaged, for a fault that only others can see.
 func (s *Store) Condemn(why string) { s.stop(fmt.Errorf("%w: %s", ErrDamaged, why)) }
@@ -136,7 +162,7 @@ func (s *Store) Condemn(why string) { s.stop(fmt.Errorf("%w: %s", ErrDamaged, wh
 // Exercise syncs the file at every third call without a write, so that a disk
 // that hangs is found before a write needs it. It does not wait.
 func (s *Store) Exercise() {
-	if s.idle.Add(1) == 3 {
+	if s.writing.Load() == 0 && s.idle.Add(1) == 3 {
 		go func() { s.Proven.Store(s.write(s.bolt.Sync) == nil) }()
 	}
 }
@@ -163,7 +189,7 @@ func (s *Store) read(operation func() error) error {
 func (s *Store) write(operation func() error) error {
 	if s.Failed.Err() == nil {
 		s.idle.Store(0)
-		if err := timely(operation); err != nil {
+		if err := s.timely(operation); err != nil {
 			s.stop(err)
 		}
 	}
@@ -172,7 +198,7 @@ func (s *Store) write(operation func() error) error {
 
 // Close does not wait for ever, since a panic or a hanging write leaves a lock of Bolt's held.
 func (s *Store) Close() {
-	s.fail(bolterrors.ErrDatabaseNotOpen)
+	s.Abandon()
 	closed := make(chan error, 1)
 	go func() { closed <- Catch(s.bolt.Close) }()
 	select {
