@@ -5,6 +5,7 @@ package faults
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -98,14 +99,19 @@ func leadersDiskHangs(f *fleet) {
 	}
 	leader.signal(syscall.SIGTERM)
 	f.await(checkRunning, time.Now().Add(healWithin), func() error {
-		// The system keeps a process that has ended until its hanging thread returns.
-		if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", leader.agent.Process.Pid)); len(stat) > 0 && !strings.Contains(string(stat), ") Z ") {
-			return fmt.Errorf("%s does not end: %.40s", leader, stat)
+		// A process that has ended keeps the threads that strace holds, but none that runs or sleeps.
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", leader.agent.Process.Pid))
+		for _, thread := range threads {
+			if stat, _ := os.ReadFile(thread); strings.Contains(string(stat), ") S ") || strings.Contains(string(stat), ") R ") {
+				return fmt.Errorf("%s does not end: %.40s", leader, stat)
+			}
 		}
 		return nil
 	})
 	release()
-	leader.wait()
+	if leader.wait(); !leader.agent.ProcessState.Success() {
+		f.find(checkRunning, "%s stopped with %v", leader, leader.agent.ProcessState)
+	}
 	start(leader)
 }
 
