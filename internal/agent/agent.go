@@ -166,10 +166,16 @@ func (a *Agent) Close() error {
 	defer cancel()
 	_ = a.web.Shutdown(ctx)
 	_ = a.web.Close()
-	a.loops.Wait()
 	if a.Fleet == nil {
+		a.loops.Wait()
 		return nil
 	}
-	a.History.Close()
+	// The history's last save must not hold the stop up, since a disk can hang.
+	saved := make(chan struct{})
+	go func() { a.loops.Wait(); a.History.Close(); close(saved) }()
+	select {
+	case <-saved:
+	case <-time.After(3 * time.Second):
+	}
 	return errors.Join(a.Fleet.Node().Err(), a.Fleet.Close())
 }
