@@ -5,11 +5,12 @@ package extension_test
 import (
 	"fmt"
 	"net"
-	"strings"
 	"testing"
 	"time"
 
+	daemon "hcd/internal/agent"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 const probe = "post?\n"
@@ -144,23 +145,20 @@ func TestFrozenAgentComesToCountAsAway(t *testing.T) {
 	g.awaitPostReply("ok")
 }
 
+// The node's clock stands still, so only the closed connection can make the HC suspect.
 func TestCrashOfAPostingGameIsSeen(t *testing.T) {
 	withThreads(t, func(t *testing.T, p platform) {
-		a := startAgent(t)
-		server, hc := testkit.Dial(t, a.Bridge), p.start(t, a.env(), patient)
-		hc.expect(probe, "yes") // It has started.
-		const roster = `["roster","m1",[[4,"HC",true]]]`
-		server.Call(roster)
+		a, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), daemon.Options{Now: new(testkit.Clock).Now})
+		state := func() string { return a.Fleet.Status().HCs[0].State }
+		testkit.Dial(t, a.Bridge).Call(`["roster","m1",[[4,"HC",true]]]`)
+		hc := p.start(t, "HCD_BRIDGE="+a.Bridge, patient)
 		hc.post(`["beat","m1",4,1,45,[]]`)
-		hc.call(ping)
-		if got := a.Status().HCs[0].State; got != "live" {
+		testkit.Eventually(t, "the beat has come", func() bool { return a.Fleet.Status().HCs[0].Reported })
+		if got := state(); got != "live" {
 			t.Fatalf("after its beat the HC is %s", got)
 		}
 		must(t, hc.send(outputSize, "!crash"))
-		testkit.Eventually(t, "the node tells of the closed connection", func() bool {
-			server.Call(roster)
-			return strings.Contains(a.Status().HCs[0].Reason, "link to node alpha is lost")
-		})
+		testkit.Await(t, "the HC's state", "suspect", state)
 	})
 }
 
