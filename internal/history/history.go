@@ -127,7 +127,8 @@ func (h *History) load() error {
 
 func (m *memory) read(tx *bbolt.Tx) error {
 	for _, name := range [][]byte{detailBucket, minuteBucket, eventBucket} {
-		if key, _ := tx.Bucket(name).Cursor().Last(); key != nil {
+		if key, value := tx.Bucket(name).Cursor().Last(); key != nil {
+			mustBeSound(key, value)
 			m.at = max(m.at, keyPosition(key))
 		}
 	}

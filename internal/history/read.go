@@ -21,9 +21,22 @@ func (s Stretch) Holds(unix int64) bool { return s.After < unix && unix < s.Befo
 func between(bucket *bbolt.Bucket, first, last position) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		cursor := bucket.Cursor()
-		for key, value := cursor.Seek(first.key(0)); key != nil && keyPosition(key) <= last && yield(key, value); {
+		key, value := cursor.Seek(first.key(0))
+		for key != nil && keyPosition(key) <= last {
+			if !yield(key, value) {
+				return
+			}
 			key, value = cursor.Next()
 		}
+		mustBeSound(key, value)
+	}
+}
+
+// mustBeSound checks a row that says where the data ends. A damaged one would hide all
+// that is recorded after it, so like a damaged page it panics, for catch to report.
+func mustBeSound(key, sealed []byte) {
+	if _, sound := unseal(key, sealed); key != nil && !sound {
+		panic("a row is out of order")
 	}
 }
 
