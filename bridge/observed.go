@@ -20,15 +20,23 @@ func (c *client) observed(args *arguments) ([]any, error) {
 		values, _ := value.([]any)
 		e := &entry{values: values, names: observedFields}
 		size, missionOwner, hcdOwner := e.count(0, maxUnits), e.count(1, math.MaxInt32), e.count(2, math.MaxInt32)
-		if c.sound(e, args) && c.server.Observed != nil {
-			c.server.Observed(match, size, missionOwner, hcdOwner)
+		if c.sound(e, args) && c.server.History != nil {
+			c.server.History.Observed(match, size, missionOwner, hcdOwner)
 		}
 	}
 	return []any{"ok"}, nil
 }
 
+// recorder keeps a history. Like a Fleet, it must not wait.
+type recorder interface {
+	// Observed takes each group of an "observed" call.
+	Observed(match string, size, missionOwner, hcdOwner int)
+	// Heard follows each roster or end with 0, and each report that counts with its owner.
+	Heard(owner int)
+}
+
 func (c *client) heard(owner int) {
-	if c.server.Heard != nil {
-		c.server.Heard(owner)
+	if c.server.History != nil {
+		c.server.History.Heard(owner)
 	}
 }

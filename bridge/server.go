@@ -33,16 +33,14 @@ type Server struct {
 	MaxConnections int
 	Log            *slog.Logger
 	Watchdog       *watchdog.Watchdog
-	// Now tells when a session of the watchdog is over. It is time.Now unless set.
-	Now func() time.Time
+	// Clock tells when a session of the watchdog is over. If it is nil, the system's does.
+	Clock interface{ Now() time.Time }
 	// Fleet is nil on a client node.
 	Fleet Fleet
 	// Stuck takes surveys, and knows whether the fleet only observes. Without it, those calls are refused.
 	Stuck *stuck.Monitor
-	// Observed, if set, takes each group of an "observed" call. Like Fleet, it must not wait.
-	Observed func(match string, size, missionOwner, hcdOwner int)
-	// Heard, if set, is called after each roster or end with 0, and after each report that counts with its owner. It must not wait.
-	Heard func(owner int)
+	// History, if set, is told of the games' calls.
+	History recorder
 
 	warnings rate.Sometimes
 }

@@ -68,10 +68,10 @@ func (c *client) watch(args *arguments, from watchdog.Caller) ([]any, error) {
 }
 
 func (s *Server) now() time.Time {
-	if s.Now == nil {
+	if s.Clock == nil {
 		return time.Now()
 	}
-	return s.Now()
+	return s.Clock.Now()
 }
 
 // plain turns the watchdog's own types into arrays.

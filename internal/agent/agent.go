@@ -41,6 +41,10 @@ type Options struct {
 	SetLogLevel func(level string)
 }
 
+type clock func() time.Time
+
+func (c clock) Now() time.Time { return c() }
+
 // Agent is a running node.
 type Agent struct {
 	// Bridge and HTTP are the addresses that it listens on.
@@ -114,11 +118,11 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	a.ctx, a.stop = context.WithCancel(context.Background())
 	dog := watchdog.New(settings.Watchdog)
 
-	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Now: options.Now, Watchdog: dog}
+	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Clock: clock(options.Now), Watchdog: dog}
 	if a.Fleet != nil {
 		a.Monitor = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log)
 		a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor, options.Now)
-		calls.Observed, calls.Heard = a.History.Observed, a.History.Heard
+		calls.History = a.History
 		a.loops.Go(func() { a.Monitor.Run(a.ctx) })
 		a.loops.Go(func() { a.History.Run(a.ctx) })
 	}
