@@ -31,6 +31,8 @@ type link struct {
 	queue chan []byte
 	// reached is its last receipt on the stream, and probed its last answer over UDP.
 	reached, probed moment
+	// cut says that a stream has worked, and that no new one can be opened.
+	cut atomic.Bool
 	// younger says that it has this node's id, and has proved to be the copy.
 	younger atomic.Bool
 }
@@ -108,6 +110,17 @@ func (n *Node) sendLoop(run string, l *link) {
 	}
 }
 
+// Refusing reports whether another node is down, or has stopped taking connections. That
+// shows a crash some seconds before gossip does.
+func (n *Node) Refusing(name string) bool {
+	for _, p := range n.alive() {
+		if p.Name == name {
+			return p.link.cut.Load()
+		}
+	}
+	return true
+}
+
 // gossipFrames costs a dial for each frame that cannot go as a datagram.
 func (n *Node) gossipFrames(p peer, frames ...[]byte) {
 	gossip := n.gossip.Load()
@@ -142,7 +155,9 @@ func (n *Node) dialStream(run string, l *link, dialed chan<- net.Conn) {
 			n.pause(wait)
 			continue
 		}
-		if conn, err := n.dial(l.ctx, protocolMessages, p); err == nil {
+		conn, err := n.dial(l.ctx, protocolMessages, p)
+		l.cut.Store(err != nil && l.reached.at.Load() != nil)
+		if err == nil {
 			hello, _ := json.Marshal(caller{Run: own.run, Name: n.config.Name, Address: own.address})
 			if writeFrames(conn, hello) == nil {
 				select {

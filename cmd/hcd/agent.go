@@ -18,6 +18,7 @@ import (
 	"hcd/internal/priority"
 	"hcd/internal/protocol/client"
 	"hcd/internal/service"
+	"hcd/internal/supervisor/host"
 )
 
 func agentCommand() *cobra.Command {
@@ -104,6 +105,7 @@ func serve(ctx context.Context, settings config.Config, load func() (config.Conf
 	if err != nil {
 		return err
 	}
+	host.ReleaseProgram()
 	ready(func() error { return probe(running) })
 	for {
 		select {

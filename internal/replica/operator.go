@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hcd/cluster"
@@ -82,7 +83,10 @@ func (r *Replica) Change(ctx context.Context, change registry.Change, force bool
 	settings, err := r.commit(ctx, &change)
 	if err == nil {
 		nodes := r.node.Status().Nodes
-		r.await(ctx, func(c *core) bool { return c.savedEverywhere(settings, nodes) })
+		r.await(ctx, func(c *core) bool {
+			nodes = slices.DeleteFunc(nodes, func(node cluster.Member) bool { return r.node.Refusing(node.Name) })
+			return c.savedEverywhere(settings, nodes)
+		})
 	}
 	return settings, err
 }
