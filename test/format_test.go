@@ -17,6 +17,9 @@ const (
 	storedHistory  = "match joined joined joined weight gone drain draining mode"
 )
 
+// ageless keeps the stored HCs as they were, however old a fixture grows.
+const ageless = "delegation: {suspect_after: 999999h, silent_after: 999999h, lapse_after: 999999h}"
+
 // writeFixture leaves data in a snapshot, in the log after it, and in the checkpoint.
 func writeFixture(t *testing.T, folder string) {
 	f := startFleet(t, 1, timeless)
@@ -54,7 +57,7 @@ func TestDataOfEveryFormatOpensWhole(t *testing.T) {
 	for _, folder := range folders {
 		for _, missing := range []string{"nothing", "checkpoint.json"} {
 			t.Run(filepath.Base(folder)+" without "+missing, func(t *testing.T) {
-				f := fleet{newNode(t, timeless, "alpha")}
+				f := fleet{newNode(t, ageless, "alpha")}
 				if err := os.CopyFS(f[0].DataDir, os.DirFS(folder)); err != nil {
 					t.Fatal(err)
 				}
