@@ -44,6 +44,8 @@ type hc struct {
 	owner, sequence     int
 	state               State
 	nextBeat, nextRelay time.Duration
+	// relay waits for the server's next frame.
+	relay string
 }
 
 // Name returns the name of HC i.
@@ -113,7 +115,12 @@ func (m *Match) hcFrame(h *hc) {
 		h.linkOwner = h.owner
 	}
 	if h.state == Running && due(&h.nextBeat, m.now, beatEvery) {
-		beat = m.report("beat", h.owner, &h.sequence)
+		// As in the scripts, a relay is the same report as a beat, by another route.
+		h.sequence++
+		beat = m.report("beat", h.owner, h.sequence)
+		if due(&h.nextRelay, m.now, relayEvery) {
+			h.relay = m.report("relay", h.owner, h.sequence)
+		}
 	}
 	m.mu.Unlock()
 	if beat != "" {
@@ -121,12 +128,11 @@ func (m *Match) hcFrame(h *hc) {
 	}
 }
 
-// report returns a game's next report.
-func (m *Match) report(call string, owner int, sequence *int) string {
-	*sequence++
+// report returns a game's report as of now.
+func (m *Match) report(call string, owner, sequence int) string {
 	groups := []any{}
 	for g := range m.worlds.hcd.existing(owner, m.now-m.began) {
 		groups = append(groups, []any{g.id, g.size})
 	}
-	return literal.Array(call, m.id, owner, *sequence, cmp.Or(m.fps[owner], usualFPS), groups)
+	return literal.Array(call, m.id, owner, sequence, cmp.Or(m.fps[owner], usualFPS), groups)
 }

@@ -62,12 +62,14 @@ func (m *Match) roster() string {
 
 func (m *Match) dueRelays() (relays []string) {
 	for _, h := range m.hcs {
-		if h.state == Running && due(&h.nextRelay, m.now, relayEvery) {
-			relays = append(relays, m.report("relay", h.owner, &h.sequence))
+		if h.state == Running && h.relay != "" {
+			relays = append(relays, h.relay)
 		}
+		h.relay = ""
 	}
 	if due(&m.server.nextRelay, m.now, relayEvery) {
-		relays = append(relays, m.report("relay", serverOwner, &m.server.sequence))
+		m.server.sequence++
+		relays = append(relays, m.report("relay", serverOwner, m.server.sequence))
 	}
 	return relays
 }

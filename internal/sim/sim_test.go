@@ -83,6 +83,26 @@ func TestNodeFollowsTheMatch(t *testing.T) {
 	}
 }
 
+func TestCrashIsSeenInWhicheverFrameItComes(t *testing.T) {
+	t.Parallel()
+	var clock testkit.Clock
+	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{Now: clock.Now})
+	match := sim.New(sim.Config{Server: node.Bridge, HCs: []string{node.Bridge}, Advance: clock.Advance})
+	defer match.Close()
+	for alive := 2 * time.Second; alive < 7*time.Second; alive += 200 * time.Millisecond {
+		// The second connection moves the beats, so that a relay falls due between two of them.
+		match.Reconnect(0)
+		match.Step(500 * time.Millisecond)
+		match.Reconnect(0)
+		match.Step(alive)
+		match.Set(0, sim.Crashed)
+		match.Step(5 * time.Second)
+		if h := node.Fleet.Status().HCs[0]; h.State != "suspect" {
+			t.Fatalf("an HC that crashed after %v is %s: %s", alive, h.State, h.Reason)
+		}
+	}
+}
+
 func TestRunOutlivesANodeThatIsDown(t *testing.T) {
 	t.Parallel()
 	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{})
