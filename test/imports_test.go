@@ -30,6 +30,8 @@ func forbidden(from, to string) (rule string) {
 		return "imports point from cmd/hcd to internal/agent to the rest"
 	case (to == "testing" || within(to, "hcd/internal/testkit")) && !within(from, "hcd/internal/testkit") && !strings.HasSuffix(from, "test"):
 		return "only tests import test support"
+	case within(to, "html/template", "text/template") && !within(from, "hcd/internal/testkit"):
+		return "a template may call any method by its name, so the linker would keep them all, and hcd would grow by megabytes"
 	}
 	return ""
 }

@@ -155,8 +155,8 @@ func labels(value float64) (numbers []int, last float64) {
 	return numbers, last
 }
 
-// Grid is the path of the lines behind the chart.
-func (c chart) Grid() (path string) {
+// grid is the path of the lines behind the chart.
+func (c chart) grid() (path string) {
 	for i := range c.YLabels {
 		path += fmt.Sprintf("M0 %dh%d", i*chartHeight/(len(c.YLabels)-1), chartWidth)
 	}

@@ -1,11 +1,15 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
-	"html/template"
+	"fmt"
 	"io"
 	"slices"
 	"time"
+
+	g "maragu.dev/gomponents"
+	"maragu.dev/gomponents/html"
 
 	"hcd/internal/history"
 )
@@ -14,11 +18,6 @@ import (
 //
 //go:embed report.css
 var Stylesheet string
-
-//go:embed report.html
-var layout string
-
-var document = template.Must(template.New("report").Parse(layout))
 
 // HTML is a document of reports. It has no scripts, and loads nothing but its stylesheet.
 type HTML struct {
@@ -48,15 +47,77 @@ func (h *HTML) Add(recording history.Recording, r Report) {
 
 // Write writes the document.
 func (h *HTML) Write(w io.Writer) error {
-	type illustrated struct {
-		Page
-		Charts []chart
+	styles := html.StyleEl(g.Raw(Stylesheet))
+	if h.StylesheetURL != "" {
+		styles = html.Link(html.Rel("stylesheet"), html.Href(h.StylesheetURL))
 	}
-	var pages []illustrated
-	for _, m := range h.matches {
-		pages = append(pages, illustrated{m.report.Page(h.Zone), played(m.recording).charts(m.report)})
+	return html.Doctype(html.HTML(html.Lang("en"), html.Class("report-file"),
+		html.Head(
+			html.Meta(html.Charset("utf-8")),
+			html.Meta(html.Name("viewport"), html.Content("width=device-width, initial-scale=1")),
+			html.TitleEl(g.Text("hcd report")),
+			styles,
+		),
+		html.Body(
+			g.If(h.leftOut > 0, html.P(
+				g.Textf("The first %d matches are left out here. ", h.leftOut), html.Code(g.Text("hcd report")), g.Text(" prints them all."),
+			)),
+			g.Map(h.matches, func(m explained) g.Node {
+				return article(m.report.Page(h.Zone), played(m.recording).charts(m.report))
+			}),
+		),
+	)).Render(w)
+}
+
+func article(page Page, charts []chart) g.Node {
+	return html.Article(html.Class("report"),
+		html.H2(g.Text(page.Title)),
+		html.P(html.Class("about"), g.Text(page.About)),
+		g.If(len(page.Findings) > 0, html.Ol(html.Class("findings"), g.Map(page.Findings, func(finding Line) g.Node {
+			return html.Li(html.B(g.Text(finding.When)), g.Text(" "+finding.Text))
+		}))),
+		g.If(page.Outcome != "", html.P(html.Class("outcome"), g.Text(page.Outcome))),
+		g.Map(page.Sections, func(section Section) g.Node {
+			return g.Group{html.H3(g.Text(section.Title)), table(section.Table), each("p", section.Lines)}
+		}),
+		g.Map(charts, figure),
+	)
+}
+
+func table(rows [][]string) g.Node {
+	if len(rows) == 0 {
+		return nil
 	}
-	return document.Execute(w, map[string]any{
-		"Matches": pages, "LeftOut": h.leftOut, "StylesheetURL": h.StylesheetURL, "Stylesheet": template.CSS(Stylesheet),
-	})
+	cell := func(text string) g.Node { return html.Td(g.Text(cmp.Or(text, "-"))) }
+	return html.Div(html.Class("rows"), html.Table(
+		html.Tr(each("th", rows[0])),
+		g.Map(rows[1:], func(cells []string) g.Node { return html.Tr(g.Map(cells, cell)) }),
+	))
+}
+
+func figure(c chart) g.Node {
+	path := func(class, outline string) g.Node { return g.El("path", html.Class(class), g.Attr("d", outline)) }
+	key := func(class, name string) g.Node {
+		return g.Group{html.Span(html.Class("key "+class), g.Text(name)), g.Text(" ")}
+	}
+	return g.Group{html.H3(g.Text(c.Title)), html.Figure(
+		html.Div(html.Class("y"), each("span", c.YLabels)),
+		html.SVG(g.Attr("viewBox", fmt.Sprintf("0 0 %d %d", chartWidth, chartHeight)), g.Attr("preserveAspectRatio", "none"),
+			html.Role("img"), html.Aria("label", c.Title),
+			path("grid", c.grid()),
+			g.If(c.Marks != "", path("marks", c.Marks)),
+			g.Map(c.Series, func(s series) g.Node { return path(s.Class, s.Path) }),
+		),
+		html.Div(html.Class("x"), each("span", c.XLabels)),
+		html.FigCaption(
+			g.Map(c.Series, func(s series) g.Node { return key(s.Class, s.Name) }),
+			g.If(c.Marks != "", key("marks", "finding")),
+			html.Span(html.Class("across"), g.Text(c.Across)),
+		),
+	)}
+}
+
+// each puts each value, as text, in an element of its own.
+func each[T string | int](element string, values []T) g.Node {
+	return g.Map(values, func(value T) g.Node { return g.El(element, g.Text(fmt.Sprint(value))) })
 }
