@@ -3,8 +3,11 @@ package sim_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"reflect"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -83,23 +86,38 @@ func TestNodeFollowsTheMatch(t *testing.T) {
 	}
 }
 
-func TestCrashIsSeenInWhicheverFrameItComes(t *testing.T) {
+// tapped is a connection that notes what is written to it.
+type tapped struct {
+	net.Conn
+	lines *[]string
+}
+
+func (c tapped) Write(line []byte) (int, error) {
+	*c.lines = append(*c.lines, string(line))
+	return c.Conn.Write(line)
+}
+
+// A relay with a sequence of its own would make an HC that crashes just after it look like one without a node.
+func TestRelayRepeatsABeat(t *testing.T) {
 	t.Parallel()
-	var clock testkit.Clock
-	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{Now: clock.Now})
-	match := sim.New(sim.Config{Server: node.Bridge, HCs: []string{node.Bridge}, Advance: clock.Advance})
+	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{})
+	var lines []string
+	match := sim.New(sim.Config{Server: node.Bridge, HCs: []string{node.Bridge}, Dial: func(address string) (net.Conn, error) {
+		conn, err := net.Dial("tcp", address)
+		return tapped{conn, &lines}, err
+	}})
 	defer match.Close()
-	for alive := 2 * time.Second; alive < 7*time.Second; alive += 200 * time.Millisecond {
-		// The second connection moves the beats, so that a relay falls due between two of them.
-		match.Reconnect(0)
-		match.Step(500 * time.Millisecond)
-		match.Reconnect(0)
-		match.Step(alive)
-		match.Set(0, sim.Crashed)
-		match.Step(5 * time.Second)
-		if h := node.Fleet.Status().HCs[0]; h.State != "suspect" {
-			t.Fatalf("an HC that crashed after %v is %s: %s", alive, h.State, h.Reason)
+	match.Step(14 * time.Second)
+	relays := 0
+	for _, line := range lines {
+		if strings.HasPrefix(line, fmt.Sprintf(`["relay",%q,%d,`, match.ID(), match.HCs()[0].Owner)) {
+			if relays++; !slices.Contains(lines, strings.Replace(line, "relay", "beat", 1)) {
+				t.Errorf("no beat is the same as %s", line)
+			}
 		}
+	}
+	if relays != 3 {
+		t.Errorf("%d relays in %q", relays, lines)
 	}
 }
 
