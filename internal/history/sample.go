@@ -72,14 +72,17 @@ func (s *Sample) merge(other Sample) {
 	} else if other.Server != nil {
 		s.Server = new(*other.Server)
 	}
-	for i, hc := range other.HCs {
-		// Try the same place first, which keeps apart two HCs of one name.
-		if i >= len(s.HCs) || s.HCs[i].Name != hc.Name {
-			i = slices.IndexFunc(s.HCs, func(r Reading) bool { return r.Name == hc.Name })
+	// Each reading is paired once, which keeps apart two HCs of one name.
+	paired := make([]bool, len(s.HCs))
+	for _, hc := range other.HCs {
+		i := 0
+		for i < len(paired) && (paired[i] || s.HCs[i].Name != hc.Name) {
+			i++
 		}
-		if i < 0 {
+		if i == len(paired) {
 			s.HCs = append(s.HCs, hc)
 		} else {
+			paired[i] = true
 			s.HCs[i].merge(hc)
 		}
 	}
