@@ -209,9 +209,6 @@ func (n *Node) pause(d time.Duration) bool {
 	}
 }
 
-// CheckpointPath names a file that is the application's to read and write. It
-// survives the loss of the store, and is set aside when the node leaves.
+// CheckpointPath names a file that is the application's to read and write, as is events.jsonl
+// beside it. Both survive the loss of the store, and are set aside when the node leaves.
 func (n *Node) CheckpointPath() string { return n.dataDir.Path(datadir.CheckpointFile) }
-
-// JournalPath names a second such file, events.jsonl, beside the checkpoint.
-func (n *Node) JournalPath() string { return n.dataDir.Path(datadir.JournalFile) }
