@@ -103,3 +103,34 @@ func TestTheManualNamesEveryPublicFunctionAndNoOther(t *testing.T) {
 		}
 	}
 }
+
+// All scripts share one namespace, in which case does not count. A public variable overwrites whatever has its name.
+func TestNoNameHasTwoMeanings(t *testing.T) {
+	t.Parallel()
+	var scripts string
+	for name, file := range mission(t) {
+		if strings.HasPrefix(name, "hcd/") {
+			scripts += strings.ToLower(string(file.Data))
+		}
+	}
+	meanings := map[string]int{}
+	for _, defined := range regexp.MustCompile(`(?m)^(hcd_\w+) = `).FindAllStringSubmatch(scripts, -1) {
+		meanings[defined[1]]++
+	}
+	sent := regexp.MustCompile(`publicvariable\w* "(\w+)"`).FindAllStringSubmatch(scripts, -1)
+	for _, name := range sent {
+		if meanings[name[1]] > 0 {
+			t.Errorf("the public variable %s overwrites something else of that name", name[1])
+		}
+	}
+	// These are defaults that another file replaces, lists that files add to, or differ by the machine's role.
+	meantTwice := regexp.MustCompile(`^hcd_(on_\w+|fnc_mark|fnc_confirm|onnewgroup|onnoanswer|groupprefix|chores|roles|match|wasp_tags)$`)
+	for name, count := range meanings {
+		if count > 1 && !meantTwice.MatchString(name) {
+			t.Errorf("%s is defined %d times", name, count)
+		}
+	}
+	if len(meanings) == 0 || len(sent) == 0 {
+		t.Errorf("found %d definitions and %d public variables", len(meanings), len(sent))
+	}
+}

@@ -272,3 +272,30 @@ func TestInObserveModeNothingIsSentAgainOrTakenOver(t *testing.T) {
 	m.wantLoad(map[int]int{2: 3})
 	wantValue(t, m.server, "standin_driven", "[]")
 }
+
+func TestObserveModeIsSeenWithNoHCLeft(t *testing.T) {
+	t.Parallel()
+	m := startMatch(t, startDaemon(t), 1)
+	m.delegate("town", 3)
+	m.Run(4)
+	m.handOver(`[4] call standin_town`, 0.5)
+	m.daemon.change(registry.Change{Action: "mode", Mode: "observe"})
+	m.disconnect(m.hcs[0])
+	m.Run(75)
+	m.wantLoad(map[int]int{2: 3})
+	wantValue(t, m.server, "standin_driven", "[]")
+}
+
+func TestAGarrisonSentAgainIsRemovedIfItsTownHasJustGoneToSleep(t *testing.T) {
+	t.Parallel()
+	m := steeredMatch(t)
+	m.hcs[0].Call(`hcd_on_create = {}`)
+	m.handOver(`[4] call standin_town`, 0.5)
+	m.runUntil("it is sent again", func() bool { return len(logged(m.server, "sent to owner 5")) > 0 })
+	m.server.Call(`standin_place setVariable ["wfbe_episode_spawned", false]`)
+	m.Run(20)
+	m.wantLoad(map[int]int{})
+	wantLogged(t, m.server, 1, "is no longer wanted")
+	wantValue(t, m.server, `standin_place getVariable ["wfbe_town_teams", []]`, "[]")
+	wantValue(t, m.server, `["lost", hcd_match] call hcd_call`, `["ok",[]]`)
+}

@@ -97,7 +97,7 @@ func TestAServerThatCannotHelpLeavesTheMissionsWatchdog(t *testing.T) {
 		server.Extension = func(request string) string {
 			return map[bool]string{true: "loaded", false: answer}[request == "status"]
 		}
-		asks := sent(s.game, "hcd_ask")
+		asks := sent(s.game, "hcd_question")
 		s.Run(100)
 		if s.wantWatchdog(name, false); asks[2] > 6 {
 			t.Errorf("%s: %d asks in two minutes", name, asks[2])
@@ -126,7 +126,7 @@ func TestAPlayerWithNoAISendsNothing(t *testing.T) {
 	t.Parallel()
 	s, _ := newGuest(t, startDaemon(t))
 	s.unit.Human = true
-	asks := sent(s.game, "hcd_ask")
+	asks := sent(s.game, "hcd_question")
 	if s.Run(120); asks[2] != 0 {
 		t.Errorf("%d asks with no AI", asks[2])
 	}
@@ -267,7 +267,7 @@ func TestOnePlayerCannotActAsAnother(t *testing.T) {
 		`[player, hcd_askToken, hcd_askSecret, 1, str ` + press + `]`, // as itself, with the other's session and ids
 		`[objNull, "", "", 1, ""]`, `[1, 2, 3, 4, ""]`, `[player, hcd_askToken, "", 1, 5]`, `[]`, `"text"`,
 	} {
-		other.Call(`hcd_ask = `+ask+`; publicVariableServer "hcd_ask"`, s.player.Unit)
+		other.Call(`hcd_question = `+ask+`; publicVariableServer "hcd_question"`, s.player.Unit)
 		s.Run(1.1)
 	}
 	other.Call(`hcd_answer = [hcd_askSecret, 1, "", str ["ok", 1, [["doStop", "", ["Rifleman#1"]]], []]]; 9 publicVariableClient "hcd_answer"`)
@@ -298,8 +298,8 @@ func TestAFloodIsCutOffAndCostsOnlyItsSender(t *testing.T) {
 	for range 50 {
 		other.Call(`for "_i" from 1 to 20 do {
 			[1, ["watch", "s", time, false, [true, true, ""], []]] call hcd_sendAsk;
-			hcd_ask = [_this select 0, "", "", 1, ""];
-			publicVariableServer "hcd_ask";
+			hcd_question = [_this select 0, "", "", 1, ""];
+			publicVariableServer "hcd_question";
 		}`, s.player.Unit)
 		s.Run(1)
 	}

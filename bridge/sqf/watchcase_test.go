@@ -125,7 +125,7 @@ func (s *scene) play() watchcase.Transcript {
 
 // A player with no AI makes no call.
 func (s *scene) playByWayOfTheServer() watchcase.Transcript {
-	for s.Time() < 3 && s.player.Call(`isNil "hcd_ask"`) == true {
+	for s.Time() < 3 && s.player.Call(`isNil "hcd_question"`) == true {
 		s.Run(sqftest.Frame.Seconds())
 	}
 	s.Until += 2 // for the orders that are on their way

@@ -60,7 +60,7 @@ func measureWatching(b *testing.B, on bool) (cost watchCost) {
 	m.server.Commands, m.hcs[0].Commands, guests[0].Commands = 0, 0, 0
 	m.OnSend = func(_ *sqftest.Machine, _ int, name string, value any) (float64, bool) {
 		switch size := float64(len(name)+textSize(value)) / minutes; name {
-		case "hcd_ask", "hcd_answer":
+		case "hcd_question", "hcd_answer":
 			cost.playerBytes += size
 		case "hcd_groups":
 			cost.hcBytes += size

@@ -38,8 +38,8 @@ hcd_hasAI = {
 
 // [serial, request] call hcd_sendAsk. A diagnosis has a negative serial: -1 less the line that it starts at.
 hcd_sendAsk = {
-	hcd_ask = [player, hcd_askToken, hcd_askSecret, _this select 0, str (_this select 1)];
-	publicVariableServer "hcd_ask";
+	hcd_question = [player, hcd_askToken, hcd_askSecret, _this select 0, str (_this select 1)];
+	publicVariableServer "hcd_question";
 };
 
 hcd_askJob = {

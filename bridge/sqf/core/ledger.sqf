@@ -5,6 +5,7 @@
 // have forgotten a pick, so the server also keeps time and counts attempts itself.
 
 hcd_on_wanted = {true};
+hcd_on_keep = {true};
 hcd_on_lost = {};
 hcd_on_dropped = {};
 
@@ -71,6 +72,13 @@ hcd_dispatch = {
 	(hcd_hcOwners select _index) publicVariableClient "hcd_work";
 };
 
+// Takes a piece that is no longer wanted.
+hcd_withdraw = {
+	((_this call hcd_nameWork) + " is no longer wanted") call hcd_fnc_log;
+	[_this select 0] call hcd_cancel;
+	[_this, ["skip", objNull]] call hcd_dispatch;
+};
+
 // [kind, label, sizes, a piece of work for each] call hcd_fnc_delegate: returns the places.
 // If the first is "mission", hcd has taken none of the work; otherwise it has taken all.
 hcd_fnc_delegate = {
@@ -109,6 +117,8 @@ hcd_onReceipt = {
 	_index = hcd_ledgerIds find (_this select 1);
 	if (_index >= 0) then {
 		_piece = hcd_ledger select _index;
+		// A piece that was sent again comes later than the mission expects anything to.
+		if (count (_piece select 4) > 1 && {!((_piece select 1) call hcd_on_keep)}) exitWith {_piece call hcd_withdraw};
 		_index call hcd_strikeOff;
 		{_x setVariable ["hcd_piece", _piece]} forEach (_this select 4);
 		if (count (_piece select 4) > 1) then {[_piece, _this select 2] call hcd_voidOthers};
@@ -146,11 +156,7 @@ hcd_review = {
 	_told = !(_owner in hcd_hcOwners) || (_piece select 0) in (_this select 1);
 	_lost = (_told || diag_tickTime > (_piece select 5) + hcd_lostAfter) && diag_tickTime > _piece select 6;
 	if (_lost) then {(_piece select 1) call hcd_on_lost};
-	if (!((_piece select 1) call hcd_on_wanted)) exitWith {
-		((_piece call hcd_nameWork) + " is no longer wanted") call hcd_fnc_log;
-		[_piece select 0] call hcd_cancel;
-		[_piece, ["skip", objNull]] call hcd_dispatch;
-	};
+	if (!((_piece select 1) call hcd_on_wanted)) exitWith {_piece call hcd_withdraw};
 	if (!_lost) exitWith {};
 
 	hcd_reserved = false;

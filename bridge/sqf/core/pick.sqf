@@ -118,7 +118,11 @@ hcd_fnc_peek = {(["peek"] + _this) call hcd_request};
 // Returns the place that a group of no special kind would get.
 hcd_peekAny = {
 	private "_places";
-	isNil {_places = ["peek", hcd_match, "any", "", [0]] call hcd_place};
+	isNil {
+		_places = ["peek", hcd_match, "any", "", [0]] call hcd_place;
+		// With no HC to name, observe mode looks like any other reply that leaves it all to the mission.
+		if (hcd_declined) then {hcd_observing = true};
+	};
 	_places select 0
 };
 

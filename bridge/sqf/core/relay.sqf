@@ -66,4 +66,4 @@ hcd_cutOff = {
 	_asker set [4, diag_tickTime + 60];
 };
 
-"hcd_ask" addPublicVariableEventHandler hcd_onAsk;
+"hcd_question" addPublicVariableEventHandler hcd_onAsk;

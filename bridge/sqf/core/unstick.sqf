@@ -122,6 +122,7 @@ hcd_unstick = {
 		_step = _step + 1;
 	};
 	// A doStop lasts through a doMove: without this the unit would stay at its destination, off its waypoints.
-	if (_step > 2 && {alive _unit && !isPlayer _unit && currentCommand _unit != "STOP"}) then {_unit doFollow leader group _unit};
+	// A STOP that shows now may be that same one, so it is no reason to hold back.
+	if (_step > 2 && {alive _unit && !isPlayer _unit}) then {_unit doFollow leader group _unit};
 	_outcome
 };

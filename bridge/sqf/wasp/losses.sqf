@@ -37,6 +37,9 @@ hcd_on_wanted = {
 	}
 };
 
+// The mission would take a garrison into a town that has just gone to sleep, and add another when it wakes.
+hcd_on_keep = {(_this select 0) select 0 != "delegate-townai" || {call hcd_on_wanted}};
+
 // An HC that stops while it mans a gun leaves a latch set, which turns every later attempt away.
 hcd_on_lost = {
 	if ((_this select 0) select 0 == "delegate-ai-static-defence") then {
