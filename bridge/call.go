@@ -45,6 +45,7 @@ var calls = map[string]call{
 	"lost":     lostCall,
 	"cancel":   cancelCall,
 	"observed": observedCall,
+	"mode":     modeCall,
 	"watch":    watchCall,
 	"diagnose": diagnoseCall,
 

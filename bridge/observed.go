@@ -4,8 +4,16 @@ import "math"
 
 var (
 	observedCall   = fleetCall([]string{"match", "kind", "groups"}, (*client).observed)
+	modeCall       = groupsCall(nil, (*client).mode)
 	observedFields = []string{"size", "missionOwner", "hcdOwner"}
 )
+
+func (c *client) mode(*arguments) ([]any, error) {
+	if c.server.Stuck.Observing() {
+		return []any{"ok", "observe"}, nil
+	}
+	return []any{"ok", "on"}, nil
+}
 
 // observed takes where the mission placed some groups, and where hcd would have.
 func (c *client) observed(args *arguments) ([]any, error) {

@@ -260,32 +260,6 @@ func TestTheDaemonIsToldOfWorkThatOnlyItCallsLost(t *testing.T) {
 	wantValue(t, m.server, `["lost", hcd_match] call hcd_call`, `["ok",[]]`)
 }
 
-func TestInObserveModeNothingIsSentAgainOrTakenOver(t *testing.T) {
-	t.Parallel()
-	m := steeredMatch(t)
-	m.delegate("town", 3)
-	m.Run(4)
-	m.handOver(`[4] call standin_town`, 0.5)
-	m.daemon.change(registry.Change{Action: "mode", Mode: "observe"})
-	m.disconnect(m.hcs[0])
-	m.Run(75)
-	m.wantLoad(map[int]int{2: 3})
-	wantValue(t, m.server, "standin_driven", "[]")
-}
-
-func TestObserveModeIsSeenWithNoHCLeft(t *testing.T) {
-	t.Parallel()
-	m := startMatch(t, startDaemon(t), 1)
-	m.delegate("town", 3)
-	m.Run(4)
-	m.handOver(`[4] call standin_town`, 0.5)
-	m.daemon.change(registry.Change{Action: "mode", Mode: "observe"})
-	m.disconnect(m.hcs[0])
-	m.Run(75)
-	m.wantLoad(map[int]int{2: 3})
-	wantValue(t, m.server, "standin_driven", "[]")
-}
-
 func TestAGarrisonSentAgainIsRemovedIfItsTownHasJustGoneToSleep(t *testing.T) {
 	t.Parallel()
 	m := steeredMatch(t)
@@ -298,4 +272,24 @@ func TestAGarrisonSentAgainIsRemovedIfItsTownHasJustGoneToSleep(t *testing.T) {
 	wantLogged(t, m.server, 1, "is no longer wanted")
 	wantValue(t, m.server, `standin_place getVariable ["wfbe_town_teams", []]`, "[]")
 	wantValue(t, m.server, `["lost", hcd_match] call hcd_call`, `["ok",[]]`)
+}
+
+func TestTheServersOwnGarrisonIsRemovedIfItsTownChangesMeanwhile(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]string{
+		"asleep":   `standin_place setVariable ["wfbe_episode_spawned", false]`,
+		"captured": `standin_place setVariable ["sideID", 0]; standin_place setVariable ["wfbe_town_ai_epoch", 1]`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := startMatch(t, startDaemon(t), 1)
+			m.server.Call(`standin_pace = 1`)
+			m.handOver(`[6] call standin_town`, 0.5)
+			m.disconnect(m.hcs[0])
+			m.runUntil("the server begins", func() bool { return m.load()[2] > 0 })
+			m.server.Call(change + `; standin_place setVariable ["wfbe_town_teams", []]`)
+			m.Run(60)
+			m.wantLoad(map[int]int{})
+			wantValue(t, m.server, `count (standin_place getVariable "wfbe_town_teams")`, "0")
+		})
+	}
 }

@@ -163,6 +163,7 @@ func TestWhatHappensInAGroupsRecovery(t *testing.T) {
 		"it moves":             {9, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, nil, "recovered in phase 1"},
 		"it moves later":       {17, func(_ *match, c convoy) { c.driver.Position[0] += 2 }, []string{"doFollow"}, "recovered in phase 2"},
 		"our own stop lasts":   {17, func(_ *match, c convoy) { c.driver.Command = "STOP" }, []string{"doFollow"}, "left alone"},
+		"a player takes over":  {17, func(_ *match, c convoy) { c.commander.Human = true }, nil, "left alone: a player is with it"},
 		"a fight begins":       {7, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, freed[:1], "left alone: it is fighting"},
 		"one begins later":     {10, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, phase2[1:], "left alone: it is fighting"},
 		"a new order comes":    {9, func(_ *match, c convoy) { c.commander.Destination = []any{5000, 1030, 0} }, nil, "left alone: it has a new order"},

@@ -117,11 +117,14 @@ hcd_fnc_peek = {(["peek"] + _this) call hcd_request};
 
 // Returns the place that a group of no special kind would get.
 hcd_peekAny = {
-	private "_places";
+	private ["_places", "_reply"];
 	isNil {
 		_places = ["peek", hcd_match, "any", "", [0]] call hcd_place;
-		// With no HC to name, observe mode looks like any other reply that leaves it all to the mission.
-		if (hcd_declined) then {hcd_observing = true};
+		// With no HC to name, observe mode looks like any other reply that leaves it to the mission.
+		if (hcd_declined && hcd_nodeIsCurrent && {isNull ((_places select 0) select 1)}) then {
+			_reply = ["mode"] call hcd_call;
+			if (_reply select 0 == "ok") then {hcd_observing = "observe" in _reply};
+		};
 	};
 	_places select 0
 };

@@ -123,6 +123,6 @@ hcd_unstick = {
 	};
 	// A doStop lasts through a doMove: without this the unit would stay at its destination, off its waypoints.
 	// A STOP that shows now may be that same one, so it is no reason to hold back.
-	if (_step > 2 && {alive _unit && !isPlayer _unit}) then {_unit doFollow leader group _unit};
+	if (_step > 2 && {alive _unit && !isPlayer _unit && !isPlayer leader group _unit}) then {_unit doFollow leader group _unit};
 	_outcome
 };

@@ -39,6 +39,11 @@ hcd_wasp_makeGarrison = {
 	};
 	if (!(call hcd_on_wanted)) exitWith {};
 	_hcd_made = _hcd_order call WFBE_CO_FNC_CreateTownUnits;
+	// The town's own loop runs on meanwhile, and may have put it to sleep.
+	if (!(call hcd_on_wanted)) exitWith {
+		{_x setVariable ["hcd_copy", "late"]} forEach ((_hcd_made select 0) + (_hcd_made select 1));
+		"late" call hcd_removeCopy;
+	};
 	[_hcd_order select 0, _hcd_order select 1, _hcd_made select 0, _hcd_made select 1] call hcd_wasp_enlist;
 };
 
