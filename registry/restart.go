@@ -16,10 +16,12 @@ const (
 	EventHCEnded   = "hc-ended"
 	EventHCBack    = "hc-back"
 	EventHCHeld    = "hc-held"
+	// EventHCRenewed says that the HC with its Owner is about to be ended on purpose, for a new match.
+	EventHCRenewed = "hc-renewed"
 )
 
 // SupervisorEvents lists them.
-var SupervisorEvents = []string{EventHCStarted, EventHCFailed, EventHCEnded, EventHCBack, EventHCHeld}
+var SupervisorEvents = []string{EventHCStarted, EventHCFailed, EventHCEnded, EventHCBack, EventHCHeld, EventHCRenewed}
 
 // Restart is an operator's request to restart HCs, one after another. The first of
 // Names is drained meanwhile. That is kept apart from Settings.Drained, so that
@@ -39,6 +41,14 @@ func (s Settings) RestartOf(name string) (Restart, bool) {
 		return s.Restarts[i], true
 	}
 	return Restart{}, false
+}
+
+// OverdueLimit is how late a restart may be, not counting maintenance, before it is called off.
+const OverdueLimit = 20 * time.Minute
+
+// Overdue reports whether a restart is too late to be carried out.
+func (s Settings) Overdue(restart Restart, now time.Time) bool {
+	return min(now.Sub(restart.Due), now.Sub(s.MaintenanceUntil)) >= OverdueLimit
 }
 
 // isRepeatedBy reports whether a request names the HC whose turn it is, or all that are left.

@@ -176,9 +176,11 @@ func TestABundleHoldsNoSecret(t *testing.T) {
 	hook, settings := testkit.FreeAddress(t), filepath.Join(dir, "hcd.yaml")
 	for name, text := range map[string]string{
 		"hcd.yaml": "token: SECRET-token-0123456789\nkey_file: key\nlog: {file: hcd.log}\n" +
-			"alerts: {webhook: 'http://" + hook + "/SECRET-hook', command: [notify, SECRET-argument]}\n",
-		"key":     "SECRET-key-0123456789\n",
-		"hcd.log": "an old line: SECRET-token-0123456789 SECRET-key-0123456789 http://" + hook + "/SECRET-former-hook\n",
+			"alerts: {webhook: 'http://" + hook + "/SECRET-hook', command: [notify, SECRET-argument, -password=SECRET-value]}\n" +
+			"supervisor: {state_dir: .}\n",
+		"supervisor.log": "the supervisor's line: SECRET-argument SECRET-value\n",
+		"key":            "SECRET-key-0123456789\n",
+		"hcd.log":        "an old line: SECRET-token-0123456789 SECRET-key-0123456789 http://" + hook + "/SECRET-former-hook\n",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -186,7 +188,7 @@ func TestABundleHoldsNoSecret(t *testing.T) {
 	}
 	node.Flags = []string{"--config", settings}
 	node.Start()
-	for i, want := range [][]string{{"an old line", `"node":"alpha"`, "delegation.slow_after"}, {"an old line", "status.json is left out"}} {
+	for i, want := range [][]string{{"an old line", "the supervisor's line", `"node":"alpha"`, "delegation.slow_after"}, {"an old line", "status.json is left out"}} {
 		path := filepath.Join(dir, fmt.Sprint(i, ".zip"))
 		node.Must("bundle", path, "--config", settings, "--data-dir", node.DataDir)
 		archive, err := zip.OpenReader(path)

@@ -99,7 +99,7 @@ func (h *supervisedHost) supervise() { h.killSupervisor, _ = h.background(h.comm
 func (h *supervisedHost) startByHand(name string, arguments ...string) {
 	before := len(h.Runs(name))
 	cmd := exec.Command(h.game, append(arguments, "-client", h.Connect, "-name="+name)...)
-	cmd.Env = append(os.Environ(), "SteamAppId=33930")
+	cmd.Env = append(os.Environ(), "SteamAppId=33930", "HCD_EXTENSION_TIMEOUT_MS=9")
 	h.background(cmd)
 	testkit.Eventually(h.t, name+" runs", func() bool { return len(h.Runs(name)) > before })
 }

@@ -1,6 +1,7 @@
 package test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -22,6 +23,7 @@ import (
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 	"hcd/internal/testkit/standin"
+	"hcd/registry"
 )
 
 func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
@@ -249,6 +251,46 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 	h.await("HC-2", 2, supervisor.Running)
 }
 
+func TestSupervisorsFreshEachMatchIsNoLoss(t *testing.T) {
+	h := newSupervisedHost(t)
+	h.configure("fresh_each_match: true", h.entry("HC-1"))
+	h.supervise()
+	h.await("HC-1", 1, supervisor.Running)
+	h.Change(func(w *standin.World) { w.Match = "m2" })
+	h.await("HC-1", 2, supervisor.Running)
+	h.awaitEvent("hc-renewed", "HC-1 is restarted on purpose")
+	h.awaitEvent("hc-back", "HC-1 is back after")
+	h.hcd("No trouble was found", "report", "m2")
+}
+
+func TestSupervisorWithANewTokenAndARestartThatIsPartlyCalledOff(t *testing.T) {
+	h := newSupervisedHost(t)
+	h.configure("", h.entry("HC-1"), h.entry("HC-2"))
+	h.supervise()
+	h.await("HC-1", 1, supervisor.Running)
+	h.await("HC-2", 1, supervisor.Running)
+
+	h.stopNode()
+	h.settings.Token = "a-new-token-0123456789"
+	h.startNode()
+	text, _ := os.ReadFile(h.file)
+	if err := os.WriteFile(h.file, append(text, "token: "+h.settings.Token+"\n"...), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	h.signal("HC-1", syscall.SIGKILL)
+	h.await("HC-1", 2, supervisor.Running)
+	h.await("HC-2", 1, supervisor.Running)
+
+	h.hcd("", "maintenance", "1h")
+	h.hcd("", "restart", "--all", "--force")
+	h.hcd("That of HC-2 goes on", "restart", "HC-1", "--cancel")
+	var restored registry.Registry
+	backup, err := h.node.Fleet.Backup(t.Context())
+	if err = errors.Join(err, restored.Restore(backup)); err != nil || restored.State().Settings.Restarting("HC-2") {
+		t.Errorf("a backup holds the restart, or failed: %v", err)
+	}
+}
+
 func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 	h := newSupervisedHost(t)
 	name := strings.TrimSuffix(filepath.Base(h.game), ".exe")
@@ -260,7 +302,8 @@ func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 	settings, err := config.LoadSupervisor(flags)
 	// It has listed other tests' stand-ins too, which must not be touched.
 	hcs := slices.DeleteFunc(settings.Supervisor.HCs, func(hc supervisor.HC) bool { return hc.Name != name })
-	if err != nil || len(hcs) != 1 || !slices.Contains(hcs[0].Start, "-password=sesame") || !slices.Contains(hcs[0].Env, "SteamAppId=33930") || hcs[0].Dir == "" {
+	if err != nil || len(hcs) != 1 || !slices.Contains(hcs[0].Start, "-password=sesame") || !slices.Contains(hcs[0].Env, "SteamAppId=33930") ||
+		!slices.Contains(hcs[0].Env, "HCD_EXTENSION_TIMEOUT_MS=9") || hcs[0].Dir == "" {
 		t.Fatalf("it listed %#v: %v", hcs, err)
 	}
 	h.hcd(name+" is already listed", "supervise", "init")

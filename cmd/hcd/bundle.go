@@ -21,6 +21,7 @@ import (
 	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/supervisor/host"
 	"hcd/internal/version"
 )
 
@@ -28,7 +29,7 @@ func bundleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bundle FILE",
 		Short: "Gather a zip for a bug report, with no token, key or webhook address in it",
-		Long: "Gather a zip for a bug report: the settings, the doctor's findings, the end of the log and, if the agent\n" +
+		Long: "Gather a zip for a bug report: the settings, the doctor's findings, the end of the logs and, if the agent\n" +
 			"runs, its status, events and last match. Tokens, keys, passwords and web addresses are taken out.\n" +
 			"The names of HCs, nodes and folders, and the nodes' IP addresses, stay in it.",
 		Args: takes(cobra.ExactArgs(1)),
@@ -104,6 +105,9 @@ func gatherBundle(cmd *cobra.Command) ([]byte, error) {
 	log := cmp.Or(client.Log.File, client.Source.Places.Log)
 	add("hcd.log", func(w io.Writer) error { return copyEnd(w, log) })
 	add("crash.log", func(w io.Writer) error { return copyEnd(w, filepath.Join(filepath.Dir(log), "crash.log")) })
+	add("supervisor.log", func(w io.Writer) error {
+		return copyEnd(w, host.LogFile(cmp.Or(client.Supervisor.StateDir, config.SupervisorDir(client.Source.Instance))))
+	})
 	add("about.txt", func(w io.Writer) error { _, err := about.WriteTo(w); return err })
 	err := archive.Close()
 	return content.Bytes(), err

@@ -52,6 +52,9 @@ func restartCommand() *cobra.Command {
 func printRestart(w io.Writer, request api.Restart, settings registry.Settings, status api.Status) {
 	if request.Cancel {
 		fmt.Fprintln(w, "The restart is called off.")
+		for _, restart := range settings.Restarts {
+			fmt.Fprintf(w, "That of %s goes on. `hcd restart --all --cancel` calls off every one.\n", strings.Join(restart.Names, ", "))
+		}
 		return
 	}
 	for _, restart := range slices.Backward(settings.Restarts) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/monitor/logging"
+	"hcd/internal/supervisor"
 	"hcd/internal/supervisor/host"
 )
 
@@ -89,8 +91,21 @@ func supervise(cmd *cobra.Command, dryRun bool) error {
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25)
 	host.ReleaseProgram()
+	return host.Run(cmd.Context(), settings.Supervisor, store, supervisorsNode(cmd, settings), log.Logger)
+}
+
+// supervisorsNode reads the token again after a refusal, since `hcd config reload` may have changed the agent's.
+func supervisorsNode(cmd *cobra.Command, settings config.Config) host.Node {
 	client := api.Client{Address: settings.HTTP, Token: settings.Token}
-	return host.Run(cmd.Context(), settings.Supervisor, store, client.Supervise, log.Logger)
+	return func(ctx context.Context, report supervisor.Report) (supervisor.Facts, error) {
+		facts, err := client.Supervise(ctx, report)
+		if api.Refused(err) {
+			if current, fault := config.LoadSupervisor(cmd.Flags()); fault == nil {
+				client.Token = current.Token
+			}
+		}
+		return facts, err
+	}
 }
 
 // superviseUnseen is a supervisor that the system has started. What ends it goes to the log in the usual place.

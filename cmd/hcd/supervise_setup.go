@@ -68,6 +68,9 @@ func listRunningHCs(ctx context.Context, w io.Writer, settings config.Config) er
 	fmt.Fprintf(w, "Added to %s:\n", settings.Source.Places.Config)
 	for _, hc := range added {
 		fmt.Fprintf(w, "    %s: %s\n", hc.Name, hc.Command())
+		if len(names) > 0 && !slices.Contains(names, hc.Name) {
+			fmt.Fprintln(w, "        It is not in this node's match. If it belongs to another game server, take it off the list.")
+		}
 	}
 	if slices.ContainsFunc(added, func(hc supervisor.HC) bool { return hc.Secrets() != nil }) {
 		hidePasswords(w, settings)

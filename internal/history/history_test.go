@@ -16,6 +16,8 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/history"
+	"hcd/internal/history/report"
+	"hcd/internal/monitor/alert"
 	"hcd/registry"
 )
 
@@ -368,5 +370,25 @@ func TestObserveCountsByTheHCsStates(t *testing.T) {
 	want := history.Observed{Groups: 7, Agreed: 1, ToUnhealthy: 2, UnitsToUnhealthy: 13, Unplaced: 1}
 	if got := n.recording("m1").Observed; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAnHCThatStaysAwayIsAFindingAfterARestartToo(t *testing.T) {
+	n := newNode(t, history.DefaultConfig())
+	for range 10 * 60 / history.Step {
+		incidents := []alert.Incident{{Kind: alert.TooFew, Text: "too few HCs are live: 4 of 5"}}
+		if n.view.MatchAge >= 8*60 {
+			incidents = append(incidents, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing: gave up after 3 starts"})
+		}
+		n.Record(n.now, n.view, incidents...)
+		n.now, n.view.MatchAge = n.now.Add(history.Step*time.Second), n.view.MatchAge+history.Step
+	}
+	n.restart()
+	got := ""
+	for _, finding := range report.New(n.recording("m1")).Findings {
+		got += fmt.Sprintln(finding.Kind, finding.Minute, finding.Text)
+	}
+	if got != "hc-missing 5 At this time too few HCs are live: 4 of 5.\nhc-missing 8 E is missing: gave up after 3 starts.\n" {
+		t.Error(got)
 	}
 }

@@ -22,6 +22,8 @@ type Match struct {
 
 	// Pauses lists the times in which the game server was not heard.
 	Pauses []Pause `json:"pauses,omitempty"`
+	// Troubles lists those that neither the samples nor the events show.
+	Troubles []Trouble `json:"troubles,omitempty"`
 	// MedianFPS is that of each game's reports, by ServerKey or HCKey. A log's samples are its reports, so it has none.
 	MedianFPS map[string]int `json:"median_fps,omitempty"`
 
@@ -40,6 +42,22 @@ type Pause struct {
 	From  int `json:"from"`
 	Until int `json:"until"`
 }
+
+// Trouble is something that went wrong, as of the first sign of it.
+type Trouble struct {
+	Kind string    `json:"kind"`
+	Name string    `json:"name,omitempty"`
+	Text string    `json:"text"`
+	Time time.Time `json:"time,omitzero"`
+	// Age is the seconds since the match began.
+	Age int `json:"age"`
+}
+
+// The kinds of Trouble.
+const (
+	HCMissing = "hc-missing"
+	WorkLost  = "work-lost"
+)
 
 // The states of a Match.
 const (

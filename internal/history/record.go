@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"hcd/delegation"
@@ -46,7 +47,9 @@ func (h *History) record(l look, incidents []alert.Incident) {
 		h.rows, match.Picks = appendRow(h.rows, row{h.at, match.number, sample}, Step), match.Picks+sample.Picks
 		match.Last, match.unsaved = h.at, true
 	}
-	match.follow(l, resumed)
+	if match.follow(l, resumed); match.State == Running {
+		match.noteMissing(l, incidents)
+	}
 	// A match that is over stays in the view, and must not cost a write each minute.
 	if match.State != state || match.State == Running {
 		match.Last, match.unsaved = h.at, true
@@ -100,7 +103,7 @@ func (m *Match) follow(l look, resumed bool) {
 		m.State, m.Seconds = Stopped, max(m.Seconds, heard)
 	default:
 		paused := m.State == Stopped || m.State == Running && (resumed || heard-m.Seconds > longestInterval)
-		if paused && len(m.Pauses) < mostPauses {
+		if paused && len(m.Pauses) < mostListed {
 			from := l.now.Add(-time.Duration(int(view.MatchAge)-m.Seconds) * time.Second)
 			m.Pauses = append(m.Pauses, Pause{from.Truncate(time.Second), m.Seconds, max(m.Seconds, heard)})
 		}
@@ -108,8 +111,19 @@ func (m *Match) follow(l look, resumed bool) {
 	}
 }
 
-// mostPauses keeps a match's record, which each write stores again, small.
-const mostPauses = 100
+// noteMissing keeps the first word of each HC that should be in the match, and is not.
+func (m *Match) noteMissing(l look, incidents []alert.Incident) {
+	const joining = 5 * 60 // HCs may take this long
+	for _, incident := range incidents {
+		missing := incident.Kind == alert.Missing || incident.Kind == alert.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
+		if missing && len(m.Troubles) < mostListed && !slices.ContainsFunc(m.Troubles, func(t Trouble) bool { return t.Name == incident.Name }) {
+			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, incident.Text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
+		}
+	}
+}
+
+// mostListed keeps a match's record, which each write stores again, small.
+const mostListed = 100
 
 func sent(work []delegation.Tally) (groups int) {
 	for _, kind := range work {

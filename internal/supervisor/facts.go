@@ -29,7 +29,7 @@ func FactsOf(now time.Time, view delegation.View, settings registry.Settings, ro
 		health := healthOf(view, hc.Name)
 		health.HasReported = slices.Contains(view.Reporters, hc.Name)
 		health.Drained = settings.Drained[hc.Name]
-		if restart, found := settings.RestartOf(hc.Name); found {
+		if restart, found := settings.RestartOf(hc.Name); found && !settings.Overdue(restart, now) {
 			othersWork := slices.ContainsFunc(view.HCs, func(other delegation.HC) bool { return other.Name != hc.Name && works(other) })
 			health.Restart = Request{ID: restart.ID, Due: !now.Before(restart.Due), Needed: !restart.Forced && !health.Drained && !othersWork}
 		}

@@ -68,6 +68,8 @@ type hc struct {
 	// troubledAt is the wall time of the last sign of life before the present trouble.
 	troubledAt time.Time
 	tuned      bool
+	// announced is the process whose renewal the node has been told of.
+	announced Process
 
 	state, reason string
 }

@@ -261,7 +261,7 @@ func TestFreshEachMatchEndsNoHCLateInAMatch(t *testing.T) {
 	w, _ := running(t, func(c *Config) { c.FreshEachMatch = true }, "A")
 	w.newMatch("m2")
 	w.run(10 * time.Minute)
-	w.expect("end A at 102, start A at 103", Running)
+	w.expect("end A at 103, start A at 104", Running)
 	w.set(func(s *registry.Settings) { s.MaintenanceUntil = w.now.Add(time.Hour) })
 	w.newMatch("m3")
 	w.run(2 * time.Hour)
@@ -275,10 +275,22 @@ func TestAProcessThatCannotBeEndedIsGivenUp(t *testing.T) {
 	w.expect("end A at 206", "given-up: it was silent for 90 s, but process 103 cannot be ended: Access is denied.")
 }
 
+func TestARestartFromLongAgoEndsNoHC(t *testing.T) {
+	w, _ := running(t, nil, "A", "B")
+	w.set(func(s *registry.Settings) {
+		s.Restarts = []registry.Restart{{ID: "r", Names: []string{"A"}, Due: w.now.Add(-24 * time.Hour)}}
+	})
+	pid := w.machine.Report().HCs[0].PID
+	w.run(time.Minute)
+	if hc := w.machine.Report().HCs[0]; hc.PID != pid || hc.State != Running {
+		t.Errorf("process %d became %+v", pid, hc)
+	}
+}
+
 func TestNothingIsStartedOrEndedOnAnOldScan(t *testing.T) {
 	w, a := running(t, nil, "A", "B")
 	w.set(func(s *registry.Settings) {
-		s.Restarts = []registry.Restart{{ID: "r", Names: []string{"A"}, Forced: true}}
+		s.Restarts = []registry.Restart{{ID: "r", Names: []string{"A"}, Due: w.now, Forced: true}}
 	})
 	facts := FactsOf(w.now, w.view, w.settings, DefaultConfig().RosterWithin, w.machine.Report().HCs)
 	actions, _ := w.machine.Step(w.now, facts, map[string]Local{"A": {Processes: []Process{a.games[0].Process}}})

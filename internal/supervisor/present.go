@@ -8,6 +8,8 @@ import (
 	"hcd/registry"
 )
 
+const newMatch = "a new match has begun"
+
 // reviewPresent looks after an HC that has exactly one process.
 func (m *Machine) reviewPresent(h *hc) {
 	if h.Process == (Process{}) {
@@ -24,6 +26,13 @@ func (m *Machine) reviewPresent(h *hc) {
 	}
 	trouble := m.watch(h)
 	verdict := m.verdict(h, trouble)
+	if verdict != newMatch || m.DryRun {
+		h.announced = Process{}
+	} else if h.announced != h.Process {
+		// The node hears of it a step ahead, so that it takes the HC's leaving for no crash.
+		m.raise(h, registry.EventHCRenewed, "is restarted on purpose: "+verdict)
+		m.events[len(m.events)-1].Owner, h.announced, verdict = h.health.Owner, h.Process, ""
+	}
 	if h.Ending = ""; verdict != "" && !m.DryRun && m.scanned(h) {
 		m.actions, h.Ending = append(m.actions, Action{End, h.HC, h.Process}), verdict
 	}
@@ -103,7 +112,7 @@ func (m *Machine) verdict(h *hc, trouble string) string {
 		h.finishRestart(late)
 	case !h.HasReported:
 	case h.Used && m.facts.MatchAge < m.config.JoinWithin: // any later, it would take AI with it
-		return "a new match has begun"
+		return newMatch
 	case h.Owner == 0 && waited >= m.config.JoinWithin:
 		return late
 	case trouble != "" && waited >= m.config.KillAfter:

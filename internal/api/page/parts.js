@@ -9,7 +9,7 @@ const tones = new Map(Object.entries({
   good: ["live", "alive", "running", "joined", "node-up", "hc-back", "resolved"],
   warn: ["slow", "suspect", "lapsed", "lost", "duplicate", "ignoring", "starting", "backing-off", "hc-ended"],
   bad: ["silent", "stalled", "gone", "failed", "node-down", "alert", "disk failing", "given-up", "second-server"],
-  calm: ["draining", "drain", "maintenance", "held", "restart", "match", "match-ended", "hc-started"],
+  calm: ["draining", "drain", "maintenance", "held", "restart", "match", "match-ended", "hc-started", "hc-renewed"],
 }).flatMap(([tone, states]) => states.map((state) => [state, tone])));
 
 /** @param {string} state */

@@ -15,18 +15,19 @@ import (
 const (
 	NoHC         = "no-hc"
 	HCLost       = "hc-lost"
+	HCMissing    = history.HCMissing
 	ServerSlow   = "server-slow"
 	Gap          = "gap"
 	SecondServer = "second-server"
 	HCStalled    = "hc-stalled"
 	HCSilent     = "hc-silent"
-	WorkLost     = "work-lost"
+	WorkLost     = history.WorkLost
 	GroupCap     = "group-cap"
 	HCSlow       = "hc-slow"
 )
 
 // byHarm lists the kinds, the most harmful first.
-var byHarm = []string{NoHC, HCLost, ServerSlow, Gap, SecondServer, HCStalled, HCSilent, WorkLost, GroupCap, HCSlow}
+var byHarm = []string{NoHC, HCLost, HCMissing, ServerSlow, Gap, SecondServer, HCStalled, HCSilent, WorkLost, GroupCap, HCSlow}
 
 // Finding is one thing that went wrong.
 type Finding struct {
@@ -64,7 +65,7 @@ func findingIn(kind string, sample history.Sample) Finding {
 func (m match) findings() []Finding {
 	hcs := m.hcTroubles()
 	findings := slices.Concat(m.noHC(), hcs, m.slowServer(hcs), m.slowHCs(), m.gaps(),
-		m.groupCap(), m.ignoredWork(), m.lostWork(), m.secondServer())
+		m.groupCap(), m.ignoredWork(), m.lostWork(), m.secondServer(), m.noted())
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.rank()-b.rank(), b.size-a.size, inTime(a, b)) })
 	return append([]Finding{}, findings...)
 }
@@ -259,6 +260,18 @@ func (m match) lostWork() []Finding {
 	finding.Name = ""
 	finding.Text = fmt.Sprintf("An HC did not create a group that it was sent. The match lost %s in this way, and sent %d again.", count(lost, "group"), resent)
 	return []Finding{finding}
+}
+
+// noted turns the troubles that the recording has in words into findings.
+func (m match) noted() (findings []Finding) {
+	for _, trouble := range m.Troubles {
+		text := trouble.Text
+		if trouble.Kind == HCMissing && trouble.Name == "" {
+			text = "At this time " + text
+		}
+		findings = append(findings, Finding{Kind: trouble.Kind, Minute: trouble.Age / 60, Time: trouble.Time, Name: trouble.Name, Text: text + "."})
+	}
+	return findings
 }
 
 func (m match) secondServer() []Finding {

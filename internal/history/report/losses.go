@@ -21,7 +21,12 @@ type condition struct {
 	// unheard is the event at which its reports stopped, and silent says that they stayed away.
 	unheard, stalled *history.Event
 	silent, drained  bool
+	// renewedUntil is the age up to which its going is the supervisor's doing, for a new match.
+	renewedUntil int
 }
+
+// planned reports whether the HC's going, of which an event is the first sign, is part of a restart.
+func (c *condition) planned(sign history.Event) bool { return c.drained || sign.Age < c.renewedUntil }
 
 // hcTroubles follows each HC through the events, and finds its losses, silences and stalls.
 func (m match) hcTroubles() (findings []Finding) {
@@ -39,13 +44,14 @@ func (m match) hcTroubles() (findings []Finding) {
 			findings, c.stalled = append(findings, stall(*c.stalled, event.Age)), nil
 		}
 		switch event.Kind {
+		case registry.EventHCRenewed:
+			c.renewedUntil = event.Age + 5*60 // the game may list a dead HC for minutes
 		case registry.StateSuspect, registry.StateSilent:
 			if c.silent = c.silent || event.Kind == registry.StateSilent; c.unheard == nil {
 				c.unheard = &m.Events[i]
 			}
 		case registry.EventGone:
-			// One that is drained and empty is being restarted on purpose.
-			if !c.drained || event.Units > 0 {
+			if !c.planned(event) || event.Units > 0 {
 				findings = append(findings, m.departure(c, event))
 			}
 			delete(conditions, key)
@@ -53,7 +59,7 @@ func (m match) hcTroubles() (findings []Finding) {
 			if c.silent && !m.inPause(c.unheard.Age, event.Age) {
 				findings = append(findings, m.silence(*c.unheard, event.Age))
 			}
-			if *c = (condition{drained: event.Kind == registry.StateDraining}); event.Kind == registry.StateStalled {
+			if *c = (condition{drained: event.Kind == registry.StateDraining, renewedUntil: c.renewedUntil}); event.Kind == registry.StateStalled {
 				c.stalled = &m.Events[i]
 			}
 		}
@@ -62,7 +68,7 @@ func (m match) hcTroubles() (findings []Finding) {
 		if c.stalled != nil {
 			findings = append(findings, stall(*c.stalled, m.Seconds))
 		}
-		if c.silent && !c.drained && m.serverOutlived(*c.unheard) {
+		if c.silent && !c.planned(*c.unheard) && m.serverOutlived(*c.unheard) {
 			findings = append(findings, m.lastingSilence(*c.unheard))
 		}
 	}
@@ -72,7 +78,7 @@ func (m match) hcTroubles() (findings []Finding) {
 
 var hcEvents = []string{
 	registry.EventGone, registry.StateLive, registry.StateSlow, registry.StateSuspect,
-	registry.StateStalled, registry.StateDraining, registry.StateSilent,
+	registry.StateStalled, registry.StateDraining, registry.StateSilent, registry.EventHCRenewed,
 }
 
 // together is the seconds within which an HC and the server count as falling silent at once.
@@ -162,8 +168,20 @@ func (m match) departure(c *condition, gone history.Event) Finding {
 	case drop != "":
 		finding.Text += "; the server's " + drop
 	}
-	finding.Text += "." + m.comeback(gone, cmp.Or(c.unheard, &gone).Age)
+	finding.Text += "." + m.supervisorsWord(gone) + m.comeback(gone, cmp.Or(c.unheard, &gone).Age)
 	return finding
+}
+
+// supervisorsWord quotes the supervisor on the end of the process of an HC that has gone, if it saw that.
+func (m match) supervisorsWord(gone history.Event) string {
+	joined := false
+	for _, event := range m.Events {
+		joined = joined || event.Kind == registry.EventJoined && event.Name == gone.Name && event.Owner == gone.Owner
+		if joined && event.Kind == registry.EventHCEnded && event.Name == gone.Name && event.Age <= gone.Age+together {
+			return " The supervisor says that " + event.Text + "."
+		}
+	}
+	return ""
 }
 
 // comeback says whether a lost HC joined again. since is the age from which it was of no use.

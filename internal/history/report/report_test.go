@@ -71,6 +71,8 @@ func TestFindings(t *testing.T) {
 	}
 	restart := event(700, registry.EventGone, "A")
 	restart.Units = 0
+	ended := event(690, registry.EventHCEnded, "A")
+	ended.Text = "A was ended: an operator asked for a restart"
 	for name, c := range map[string]struct {
 		history.Recording
 		want string
@@ -95,12 +97,21 @@ func TestFindings(t *testing.T) {
 			recording(between(235, 400, func(s *history.Sample) { serverAt(9)(s); s.Server.Slow = s.Age >= 245 })),
 			"21:03, minute 3: The server was slow for 3 minutes, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
 		},
-		"a late beat":       {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
-		"a planned restart": {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
-		"after the end":     {recording(nil, event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
+		"a late beat":               {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
+		"a planned restart":         {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
+		"a restart for a new match": {recording(nil, event(500, registry.EventHCRenewed, "A"), event(515, registry.StateSilent, "A"), restart), healthy},
+		"a crash long after one that was only announced": {
+			recording(nil, event(5, registry.EventHCRenewed, "A"), restart), "21:11, minute 11: A left the game. The HC did not come back.\n",
+		},
+		"the supervisor saw it end": {
+			recording(nil, ended, event(700, registry.EventGone, "A")),
+			"21:11, minute 11: A left the game; its 140 units fell to the server. The supervisor says that A was ended: an operator asked for a restart. The HC did not come back.\n",
+		},
+		"after the end": {recording(nil, event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
 		"HCs fall silent with their server": {
 			with(recording(nil, event(1799, registry.StateSuspect, "A"), event(1812, registry.StateSilent, "A"), event(1815, registry.StateSilent, "B")),
-				func(r *history.Recording) { r.State = history.Stopped }), healthy,
+				func(r *history.Recording) { r.State = history.Stopped }),
+			"No trouble was found before it stopped. A crash of the server and a restart look the same.",
 		},
 		"a server that hangs": {
 			with(recording(nil, event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")), pause(600, 900)),

@@ -54,6 +54,8 @@ func (r Report) Page(zone *time.Location) Page {
 		page.Outcome = "There is too little of it to judge."
 	case slices.ContainsFunc(r.HCs, func(hc HC) bool { return hc.FPSMin == nil }):
 		page.Outcome = "No trouble was found, but an HC without figures cannot be judged."
+	case r.State == history.Stopped:
+		page.Outcome = "No trouble was found before it stopped. A crash of the server and a restart look the same."
 	default:
 		page.Outcome = "No trouble was found."
 	}

@@ -32,7 +32,20 @@ type match struct {
 	announced bool
 	hcs       hcs
 	// These count lines of the mission's own about trouble.
-	stuck, dropped, unconfirmed int
+	stuck                int
+	dropped, unconfirmed tally
+}
+
+// tally counts the lines of one kind, and notes when the first came.
+type tally struct {
+	lines int
+	first history.Trouble
+}
+
+func (m *match) count(t *tally) {
+	if t.lines++; t.lines == 1 {
+		t.first = history.Trouble{Kind: history.WorkLost, Time: m.clock.now(), Age: m.minute * 60}
+	}
 }
 
 // moment is a place in a match. time is zero in a log without stamps.
@@ -140,14 +153,16 @@ func (m *match) recording(state string) history.Recording {
 			sample.HCs[i].Name = m.hcs.byKey[reading.Name].label()
 		}
 	}
-	note := func(count int, format string) {
-		if count > 0 {
-			m.Notes = append(m.Notes, fmt.Sprintf(format, count))
+	lost := func(t tally, format string) {
+		if t.first.Text = fmt.Sprintf(format, t.lines); t.lines > 0 {
+			m.Troubles = append(m.Troubles, t.first)
 		}
 	}
-	note(m.dropped, "Groups that the mission could not send, because their HC had gone: %d.")
-	note(m.unconfirmed, "Teams that the mission sent to an HC, and that were never confirmed: %d.")
-	note(m.stuck, "Times that the mission found a commander's team stuck: %d.")
+	lost(m.dropped, "The mission could not send a group, because its HC had gone. Such groups in the match: %d")
+	lost(m.unconfirmed, "The mission sent a team to an HC, and it was never confirmed. Such teams in the match: %d")
+	if m.stuck > 0 {
+		m.Notes = append(m.Notes, fmt.Sprintf("Times that the mission found a commander's team stuck: %d.", m.stuck))
+	}
 	if m.readings >= mostReadings {
 		m.Notes = append(m.Notes, fmt.Sprintf("Only the first %d of the HCs' reports were read.", mostReadings))
 	}

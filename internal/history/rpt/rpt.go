@@ -194,11 +194,11 @@ func (r *reader) eventLine(tag []byte, f fields) {
 		m.stuck++
 	case "SENDTOCLIENT":
 		if _, delegation := cutPrefix(f.text("|case="), "delegate-"); delegation {
-			m.dropped++
+			m.count(&m.dropped)
 		}
 	case "AICOMSTAT":
 		if bytes.Contains(f, []byte("|HCDISPATCH_REAP|")) {
-			m.unconfirmed++
+			m.count(&m.unconfirmed)
 		}
 	}
 }

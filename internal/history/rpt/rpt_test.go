@@ -352,3 +352,20 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestWorkThatTheMissionLostIsAFinding(t *testing.T) {
+	log := script{minutes: 20, hcs: []string{"A"}, trouble: func(p *play) {
+		if p.minute == 7 || p.minute == 9 {
+			p.say("SENDTOCLIENT|v1|DROPPED|case=delegate-townai|owner=0")
+		} else if p.minute == 12 {
+			p.say("AICOMSTAT|v2|EVENT|WEST|12|HCDISPATCH_REAP|id=3")
+		}
+	}}
+	got := ""
+	for _, finding := range read(t, log.String())[0].Findings {
+		got += fmt.Sprintln(finding.Kind, finding.Minute, finding.Text[len(finding.Text)-3:])
+	}
+	if got != "work-lost 7  2.\nwork-lost 12  1.\n" {
+		t.Error(got)
+	}
+}

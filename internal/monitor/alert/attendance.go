@@ -38,7 +38,7 @@ func (a *attendance) hear(events []registry.Event) {
 			}
 			a.names[event.Name] = true
 			a.insert(event)
-		case registry.EventGone, registry.EventMatch, registry.EventMatchEnded:
+		case registry.EventGone, registry.EventMatch, registry.EventMatchEnded, registry.EventHCRenewed:
 			a.insert(event)
 		}
 	}
@@ -50,9 +50,17 @@ func (a *attendance) hear(events []registry.Event) {
 	// By id, since a match that a second server pushed aside starts again when it returns.
 	match, other := a.events[len(a.events)-1].Match, a.events[previous].Match
 	a.gone = stillGone(slices.DeleteFunc(slices.Clone(a.events), func(e registry.Event) bool { return e.Match != match }))
+	a.gone = slices.DeleteFunc(a.gone, func(e registry.Event) bool { return a.renewed(e.Time, e.Match, e.Owner) })
 	a.afterEnd = slices.ContainsFunc(a.events[previous:latest], func(e registry.Event) bool { return e.Kind == registry.EventMatchEnded })
 	a.events = slices.DeleteFunc(a.events[max(0, len(a.events)-registry.MaxEvents):], func(e registry.Event) bool {
 		return e.Match != match && e.Match != other
+	})
+}
+
+// renewed reports whether a supervisor has just ended that connection on purpose.
+func (a *attendance) renewed(now time.Time, match string, owner int) bool {
+	return slices.ContainsFunc(a.events, func(e registry.Event) bool {
+		return e.Kind == registry.EventHCRenewed && e.Match == match && e.Owner == owner && now.Sub(e.Time) < overlap
 	})
 }
 

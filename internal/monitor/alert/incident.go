@@ -22,10 +22,10 @@ func (j *Judge) Incidents(now time.Time, status replica.Status) []Incident {
 		incidents = append(incidents, Incident{Kind: SecondServer, Text: fmt.Sprintf(
 			"two game servers call this fleet: match %s is refused while match %s runs", status.SecondServer, status.Match)})
 	}
-	return append(incidents, slices.Concat(j.matchIncidents(status), supervisedIncidents(status), nodeIncidents(status))...)
+	return append(incidents, slices.Concat(j.matchIncidents(now, status), supervisedIncidents(status), nodeIncidents(status))...)
 }
 
-func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
+func (j *Judge) matchIncidents(now time.Time, status replica.Status) (incidents []Incident) {
 	switch status.Phase {
 	case delegation.PhaseWaiting:
 		return nil
@@ -49,10 +49,10 @@ func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
 		incidents = append(incidents, Incident{Kind: ServerSlow, Text: "the game server is slow: " + j.serverSlow.reason +
 			when(status.Server.Stale, fmt.Sprintf(" (its last report is %.0f s old)", status.Server.ReportAge))})
 	}
-	if live == 0 && !suspected && slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return !j.isLoading(hc) }) {
+	if live == 0 && !suspected && slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return !j.isExcused(now, status.Match, hc) }) {
 		incidents = append(incidents, noHC(status))
 	}
-	incidents = append(incidents, j.hcIncidents(status)...)
+	incidents = append(incidents, j.hcIncidents(now, status)...)
 	if j.accountedFor(status) < j.config.ExpectedHCs && !j.awaitsHCs(status) {
 		incidents = append(incidents, Incident{Kind: TooFew, Text: fmt.Sprintf(
 			"too few HCs are live: %d of %d", live, j.config.ExpectedHCs)})
@@ -67,7 +67,7 @@ func (j *Judge) matchIncidents(status replica.Status) (incidents []Incident) {
 }
 
 // hcIncidents leaves out a drained HC: whoever drained it may well restart it.
-func (j *Judge) hcIncidents(status replica.Status) (incidents []Incident) {
+func (j *Judge) hcIncidents(now time.Time, status replica.Status) (incidents []Incident) {
 	for _, event := range j.attendance.gone {
 		if event.Match == status.Match && !status.Settings.Draining(event.Name) {
 			incidents = append(incidents, Incident{Gone, event.Name, event.Owner, event.Text})
@@ -75,7 +75,7 @@ func (j *Judge) hcIncidents(status replica.Status) (incidents []Incident) {
 	}
 	kinds := map[string]string{delegation.StateSilent: Silent, delegation.StateStalled: Stalled, delegation.StateSlow: Slow}
 	for _, hc := range status.HCs {
-		if kind := kinds[hc.State]; kind != "" && !hc.Drained && !j.isLoading(hc) {
+		if kind := kinds[hc.State]; kind != "" && !hc.Drained && !j.isExcused(now, status.Match, hc) {
 			incidents = append(incidents, Incident{kind, hc.Name, hc.Owner, describe(hc)})
 		}
 	}
@@ -89,6 +89,11 @@ func describe(hc delegation.HC) string {
 // isLoading reports whether an HC has connected, and may still be loading the mission.
 func (j *Judge) isLoading(hc delegation.HC) bool {
 	return !hc.Reported && hc.Registered != nil && !*hc.Registered && duration(hc.ReportAge) < j.config.JoinGrace
+}
+
+// isExcused reports whether an HC is not expected to work: it is loading, or has been ended for a new match.
+func (j *Judge) isExcused(now time.Time, match string, hc delegation.HC) bool {
+	return j.isLoading(hc) || j.attendance.renewed(now, match, hc.Owner)
 }
 
 // awaitsHCs reports whether the HCs still have time to come back after the normal end of a match.

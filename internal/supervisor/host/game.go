@@ -34,7 +34,7 @@ func Find(hcs []supervisor.HC) ([]Game, error) {
 }
 
 // neededVariables are those of a running HC that a start would miss.
-var neededVariables = []string{"STEAMAPPID", "STEAMGAMEID", "WINEPREFIX", "DISPLAY", "LD_LIBRARY_PATH"}
+var neededVariables = []string{"STEAMAPPID", "STEAMGAMEID", "WINEPREFIX", "DISPLAY", "LD_LIBRARY_PATH", "HCD_BRIDGE", "HCD_EXTENSION_TIMEOUT_MS"}
 
 // Discover describes the HCs that run on this host: those with the argument -client, or one of the names.
 func Discover(names []string) (hcs []supervisor.HC, err error) {

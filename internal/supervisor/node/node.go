@@ -103,7 +103,7 @@ func (c *Coordinator) take(report supervisor.Report) (rival string) {
 	// A report that got no answer is sent again, with its events.
 	for _, event := range report.Events {
 		if event.Number > c.lastEvent {
-			c.fleet.Raise(registry.Event{Time: event.Time, Kind: event.Kind, Match: literal.Name(event.Match), Name: literal.Name(event.Name), Text: literal.Text(event.Text)})
+			c.fleet.Raise(registry.Event{Time: event.Time, Kind: event.Kind, Match: literal.Name(event.Match), Owner: event.Owner, Name: literal.Name(event.Name), Text: literal.Text(event.Text)})
 		}
 	}
 	c.id, c.heard, c.age, c.lastEvent = report.ID, c.now(), report.Age, 0

@@ -12,11 +12,8 @@ import (
 )
 
 // A restart lapses, and its drain with it, once the HC's supervisor has been away
-// for awayLimit, or once it is overdueLimit late for any other reason.
-const (
-	awayLimit    = 2 * time.Minute
-	overdueLimit = 20 * time.Minute
-)
+// for awayLimit, or once it is overdue for any other reason.
+const awayLimit = 2 * time.Minute
 
 // Restartable returns the HCs that a restart of name would take, or says why there
 // can be none. With no name, those are all but the ones that are down or left alone.
@@ -81,8 +78,8 @@ func (c *Coordinator) lapsed(status replica.Status) (changes []registry.Change) 
 		end := registry.Change{Action: registry.ActionRestartEnded, Name: restart.Names[0], Request: restart.ID}
 		if err := c.obstacle(status.Overview, end.Name); err != nil {
 			end.Failure = err.Error()
-		} else if min(c.now().Sub(restart.Due), c.now().Sub(status.Settings.MaintenanceUntil)) >= overdueLimit {
-			end.Failure = fmt.Sprintf("it was not done %.0f minutes after it was due", overdueLimit.Minutes())
+		} else if status.Settings.Overdue(restart, c.now()) {
+			end.Failure = fmt.Sprintf("it was not done %.0f minutes after it was due", registry.OverdueLimit.Minutes())
 		}
 		if end.Failure != "" {
 			changes = append(changes, end)
