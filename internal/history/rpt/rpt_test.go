@@ -355,9 +355,10 @@ func FuzzRead(f *testing.F) {
 
 func TestWorkThatTheMissionLostIsAFinding(t *testing.T) {
 	log := script{minutes: 20, hcs: []string{"A"}, trouble: func(p *play) {
-		if p.minute == 7 || p.minute == 9 {
+		switch p.minute {
+		case 7, 9:
 			p.say("SENDTOCLIENT|v1|DROPPED|case=delegate-townai|owner=0")
-		} else if p.minute == 12 {
+		case 12:
 			p.say("AICOMSTAT|v2|EVENT|WEST|12|HCDISPATCH_REAP|id=3")
 		}
 	}}
