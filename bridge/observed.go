@@ -8,9 +8,10 @@ var (
 	observedFields = []string{"size", "missionOwner", "hcdOwner"}
 )
 
+// mode says whether hcd may act in the game.
 func (c *client) mode(*arguments) ([]any, error) {
 	if c.server.Stuck.Observing() {
-		return []any{"ok", "observe"}, nil
+		return []any{"none", "mission"}, nil
 	}
 	return []any{"ok", "on"}, nil
 }

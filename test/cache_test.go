@@ -117,6 +117,9 @@ func TestNodeThatCannotTellTheSettingsLeavesPicksToTheMission(t *testing.T) {
 	if got := game.Call(`["pick","m1","team","",[5]]`); got != `["none","mission"]` || !strings.Contains(problems(f[0]), "cannot tell") {
 		t.Fatalf("it picks %s, and has the problems %q", got, problems(f[0]))
 	}
+	if got := game.Call(`["mode"]`); got != `["none","mission"]` {
+		t.Errorf("it gives the mode as %s", got)
+	}
 
 	f[1].Start()
 	f[:2].expect(t, "observe map[] map[]", steering)

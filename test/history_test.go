@@ -176,9 +176,9 @@ func TestABundleHoldsNoSecret(t *testing.T) {
 	hook, settings := testkit.FreeAddress(t), filepath.Join(dir, "hcd.yaml")
 	for name, text := range map[string]string{
 		"hcd.yaml": "token: SECRET-token-0123456789\nkey_file: key\nlog: {file: hcd.log}\n" +
-			"alerts: {webhook: 'http://" + hook + "/SECRET-hook', command: [notify, SECRET-argument, -password=SECRET-value]}\n" +
+			"alerts: {webhook: 'http://" + hook + "/SECRET-hook', command: [notify, SECRET-argument]}\n" +
 			"supervisor: {state_dir: .}\n",
-		"supervisor.log": "the supervisor's line: SECRET-argument SECRET-value\n",
+		"supervisor.log": "the supervisor's line: SECRET-token-0123456789\n",
 		"key":            "SECRET-key-0123456789\n",
 		"hcd.log":        "an old line: SECRET-token-0123456789 SECRET-key-0123456789 http://" + hook + "/SECRET-former-hook\n",
 	} {

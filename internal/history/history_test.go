@@ -377,8 +377,8 @@ func TestAnHCThatStaysAwayIsAFindingAfterARestartToo(t *testing.T) {
 	n := newNode(t, history.DefaultConfig())
 	for range 10 * 60 / history.Step {
 		incidents := []alert.Incident{{Kind: alert.TooFew, Text: "too few HCs are live: 4 of 5"}}
-		if n.view.MatchAge >= 8*60 {
-			incidents = append(incidents, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing: gave up after 3 starts"})
+		if n.view.MatchAge < 2*60 || n.view.MatchAge >= 8*60 {
+			incidents = append(incidents, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing: gave up after 3 starts" + alert.OutputFollows + "private"})
 		}
 		n.Record(n.now, n.view, incidents...)
 		n.now, n.view.MatchAge = n.now.Add(history.Step*time.Second), n.view.MatchAge+history.Step

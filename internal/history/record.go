@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"hcd/delegation"
@@ -113,11 +114,14 @@ func (m *Match) follow(l look, resumed bool) {
 
 // noteMissing keeps the first word of each HC that should be in the match, and is not.
 func (m *Match) noteMissing(l look, incidents []alert.Incident) {
-	const joining = 5 * 60 // HCs may take this long
+	// An HC that was given up in the last match may only be loading this one.
+	const loading, joining = 3 * 60, 5 * 60
 	for _, incident := range incidents {
-		missing := incident.Kind == alert.Missing || incident.Kind == alert.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
+		missing := incident.Kind == alert.Missing && l.view.MatchAge > loading ||
+			incident.Kind == alert.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
 		if missing && len(m.Troubles) < mostListed && !slices.ContainsFunc(m.Troubles, func(t Trouble) bool { return t.Name == incident.Name }) {
-			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, incident.Text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
+			text, _, _ := strings.Cut(incident.Text, alert.OutputFollows) // reports are passed around
+			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 // Fleet is what a Monitor needs of its node's replica.
 type Fleet interface {
 	Status() replica.Status
+	KnowsSettings() bool
 	SetNote(topic string, value any)
 	Notes(topic string) []replica.Note
 }
@@ -90,7 +91,7 @@ func (m *Monitor) Survey(s Survey, room int) ([]string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	config := m.config
-	config.Groups.Recover = recovers(config, status)
+	config.Groups.Recover = m.recovers(config, status)
 	t, err := m.machines.admit(&config, status.View, now, s)
 	if errors.Is(err, delegation.ErrLimit) {
 		m.counters.Refused++
@@ -110,12 +111,14 @@ func (m *Monitor) Survey(s Survey, room int) ([]string, error) {
 	return toRecover, nil
 }
 
-func recovers(config watchdog.Config, status replica.Status) bool {
-	return config.Groups.Recover && !status.Settings.Observe && status.Phase != delegation.PhaseEnded
+func (m *Monitor) recovers(config watchdog.Config, status replica.Status) bool {
+	return config.Groups.Recover && !m.Observing() && status.Phase != delegation.PhaseEnded
 }
 
-// Observing reports whether the fleet is in observe mode, where hcd changes nothing in the game.
-func (m *Monitor) Observing() bool { return m.fleet.Status().Settings.Observe }
+// Observing reports whether the fleet is, or may be, in observe mode, where hcd changes nothing in the game.
+func (m *Monitor) Observing() bool {
+	return !m.fleet.KnowsSettings() || m.fleet.Status().Settings.Observe
+}
 
 // Describe takes a game's account of its world.
 func (m *Monitor) Describe(w World) {
@@ -153,7 +156,7 @@ func (m *Monitor) Report(world string) Report {
 	m.collect()
 	m.save()
 
-	r := Report{Worlds: m.atlas.names(status.World), Unwatched: []string{}, Recover: recovers(config, status), Stuck: []Current{}}
+	r := Report{Worlds: m.atlas.names(status.World), Unwatched: []string{}, Recover: m.recovers(config, status), Stuck: []Current{}}
 	switch i := slices.IndexFunc(r.Worlds, func(name string) bool { return strings.EqualFold(name, world) }); {
 	case i >= 0:
 		world = r.Worlds[i]

@@ -28,6 +28,7 @@ type node struct {
 	notes  map[string]replica.Note // the fleet's only author is whoever set one last
 	saved  int
 	fault  error
+	unsure bool // of the settings
 }
 
 func newNode(t testing.TB) *node {
@@ -37,6 +38,8 @@ func newNode(t testing.TB) *node {
 	n.Monitor = NewMonitor(watchdog.DefaultConfig(), n, n, func() time.Time { return n.clock }, slog.New(slog.DiscardHandler))
 	return n
 }
+
+func (n *node) KnowsSettings() bool { return !n.unsure }
 
 func (n *node) Status() replica.Status { return n.status }
 
@@ -97,11 +100,11 @@ func TestNothingIsShownAsStuckWithoutAFreshSurvey(t *testing.T) {
 }
 
 func TestRecoveryNeedsItsSettingAndStopsInObserveMode(t *testing.T) {
-	for _, c := range []struct{ on, observe bool }{{false, false}, {true, true}, {true, false}} {
+	for _, c := range []struct{ on, observe, unsure bool }{{}, {on: true, observe: true}, {on: true, unsure: true}, {on: true}} {
 		n, config := newNode(t), watchdog.DefaultConfig()
-		config.Groups.Recover, n.status.Settings.Observe = c.on, c.observe
+		config.Groups.Recover, n.status.Settings.Observe, n.unsure = c.on, c.observe, c.unsure
 		n.SetConfig(config)
-		if got, want := len(n.wedge(truck("a"))) == 1, c.on && !c.observe; got != want || n.report().Recover != want {
+		if got, want := len(n.wedge(truck("a"))) == 1, c.on && !c.observe && !c.unsure; got != want || n.report().Recover != want {
 			t.Errorf("%+v: recovered is %v", c, got)
 		}
 	}

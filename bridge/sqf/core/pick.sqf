@@ -123,7 +123,7 @@ hcd_peekAny = {
 		// With no HC to name, observe mode looks like any other reply that leaves it to the mission.
 		if (hcd_declined && hcd_nodeIsCurrent && {isNull ((_places select 0) select 1)}) then {
 			_reply = ["mode"] call hcd_call;
-			if (_reply select 0 == "ok") then {hcd_observing = "observe" in _reply};
+			if (_reply select 0 != "error") then {hcd_observing = _reply select 0 == "none"};
 		};
 	};
 	_places select 0

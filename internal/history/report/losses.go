@@ -21,12 +21,7 @@ type condition struct {
 	// unheard is the event at which its reports stopped, and silent says that they stayed away.
 	unheard, stalled *history.Event
 	silent, drained  bool
-	// renewedUntil is the age up to which its going is the supervisor's doing, for a new match.
-	renewedUntil int
 }
-
-// planned reports whether the HC's going, of which an event is the first sign, is part of a restart.
-func (c *condition) planned(sign history.Event) bool { return c.drained || sign.Age < c.renewedUntil }
 
 // hcTroubles follows each HC through the events, and finds its losses, silences and stalls.
 func (m match) hcTroubles() (findings []Finding) {
@@ -44,14 +39,13 @@ func (m match) hcTroubles() (findings []Finding) {
 			findings, c.stalled = append(findings, stall(*c.stalled, event.Age)), nil
 		}
 		switch event.Kind {
-		case registry.EventHCRenewed:
-			c.renewedUntil = event.Age + 5*60 // the game may list a dead HC for minutes
 		case registry.StateSuspect, registry.StateSilent:
 			if c.silent = c.silent || event.Kind == registry.StateSilent; c.unheard == nil {
 				c.unheard = &m.Events[i]
 			}
 		case registry.EventGone:
-			if !c.planned(event) || event.Units > 0 {
+			// One that is empty, and drained or renewed, is being restarted on purpose.
+			if !c.drained && !m.renewed(event) || event.Units > 0 {
 				findings = append(findings, m.departure(c, event))
 			}
 			delete(conditions, key)
@@ -59,7 +53,7 @@ func (m match) hcTroubles() (findings []Finding) {
 			if c.silent && !m.inPause(c.unheard.Age, event.Age) {
 				findings = append(findings, m.silence(*c.unheard, event.Age))
 			}
-			if *c = (condition{drained: event.Kind == registry.StateDraining, renewedUntil: c.renewedUntil}); event.Kind == registry.StateStalled {
+			if *c = (condition{drained: event.Kind == registry.StateDraining}); event.Kind == registry.StateStalled {
 				c.stalled = &m.Events[i]
 			}
 		}
@@ -68,7 +62,7 @@ func (m match) hcTroubles() (findings []Finding) {
 		if c.stalled != nil {
 			findings = append(findings, stall(*c.stalled, m.Seconds))
 		}
-		if c.silent && !c.planned(*c.unheard) && m.serverOutlived(*c.unheard) {
+		if c.silent && !c.drained && !m.renewed(*c.unheard) && m.serverOutlived(*c.unheard) {
 			findings = append(findings, m.lastingSilence(*c.unheard))
 		}
 	}
@@ -76,9 +70,27 @@ func (m match) hcTroubles() (findings []Finding) {
 	return findings
 }
 
+// renewed reports whether an event is of a connection that the supervisor ended for the new match,
+// and whose HC then came back or still had time to.
+func (m match) renewed(of history.Event) bool {
+	const joining = 5 * 60
+	for i, renewal := range m.Events {
+		if since := of.Age - renewal.Age; renewal.Kind != registry.EventHCRenewed || renewal.Name != of.Name || since < -together || since >= joining {
+			continue
+		}
+		for _, event := range m.Events[i:] {
+			if event.Kind == registry.EventHCBack && event.Name == of.Name {
+				return of.Owner == renewal.Owner || of.Age <= event.Age
+			}
+		}
+		return m.Seconds < renewal.Age+joining
+	}
+	return false
+}
+
 var hcEvents = []string{
 	registry.EventGone, registry.StateLive, registry.StateSlow, registry.StateSuspect,
-	registry.StateStalled, registry.StateDraining, registry.StateSilent, registry.EventHCRenewed,
+	registry.StateStalled, registry.StateDraining, registry.StateSilent,
 }
 
 // together is the seconds within which an HC and the server count as falling silent at once.

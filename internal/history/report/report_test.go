@@ -99,7 +99,10 @@ func TestFindings(t *testing.T) {
 		},
 		"a late beat":               {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
 		"a planned restart":         {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
-		"a restart for a new match": {recording(nil, event(500, registry.EventHCRenewed, "A"), event(515, registry.StateSilent, "A"), restart), healthy},
+		"a restart for a new match": {recording(nil, event(500, registry.EventHCRenewed, "A"), event(515, registry.StateSilent, "A"), restart, event(710, registry.EventHCBack, "A")), healthy},
+		"one from which it does not come back": {
+			recording(nil, event(690, registry.EventHCRenewed, "A"), restart), "21:11, minute 11: A left the game. The HC did not come back.\n",
+		},
 		"a crash long after one that was only announced": {
 			recording(nil, event(5, registry.EventHCRenewed, "A"), restart), "21:11, minute 11: A left the game. The HC did not come back.\n",
 		},

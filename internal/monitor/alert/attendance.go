@@ -26,6 +26,14 @@ type attendance struct {
 	afterEnd bool
 	// names holds the name of each HC that has joined any match.
 	names map[string]bool
+	// renewals holds, by name, the latest time that a supervisor ended an HC for a new match.
+	renewals map[string]renewal
+}
+
+type renewal struct {
+	registry.Event
+	// back says that the HC's next process has reported.
+	back bool
 }
 
 func (a *attendance) hear(events []registry.Event) {
@@ -38,8 +46,17 @@ func (a *attendance) hear(events []registry.Event) {
 			}
 			a.names[event.Name] = true
 			a.insert(event)
-		case registry.EventGone, registry.EventMatch, registry.EventMatchEnded, registry.EventHCRenewed:
+		case registry.EventGone, registry.EventMatch, registry.EventMatchEnded:
 			a.insert(event)
+		case registry.EventHCRenewed:
+			if a.renewals == nil || len(a.renewals) >= maxNames {
+				a.renewals = map[string]renewal{}
+			}
+			a.renewals[event.Name] = renewal{Event: event}
+		case registry.EventHCBack:
+			if last, known := a.renewals[event.Name]; known {
+				a.renewals[event.Name] = renewal{last.Event, true}
+			}
 		}
 	}
 	if len(a.events) == before {
@@ -50,17 +67,9 @@ func (a *attendance) hear(events []registry.Event) {
 	// By id, since a match that a second server pushed aside starts again when it returns.
 	match, other := a.events[len(a.events)-1].Match, a.events[previous].Match
 	a.gone = stillGone(slices.DeleteFunc(slices.Clone(a.events), func(e registry.Event) bool { return e.Match != match }))
-	a.gone = slices.DeleteFunc(a.gone, func(e registry.Event) bool { return a.renewed(e.Time, e.Match, e.Owner) })
 	a.afterEnd = slices.ContainsFunc(a.events[previous:latest], func(e registry.Event) bool { return e.Kind == registry.EventMatchEnded })
 	a.events = slices.DeleteFunc(a.events[max(0, len(a.events)-registry.MaxEvents):], func(e registry.Event) bool {
 		return e.Match != match && e.Match != other
-	})
-}
-
-// renewed reports whether a supervisor has just ended that connection on purpose.
-func (a *attendance) renewed(now time.Time, match string, owner int) bool {
-	return slices.ContainsFunc(a.events, func(e registry.Event) bool {
-		return e.Kind == registry.EventHCRenewed && e.Match == match && e.Owner == owner && now.Sub(e.Time) < overlap
 	})
 }
 

@@ -69,7 +69,7 @@ func (j *Judge) matchIncidents(now time.Time, status replica.Status) (incidents 
 // hcIncidents leaves out a drained HC: whoever drained it may well restart it.
 func (j *Judge) hcIncidents(now time.Time, status replica.Status) (incidents []Incident) {
 	for _, event := range j.attendance.gone {
-		if event.Match == status.Match && !status.Settings.Draining(event.Name) {
+		if event.Match == status.Match && !status.Settings.Draining(event.Name) && !j.isRenewed(now, event.Match, event.Name, event.Owner) {
 			incidents = append(incidents, Incident{Gone, event.Name, event.Owner, event.Text})
 		}
 	}
@@ -93,7 +93,14 @@ func (j *Judge) isLoading(hc delegation.HC) bool {
 
 // isExcused reports whether an HC is not expected to work: it is loading, or has been ended for a new match.
 func (j *Judge) isExcused(now time.Time, match string, hc delegation.HC) bool {
-	return j.isLoading(hc) || j.attendance.renewed(now, match, hc.Owner)
+	return j.isLoading(hc) || j.isRenewed(now, match, hc.Name, hc.Owner)
+}
+
+// isRenewed reports whether a connection was ended for a new match, and its HC still has time to come back.
+// The supervisor knows no owner for one that had not yet entered the roster.
+func (j *Judge) isRenewed(now time.Time, match, name string, owner int) bool {
+	last := j.attendance.renewals[name]
+	return last.Match == match && now.Sub(last.Time) < j.config.JoinGrace && (!last.back || last.Owner == owner)
 }
 
 // awaitsHCs reports whether the HCs still have time to come back after the normal end of a match.

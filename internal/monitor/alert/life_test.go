@@ -297,30 +297,31 @@ func TestWellNeedsEvidence(t *testing.T) {
 }
 
 func TestAnHCThatIsEndedForANewMatchIsNoCrash(t *testing.T) {
-	w := newWorld(t, expecting(2))
-	renew := func(owner int) {
-		w.raise(registry.Event{Time: w.now, Kind: registry.EventHCRenewed, Match: w.match, Owner: owner})
+	w := newWorld(t)
+	say := func(kind, match, name string, owner int) {
+		w.raise(registry.Event{Time: w.now, Kind: kind, Match: match, Name: name, Owner: owner})
 	}
 	w.end()
 	w.begin("m2")
 	w.join(6, "A")
-	w.join(7, "B")
 	w.after(2 * time.Second)
-	renew(6)
-	renew(7)
+	say(registry.EventHCRenewed, "m2", "A", 6)
+	say(registry.EventHCRenewed, "m2", "B", 0) // not yet in the roster
+	w.join(7, "B")
 	w.mute[6], w.mute[7] = true, true
 	w.after(time.Minute)
 	w.needsAttention()
 	w.drop(6)
 	w.drop(7)
 	w.after(time.Minute)
-	w.join(8, "A")
-	w.after(5*time.Minute, "3m9s bravo: too-few")
+	w.needsAttention()
 
-	// One that is announced, and then not ended, may crash like any other.
-	w.join(9, "B")
-	renew(9)
-	w.after(10*time.Minute, "11s bravo: resolved too-few")
-	w.drop(9)
-	w.after(time.Minute, "1s bravo: gone B")
+	// A comes back, and then crashes. B never comes back.
+	w.join(8, "A")
+	w.after(2 * time.Second)
+	say(registry.EventHCBack, "m2", "A", 0)
+	w.drop(8)
+	w.after(10*time.Second, "1s bravo: gone A")
+	say(registry.EventHCRenewed, "m1", "C", 4) // from a node that was away
+	w.after(5*time.Minute, "2m48s bravo: gone B")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,26 +67,45 @@ func (c Config) runCommand(ctx context.Context, alert Alert) error {
 	case err == nil:
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("the command %s was stopped after %v (alerts.command_timeout)%s", c.Command[0], c.CommandTimeout, lastLines(output))
+		return fmt.Errorf("the command %s was stopped after %v (alerts.command_timeout)%s", c.Command[0], c.CommandTimeout, c.lastLines(output))
 	default:
-		return fmt.Errorf("the command %s failed: %w%s", c.Command[0], err, lastLines(output))
+		return fmt.Errorf("the command %s failed: %w%s", c.Command[0], err, c.lastLines(output))
 	}
 }
 
 // lastLines returns the end of a command's output as one line, to follow an error.
-func lastLines(output *os.File) string {
+func (c Config) lastLines(output *os.File) string {
 	const maxBytes, maxLines = 600, 6
 	info, err := output.Stat()
 	if err != nil {
 		return ""
 	}
-	end := make([]byte, min(info.Size(), maxBytes))
+	// Far more is read than is shown, since half an argument would not be recognised.
+	end := make([]byte, min(info.Size(), 100*maxBytes))
 	read, _ := output.ReadAt(end, info.Size()-int64(len(end)))
+	text := c.hideArguments(string(end[:read]))
 	var lines []string
-	for line := range strings.Lines(string(end[:read])) {
+	for line := range strings.Lines(text[max(0, len(text)-maxBytes):]) {
 		if line = strings.TrimSpace(literal.Text(line)); line != "" {
 			lines = append(lines, line)
 		}
 	}
 	return when(len(lines) > 0, "; it printed: "+strings.Join(lines[max(0, len(lines)-maxLines):], " | "))
+}
+
+// hideArguments takes the command's arguments out of its output. They may hold a secret, and a batch file echoes them.
+func (c Config) hideArguments(output string) string {
+	const shortest = 6 // a shorter one would garble ordinary words
+	var secrets, pairs []string
+	for _, argument := range c.Command[1:] {
+		_, value, _ := strings.Cut(argument, "=")
+		secrets = append(secrets, argument, value)
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		if len(secret) >= shortest {
+			pairs = append(pairs, secret, "(hidden)")
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(output)
 }

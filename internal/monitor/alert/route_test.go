@@ -106,6 +106,9 @@ func TestMain(m *testing.M) {
 		m.Run()
 	case os.Args[1] == "hang":
 		time.Sleep(time.Minute)
+	case os.Args[1] == "echo":
+		fmt.Println(os.Args[1:], "bad password sesame-3")
+		os.Exit(1)
 	case os.Args[1] == "deny":
 		fmt.Print(strings.Repeat("a line of no interest\r\n", 1000))
 		fmt.Fprint(os.Stderr, "\x1b\r\nAccess is denied.\r\n\r\n")
@@ -139,6 +142,9 @@ func TestCommandFailuresNameTheCause(t *testing.T) {
 		missing + " failed": {Command: []string{missing}, CommandTimeout: time.Minute},
 		"exit status 1; it printed: " + strings.Repeat("a line of no interest | ", 5) + "Access is denied.": {
 			Command: []string{os.Args[0], "deny"}, CommandTimeout: time.Minute,
+		},
+		"it printed: [echo (hidden) (hidden) (hidden)] bad password (hidden)": {
+			Command: []string{os.Args[0], "echo", `se"same&1`, `se"same&12`, "-password=sesame-3"}, CommandTimeout: time.Minute,
 		},
 		"stopped after": {Command: []string{os.Args[0], "hang"}, CommandTimeout: 50 * time.Millisecond},
 	} {

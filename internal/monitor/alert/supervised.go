@@ -11,6 +11,9 @@ import (
 	"hcd/internal/supervisor"
 )
 
+// OutputFollows leads to what a failed start printed, in the text of a Missing incident.
+const OutputFollows = "; its last output: "
+
 // supervisedIncidents lists the HCs that are given up, and the supervisors that have stopped.
 func supervisedIncidents(status replica.Status) (incidents []Incident) {
 	for _, hc := range status.Supervised {
@@ -21,7 +24,7 @@ func supervisedIncidents(status replica.Status) (incidents []Incident) {
 		}
 		text := hc.Name + " is missing: " + hc.Reason
 		if hc.Output != "" {
-			text += "; its last output: " + strings.ReplaceAll(hc.Output, "\n", " | ")
+			text += OutputFollows + strings.ReplaceAll(hc.Output, "\n", " | ")
 		}
 		incidents = append(incidents, Incident{Kind: Missing, Name: hc.Name, Text: text})
 	}

@@ -30,11 +30,6 @@ func New(all ...config.Config) Redactor {
 				secrets = append(secrets, host)
 			}
 		}
-		// The alerts' command may print its arguments when it fails, as a batch file does.
-		for _, argument := range settings.Alerts.Command[min(1, len(settings.Alerts.Command)):] {
-			_, value, _ := strings.Cut(argument, "=")
-			secrets = append(secrets, argument, value)
-		}
 		for _, hc := range settings.Supervisor.HCs {
 			secrets = append(secrets, hc.Secrets()...)
 		}
