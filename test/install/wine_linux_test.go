@@ -17,7 +17,7 @@ import (
 func startWine(t *testing.T) (windowsShell shell, driveC string) {
 	t.Helper()
 	const compiler = "x86_64-w64-mingw32-gcc"
-	for _, tool := range []string{"wine", "wineserver", compiler} {
+	for _, tool := range []string{"wine", "wineserver", "setarch", compiler} {
 		testkit.Need(t, tool)
 	}
 	archive, prefix := filepath.Join(release(t), windows+".zip"), t.TempDir()
@@ -27,7 +27,9 @@ func startWine(t *testing.T) (windowsShell shell, driveC string) {
 	}}
 	sh.run("wineserver", "--persistent=300")
 	t.Cleanup(func() { _, _ = sh.command("wineserver", "--kill").Run(), sh.command("wineserver", "--wait").Run() })
-	sh.run("wine", "cmd", "/c", "exit") // wineboot would start a second service manager
+	// A heap at a random address now and then covers a page that 64-bit Wine needs, and the program does not start.
+	wine := []string{"setarch", "--addr-no-randomize", "wine"}
+	sh.run(append(wine, "cmd", "/c", "exit")...) // wineboot would start a second service manager
 	driveC = filepath.Join(prefix, "drive_c")
 	if library := driveC + "/windows/system32/bcryptprimitives.dll"; !exists(library) {
 		sh.run(compiler, "-shared", "-o", library, "testdata/bcryptprimitives.c", "-ladvapi32")
@@ -35,7 +37,7 @@ func startWine(t *testing.T) (windowsShell shell, driveC string) {
 	sh.run("unzip", "-q", archive, "-d", driveC+"/Downloads")
 	dir := filepath.Join(driveC, "Downloads", windows)
 	skipNetReset(t, filepath.Join(dir, "hcd.exe"))
-	return shell{t: t, dir: dir, env: sh.env, prefix: []string{"wine"}}, driveC
+	return shell{t: t, dir: dir, env: sh.env, prefix: wine}, driveC
 }
 
 // skipNetReset makes Go ask for SIO_UDP_CONNRESET twice, where it would ask for
