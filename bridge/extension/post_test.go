@@ -145,21 +145,30 @@ func TestFrozenAgentComesToCountAsAway(t *testing.T) {
 	g.awaitPostReply("ok")
 }
 
-// The node's clock stands still, so only the closed connection can make the HC suspect.
-func TestCrashOfAPostingGameIsSeen(t *testing.T) {
-	withThreads(t, func(t *testing.T, p platform) {
-		a, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), daemon.Options{Now: new(testkit.Clock).Now})
-		state := func() string { return a.Fleet.Status().HCs[0].State }
-		testkit.Dial(t, a.Bridge).Call(`["roster","m1",[[4,"HC",true]]]`)
-		hc := p.start(t, "HCD_BRIDGE="+a.Bridge, patient)
-		hc.post(`["beat","m1",4,1,45,[]]`)
-		testkit.Eventually(t, "the beat has come", func() bool { return a.Fleet.Status().HCs[0].Reported })
-		if got := state(); got != "live" {
-			t.Fatalf("after its beat the HC is %s", got)
-		}
-		must(t, hc.send(outputSize, "!crash"))
-		testkit.Await(t, "the HC's state", "suspect", state)
+func TestCrashOfAWaitingGameIsSeen(t *testing.T) {
+	onEachPlatform(t, func(t *testing.T, p platform) {
+		expectCrashSeen(t, p, func(hc *game, beat string) { hc.expect(beat, `["ok"]`) })
 	})
+}
+
+// Not under Wine, which keeps the socket of a process that dies inside select or recv, as the sender may.
+func TestCrashOfAPostingGameIsSeen(t *testing.T) {
+	on(t, func(t *testing.T, p platform) { expectCrashSeen(t, p, (*game).post) }, sanitized, threaded)
+}
+
+// The node's clock stands still, so only the closed connection can make the HC suspect.
+func expectCrashSeen(t *testing.T, p platform, send func(hc *game, beat string)) {
+	a, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), daemon.Options{Now: new(testkit.Clock).Now})
+	state := func() string { return a.Fleet.Status().HCs[0].State }
+	testkit.Dial(t, a.Bridge).Call(`["roster","m1",[[4,"HC",true]]]`)
+	hc := p.start(t, "HCD_BRIDGE="+a.Bridge, patient)
+	send(hc, `["beat","m1",4,1,45,[]]`)
+	testkit.Eventually(t, "the beat has come", func() bool { return a.Fleet.Status().HCs[0].Reported })
+	if got := state(); got != "live" {
+		t.Fatalf("after its beat the HC is %s", got)
+	}
+	must(t, hc.send(outputSize, "!crash"))
+	testkit.Await(t, "the HC's state", "suspect", state)
 }
 
 // Every test's game must end with status 0. These do so with the sender at work.
