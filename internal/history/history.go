@@ -110,7 +110,7 @@ func (h *History) open() {
 	h.noteOutcome(h.fault)
 }
 
-// load opens the file. Its index replaces what is in memory.
+// load opens the file, and adds to its index what is in memory.
 func (h *History) load() error {
 	f, err := openFile(h.path)
 	if err != nil {
@@ -121,6 +121,7 @@ func (h *History) load() error {
 		f.abandon()
 		return err
 	}
+	index.adopt(h.memory)
 	h.file, h.memory = f, index
 	return nil
 }
@@ -152,7 +153,7 @@ func (m *memory) read(tx *bbolt.Tx) error {
 func (h *History) replace(damage error) {
 	if h.file != nil {
 		h.file.abandon()
-		h.file = nil
+		h.file, h.memory = nil, newMemory()
 	}
 	target, err := setAside(h.path)
 	if err != nil {

@@ -142,10 +142,9 @@ func (h *History) RecordEvents(now time.Time, events []registry.Event) {
 	defer h.mu.Unlock()
 	h.at = h.at.next(now.Unix())
 	for _, event := range events {
-		if highest, known := h.sources[event.Source]; known && event.Source != "" && event.Number <= highest {
+		if !h.isNews(event) {
 			continue
 		}
-		h.sources[event.Source] = event.Number
 		if event.Kind == registry.EventMatch && event.Match != "" {
 			h.match(event.Match, event.Time)
 		}
@@ -157,6 +156,15 @@ func (h *History) RecordEvents(now time.Time, events []registry.Event) {
 		}
 		h.events = append(h.events, stored)
 	}
+}
+
+// isNews reports whether an event comes for the first time, and remembers it.
+func (m *memory) isNews(event registry.Event) bool {
+	if highest, known := m.sources[event.Source]; known && event.Source != "" && event.Number <= highest {
+		return false
+	}
+	m.sources[event.Source] = event.Number
+	return true
 }
 
 // hear takes what an event shows of its match. That is all there is of a match from before this node's time.

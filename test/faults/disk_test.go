@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 
 	"hcd/internal/testkit"
@@ -48,10 +49,18 @@ func (f *fleet) hangDisks() {
 	f.hold()
 }
 
+// newDisk returns a folder that is a small file system of its own.
+func newDisk(t *testing.T) string {
+	disk := t.TempDir()
+	must(t, syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=96m"))
+	t.Cleanup(func() { must(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
+	return disk
+}
+
 // fill takes all the room on the disk, and what is freed later, until free is called.
-func (h *host) fill() (free func()) {
-	filler, err := os.Create(filepath.Join(h.disk, "filler"))
-	must(h.t, err)
+func fill(t *testing.T, disk string) (free func()) {
+	filler, err := os.Create(filepath.Join(disk, "filler"))
+	must(t, err)
 	grow := func() {
 		for block := make([]byte, 1<<20); err == nil; {
 			_, err = filler.Write(block)
@@ -74,7 +83,7 @@ func (h *host) fill() (free func()) {
 	return func() {
 		close(done)
 		<-stopped
-		must(h.t, errors.Join(filler.Close(), os.Remove(filler.Name())))
+		must(t, errors.Join(filler.Close(), os.Remove(filler.Name())))
 	}
 }
 
@@ -91,7 +100,7 @@ func (f *fleet) awaitComplaint(h *host, about string) {
 func (f *fleet) fillDisks() {
 	victims := f.victims(len(f.hosts))
 	for _, h := range victims {
-		defer h.fill()()
+		defer fill(f.t, h.disk)()
 	}
 	if f.random.IntN(2) == 0 {
 		f.note("restarting %s on its full disk", victims[0])

@@ -42,15 +42,11 @@ type host struct {
 var defaults = config.Default()
 
 func (f *fleet) newHost(name string) *host {
-	h := &host{namespace: f.lan.plug(name), fleet: f, name: name, disk: f.t.TempDir()}
+	h := &host{namespace: f.lan.plug(name), fleet: f, name: name, disk: newDisk(f.t)}
 	h.log = filepath.Join(cmp.Or(*logs, f.t.TempDir()), strings.ReplaceAll(f.t.Name(), "/", "-")+"-"+name+".log")
 	h.address = f.lan.lease(h.namespace)
 	h.web = &http.Client{Transport: &http.Transport{DialContext: h.dial}, Timeout: 10 * time.Second}
-	must(f.t, syscall.Mount("tmpfs", h.disk, "tmpfs", 0, "size=96m"))
-	f.t.Cleanup(func() {
-		stop(syscall.SIGKILL, h)
-		must(f.t, syscall.Unmount(h.disk, syscall.MNT_DETACH))
-	})
+	f.t.Cleanup(func() { stop(syscall.SIGKILL, h) })
 	return h
 }
 

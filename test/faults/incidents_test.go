@@ -63,7 +63,7 @@ func everyNodeMoves(f *fleet) {
 // own file. Then another node must take over, or else writes must fail at once.
 func leadersDiskFills(f *fleet) {
 	leader := f.leader()
-	defer leader.fill()()
+	defer fill(f.t, leader.disk)()
 	f.awaitComplaint(leader, "disk")
 	f.await(checkNamed, time.Now().Add(3*healWithin), func() error {
 		for range 50 {
