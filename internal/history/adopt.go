@@ -1,50 +1,99 @@
 package history
 
-// adopt adds to a file's index what was recorded while that file could not be opened.
-// That knew none of the file's positions and numbers, so it gets an era of its own, and new numbers.
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+)
+
+// adopt adds to a file's index the samples and events that were held in memory while
+// no file was open. They get positions after the file's, and the file's numbers for their matches.
 func (m *memory) adopt(held memory) {
-	if held.at == 0 {
-		return
-	}
-	later := positionOf(m.at.era()+1, 0)
-	byNumber := map[uint64]*record{}
+	held.events = slices.DeleteFunc(held.events, func(e eventRow) bool { return !m.isNews(e.Event.Event) })
+	adopted := map[uint64]*record{}
 	for _, match := range held.matches {
-		byNumber[match.number] = m.adoptMatch(*match, later)
-	}
-	place := func(at position, number uint64) (position, uint64) {
-		match := byNumber[number]
-		if match == nil {
-			return at + later, 0
+		if held.hasNewsOf(match) {
+			adopted[match.number] = m.adoptMatch(*match, held.rows)
 		}
-		match.Last, match.unsaved = max(match.Last, at+later), true
-		return at + later, match.number
 	}
+	place := func(at position, heldNumber uint64) uint64 {
+		match := adopted[heldNumber]
+		if m.at = max(m.at, at); match == nil {
+			return 0
+		}
+		match.First, match.Last = min(match.First, at), max(match.Last, at)
+		return match.number
+	}
+	rowAt, eventAt := m.at, m.at
 	for _, r := range held.rows {
-		r.at, r.match = place(r.at, r.match)
-		m.rows = append(m.rows, r)
+		rowAt = rowAt.next(r.at.unix())
+		m.rows = append(m.rows, row{rowAt, place(rowAt, r.match), r.Sample})
 	}
-	for _, event := range held.events {
-		if m.isNews(event.Event.Event) {
-			event.at, event.match = place(event.at, event.match)
-			m.events = append(m.events, event)
-		}
+	for _, e := range held.events {
+		eventAt = eventAt.next(e.at.unix())
+		m.events = append(m.events, eventRow{eventAt, place(eventAt, e.match), e.Event})
 	}
 	if held.current != nil {
-		m.current, m.sampler = byNumber[held.current.number], held.sampler
+		m.at = m.at.next(held.at.unix())
+		place(m.at, held.current.number)
+		m.current, m.sampler = adopted[held.current.number], held.sampler
 	}
-	m.at = held.at + later
 }
 
-// adoptMatch returns the index's record of a held match. Of one that the file has too, it takes only how that went on.
-func (m *memory) adoptMatch(held record, later position) *record {
-	stored := m.byID[held.ID] != nil
-	match := m.match(held.ID, held.Started)
-	if !stored {
-		held.number, held.First, held.Last = match.number, held.First+later, held.Last+later
-		*match = held
-	} else if held.State != "" && match.State != Ended {
-		match.State, match.Result, match.Seconds = held.State, held.Result, max(match.Seconds, held.Seconds)
-		match.Picks, match.seen, match.age, match.unsaved = max(match.Picks, held.Picks), held.seen, held.age, true
+func (m *memory) hasNewsOf(match *record) bool {
+	return match == m.current ||
+		slices.ContainsFunc(m.rows, func(r row) bool { return r.match == match.number }) ||
+		slices.ContainsFunc(m.events, func(e eventRow) bool { return e.match == match.number })
+}
+
+// adoptMatch returns the index's record of a held match. It corrects the picks in the match's rows.
+func (m *memory) adoptMatch(held record, rows []row) *record {
+	stored := m.byID[held.ID]
+	if stored == nil {
+		stored = m.match(held.ID, held.Started)
+		stored.First, stored.Last = math.MaxUint64, 0
+	} else if !held.filed {
+		uncount(rows, held.number, held.Picks-stored.Picks)
+		held = stored.followedBy(held)
 	}
-	return match
+	held.number, held.First, held.Last = stored.number, stored.First, stored.Last
+	held.unsaved, held.filed = true, true
+	*stored = held
+	return stored
+}
+
+// uncount leaves at most so many picks in a match's rows. The first row of a record that began afresh has all the earlier ones too.
+func uncount(rows []row, match uint64, picks int) {
+	for i, r := range slices.Backward(rows) {
+		if r.match == match {
+			rows[i].Picks = max(0, min(r.Picks, picks))
+			picks -= r.Picks
+		}
+	}
+}
+
+// followedBy joins two records of one match, of which the later was begun without the earlier.
+func (r record) followedBy(later record) record {
+	if r.State == Ended || later.State == "" {
+		return r
+	}
+	if r.State != "" && later.firstHeard > r.Seconds {
+		from := later.seen.Add(-time.Duration(int(later.age)-r.Seconds) * time.Second)
+		r.Pauses = append(r.Pauses, Pause{from.Truncate(time.Second), r.Seconds, later.firstHeard})
+	}
+	later.Troubles = slices.DeleteFunc(later.Troubles, func(t Trouble) bool { return r.hasTrouble(t.Name) })
+	later.Pauses, later.Troubles = slices.Concat(r.Pauses, later.Pauses), slices.Concat(r.Troubles, later.Troubles)
+	later.Started, later.Seconds, later.Picks = r.Started, max(r.Seconds, later.Seconds), max(r.Picks, later.Picks)
+	later.World, later.Mission = cmp.Or(later.World, r.World), cmp.Or(later.Mission, r.Mission)
+	if sent(r.Work) > sent(later.Work) {
+		later.Work = r.Work
+	}
+	// The later count may have come from another node, and then holds the earlier. A sum could give a verdict too much evidence.
+	if r.Observed.Groups > later.Observed.Groups {
+		later.Observed = r.Observed
+	}
+	// Only a report's samples still cover both parts, so it takes its medians from those.
+	later.FPSCounts, later.MedianFPS, later.Uncounted = nil, nil, true
+	return later
 }

@@ -58,9 +58,15 @@ type record struct {
 	// Picks counts those that are in samples. FPSCounts has each game's reports by their fps, until the next match.
 	Picks     int                    `json:"picks,omitempty"`
 	FPSCounts map[string]map[int]int `json:"fps_counts,omitempty"`
+	// Uncounted says that FPSCounts would cover only a part of the match, and stays empty.
+	Uncounted bool `json:"uncounted,omitempty"`
 
 	number  uint64
 	unsaved bool
+	// filed says that the record has all that a file knew of the match.
+	filed bool
+	// firstHeard is Seconds at the first look, if the match was running then.
+	firstHeard int
 	// The match was age seconds old at seen. Events are placed from there, since the clock may have jumped after Started.
 	seen time.Time
 	age  float64
@@ -135,7 +141,7 @@ func (m *memory) read(tx *bbolt.Tx) error {
 	}
 	return errors.Join(
 		tx.Bucket(matchBucket).ForEach(func(key, sealed []byte) error {
-			match := &record{number: keyNumber(key)}
+			match := &record{number: keyNumber(key), filed: true}
 			if value, sound := unseal(key, sealed); sound && json.Unmarshal(value, match) == nil {
 				match.seen = match.Started
 				m.matches, m.byID[match.ID], m.at = append(m.matches, match), match, max(m.at, match.Last)
@@ -153,7 +159,7 @@ func (m *memory) read(tx *bbolt.Tx) error {
 func (h *History) replace(damage error) {
 	if h.file != nil {
 		h.file.abandon()
-		h.file, h.memory = nil, newMemory()
+		h.file = nil
 	}
 	target, err := setAside(h.path)
 	if err != nil {

@@ -357,45 +357,6 @@ func TestWithoutItsFileTheLastHourIsKeptInMemory(t *testing.T) {
 	}
 }
 
-func TestWhatWasHeldIsSavedOnceTheFileOpens(t *testing.T) {
-	n := newNode(t, history.DefaultConfig())
-	n.play(10*time.Minute, 5*time.Second)
-	n.now = n.now.Add(-time.Hour) // the file's positions are then ahead of any that a fresh start has
-	n.begin("m2")
-	old := n.raise(registry.StateLive)
-	n.play(10*time.Minute, 5*time.Second)
-	n.Close()
-	holder, err := bbolt.Open(n.path(), 0o600, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-
-	n.open()
-	n.RecordEvents(n.now, []registry.Event{old}) // a start brings old events again
-	n.play(5*time.Minute, 5*time.Second)
-	n.raise(registry.EventMatchEnded)
-	n.begin("m3")
-	n.play(2*time.Minute, 5*time.Second)
-	if !strings.Contains(n.Problem(), "another program has it open") {
-		t.Errorf("the problem is %q", n.Problem())
-	}
-	holder.Close()
-	n.Flush()
-	n.play(time.Minute, 5*time.Second)
-	n.restart()
-
-	for id, want := range map[string]string{
-		"m1": "stopped, 120 samples, 1 events, 0 pauses",
-		"m2": "ended, 180 samples, 3 events, 0 pauses",
-		"m3": "stopped, 36 samples, 1 events, 0 pauses",
-	} {
-		r := n.recording(id)
-		if got := fmt.Sprintf("%s, %d samples, %d events, %d pauses", r.State, len(r.Samples), len(r.Events), len(r.Pauses)); got != want {
-			t.Errorf("%s: got %s, want %s", id, got, want)
-		}
-	}
-}
-
 func TestObserveCountsByTheHCsStates(t *testing.T) {
 	n := newNode(t, history.DefaultConfig())
 	n.view.Mode, n.view.HCs[1].State = "observe", "silent"

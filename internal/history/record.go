@@ -49,7 +49,9 @@ func (h *History) record(l look, incidents []alert.Incident) {
 		match.Last, match.unsaved = h.at, true
 	}
 	if match.follow(l, resumed); match.State == Running {
-		match.noteMissing(l, incidents)
+		if match.noteMissing(l, incidents); state == "" {
+			match.firstHeard = match.Seconds
+		}
 	}
 	// A match that is over stays in the view, and must not cost a write each minute.
 	if match.State != state || match.State == Running {
@@ -119,11 +121,15 @@ func (m *Match) noteMissing(l look, incidents []alert.Incident) {
 	for _, incident := range incidents {
 		missing := incident.Kind == alert.Missing && l.view.MatchAge > loading ||
 			incident.Kind == alert.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
-		if missing && len(m.Troubles) < mostListed && !slices.ContainsFunc(m.Troubles, func(t Trouble) bool { return t.Name == incident.Name }) {
+		if missing && len(m.Troubles) < mostListed && !m.hasTrouble(incident.Name) {
 			text, _, _ := strings.Cut(incident.Text, alert.OutputFollows) // reports are passed around
 			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
 		}
 	}
+}
+
+func (m *Match) hasTrouble(name string) bool {
+	return slices.ContainsFunc(m.Troubles, func(t Trouble) bool { return t.Name == name })
 }
 
 // mostListed keeps a match's record, which each write stores again, small.

@@ -81,6 +81,9 @@ func HCKey(name string) string { return "hc " + name }
 // countFPS keeps what the median is made from. The means in samples would blur it.
 func (r *record) countFPS(key string, fps int) {
 	const mostGames, mostFPS = 100, 500
+	if r.Uncounted {
+		return
+	}
 	if r.FPSCounts == nil {
 		r.FPSCounts = map[string]map[int]int{}
 	}

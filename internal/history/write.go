@@ -50,7 +50,7 @@ func (h *History) Flush() {
 func (m *memory) saved(cut position) {
 	m.rows, m.events, m.urgent = nil, nil, false
 	m.matches = slices.DeleteFunc(m.matches, func(match *record) bool {
-		if match.unsaved = false; m.expired(match, cut) {
+		if match.unsaved, match.filed = false, true; m.expired(match, cut) {
 			delete(m.byID, match.ID)
 		}
 		return m.expired(match, cut)

@@ -99,7 +99,7 @@ func New(recording history.Recording) Report {
 		r.Minutes = new((m.Seconds + 30) / 60)
 	}
 	if len(m.Samples) == 0 && !m.FromLog {
-		r.Notes = append(r.Notes, "This node has no figures for the match: no game reported, or the node was not running.")
+		r.Notes = append(r.Notes, "This node has no figures for the match: no game reported, the node was not running, or it could not save them.")
 	}
 	if server := m.figures(serverOf, history.ServerKey); server.FPSMin != nil {
 		if r.Server = &server; m.FromLog {

@@ -1,0 +1,146 @@
+package history_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"hcd/delegation"
+	"hcd/internal/history"
+	"hcd/internal/history/report"
+	"hcd/internal/monitor/alert"
+	"hcd/registry"
+)
+
+const step = history.Step * time.Second
+
+func (n *node) wait(length time.Duration) {
+	n.now, n.view.MatchAge = n.now.Add(length), n.view.MatchAge+length.Seconds()
+}
+
+// told gives a line for each match, with its report, and one for each sample and event.
+func (n *node) told() (lines []string) {
+	add := func(value any) {
+		line, err := json.Marshal(value)
+		if err != nil {
+			n.t.Fatal(err)
+		}
+		lines = append(lines, string(line))
+	}
+	for _, match := range n.Matches() {
+		recording := n.recording(match.ID)
+		add(report.New(recording))
+		add(recording.Events)
+		for _, sample := range recording.Samples {
+			add(sample)
+		}
+	}
+	return lines
+}
+
+func TestAFileThatOpensLateEndsUpAsIfItHadBeenOpen(t *testing.T) {
+	play := func(t *testing.T, clockJump time.Duration, locked bool) []string {
+		n := newNode(t, history.Config{Detail: 2 * time.Hour, Keep: 2 * time.Hour, MaxSizeMB: 10})
+		var replayed []registry.Event
+		for match := range 6 { // the first of them expire
+			n.view.Match, n.view.MatchAge = fmt.Sprint("old-", match), 0
+			replayed = append(replayed, n.raise(registry.EventMatch))
+			n.play(time.Hour, step)
+			replayed = append(replayed, n.raise(registry.EventMatchEnded))
+			n.Flush()
+		}
+		n.begin("cut in two")
+		n.view.Work = []delegation.Tally{{Kind: "town", Sent: 100}}
+		n.play(5*time.Minute, step)
+		n.Record(n.now, n.view, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing"})
+		n.Close()
+
+		n.wait(3 * time.Minute)
+		n.now = n.now.Add(clockJump)
+		holder, err := bbolt.Open(n.path(), 0o600, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !locked {
+			holder.Close()
+		}
+		n.open()
+		n.RecordEvents(n.now, replayed)
+		n.view.Server.FPS = 20
+		n.play(5*time.Minute, step)
+		n.wait(2 * time.Minute)
+		n.view.Work = []delegation.Tally{{Kind: "town", Sent: 150, Lost: 3}}
+		n.Record(n.now, n.view, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing"}, alert.Incident{Kind: alert.Missing, Name: "F", Text: "F is missing"})
+		n.play(10*time.Minute, step)
+		n.raise(registry.EventMatchEnded)
+		n.begin("new")
+		n.play(time.Minute, step)
+		if locked != strings.Contains(n.Problem(), "another program has it open") {
+			t.Errorf("the problem is %q", n.Problem())
+		}
+		holder.Close()
+		n.Flush()
+		n.play(time.Minute, step)
+		n.restart()
+		return n.told()
+	}
+	for _, clockJump := range []time.Duration{0, -time.Hour} {
+		t.Run(fmt.Sprint("the clock jumps by ", clockJump), func(t *testing.T) {
+			t.Parallel()
+			got, want := play(t, clockJump, true), play(t, clockJump, false)
+			for i := range min(len(got), len(want)) {
+				if got[i] != want[i] {
+					t.Fatalf("got  %s\nwant %s", got[i], want[i])
+				}
+			}
+			if len(got) != len(want) || !slices.ContainsFunc(want, func(line string) bool { return strings.Contains(line, "F is missing") }) {
+				t.Errorf("got %d lines, want %d with the finding about F", len(got), len(want))
+			}
+		})
+	}
+}
+
+func TestDamageCostsNothingThatIsStillInMemory(t *testing.T) {
+	sound := newNode(t, history.DefaultConfig())
+	sound.play(10*time.Minute, step)
+	sound.Close()
+	content, _ := os.ReadFile(sound.path())
+	for page := 2; page*4096 < len(bytes.TrimRight(content, "\x00")); page++ {
+		for _, movable := range []bool{true, false} {
+			damaged := bytes.Clone(content)
+			clear(damaged[page*4096:][:4096])
+			n := &node{t: t, dir: t.TempDir(), config: sound.config, now: sound.now, view: sound.view, events: 10}
+			inTheWay := filepath.Join(n.dir, "set-aside")
+			if os.WriteFile(n.path(), damaged, 0o600) != nil || !movable && os.WriteFile(inTheWay, nil, 0o600) != nil {
+				t.Fatal("cannot prepare the folder")
+			}
+			n.open()
+			n.begin("m2")
+			for round := range 4 {
+				if round == 2 && !movable {
+					os.Remove(inTheWay)
+				}
+				n.play(time.Minute, step)
+				_, _, _ = n.Samples(allTime, 0)
+				_, _, _ = n.Samples(allTime, 5)
+				_, _ = n.Events(allTime, nil)
+				if round%2 == 1 {
+					n.Flush()
+				}
+			}
+			// What reached a file that was set aside later is lost with it.
+			if r := n.recording("m2"); len(r.Samples) < 24 || movable && (len(r.Samples) != 48 || len(r.Events) != 1) || len(r.Pauses) != 0 {
+				t.Errorf("page %d, movable %v: %d samples, %d events, %d pauses", page, movable, len(r.Samples), len(r.Events), len(r.Pauses))
+			}
+			n.Close()
+		}
+	}
+}
