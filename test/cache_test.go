@@ -52,6 +52,10 @@ func TestStaleCacheDoesNotOverruleARecoveredFleet(t *testing.T) {
 	f[1:].leader(t)
 	writeThrice(t, f[1])
 	f[1:].expect(t, "on map[] map[X:2 Y:2 Z:2]", steering)
+	testkit.Eventually(t, "the cache has the last write", func() bool {
+		stored, _ := os.ReadFile(filepath.Join(f[1].DataDir, checkpointFile))
+		return strings.Contains(string(stored), `"Z"`)
+	})
 	f.kill()
 	if output, err := recoverAlone(t, f[0]); err != nil {
 		t.Fatal(err, output)
