@@ -32,7 +32,7 @@ func (m *Monitor) collect() {
 		for _, e := range episodes {
 			m.atlas.add(e)
 		}
-		for _, w := range worlds {
+		for _, w := range slices.Concat(worlds, m.unsaved.worlds) { // what is not yet saved is newer
 			m.atlas.describe(w)
 		}
 	}

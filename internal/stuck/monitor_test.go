@@ -27,6 +27,7 @@ type node struct {
 	status replica.Status
 	notes  map[string]replica.Note // the fleet's only author is whoever set one last
 	saved  int
+	stored []World
 	fault  error
 	unsure bool // of the settings
 }
@@ -55,7 +56,12 @@ func (n *node) Notes(topic string) []replica.Note {
 	return nil
 }
 
-func (n *node) LoadStuck() ([]Episode, []World, error) { return nil, nil, n.fault }
+func (n *node) LoadStuck() ([]Episode, []World, error) {
+	if n.fault != nil {
+		return nil, nil, n.fault
+	}
+	return nil, n.stored, nil
+}
 
 func (n *node) SaveStuck(episodes, _ []Episode, _ []World) error {
 	if n.fault == nil {
@@ -203,5 +209,16 @@ func TestMemoryIsFlat(t *testing.T) {
 	t.Logf("the heap is %d kB after two hours, and %d kB after %v more, with %d episodes in all", first>>10, last>>10, *simulated, n.saved)
 	if last-first > 600<<10 || n.saved < 144*6*int(simulated.Hours()) || len(n.atlas.episodes) != MaxEpisodes {
 		t.Errorf("it grew by %d kB, and holds %d episodes", (last-first)>>10, len(n.atlas.episodes))
+	}
+}
+
+func TestAStoreThatOpensLateDoesNotBringBackAnOlderWorld(t *testing.T) {
+	n := newNode(t)
+	n.stored, n.fault = []World{{Name: "Isle", Size: 5000}}, errors.New("another program has it open")
+	n.Describe(World{Name: "Isle", Size: 8000})
+	n.Report("Isle")
+	n.fault = nil
+	if size := n.Report("Isle").Size; size != 8000 {
+		t.Errorf("the size is %v", size)
 	}
 }
