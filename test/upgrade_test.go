@@ -60,6 +60,7 @@ func TestReleasedFleetIsUpgradedInARunningMatch(t *testing.T) {
 	f.settle(t)
 	server := f[1] // so that old and new nodes each follow an old and a new writer
 	twoHCs(t, server)
+	f.expect(t, "match joined joined", history(t)) // or the drain, through another node, could come first
 	f[0].Must("drain", "B")
 	f.expect(t, "match joined joined drain draining", history(t))
 	events, stop := committed(t, f[0]), f.keepPeeking(t)
