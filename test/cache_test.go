@@ -23,6 +23,16 @@ func writeThrice(t *testing.T, n node) {
 	}
 }
 
+// awaitCheckpoint returns a node's checkpoint once that holds the text.
+func awaitCheckpoint(t *testing.T, n node, text string) (checkpoint []byte) {
+	t.Helper()
+	testkit.Eventually(t, "the checkpoint has "+text, func() bool {
+		checkpoint, _ = os.ReadFile(filepath.Join(n.DataDir, checkpointFile))
+		return strings.Contains(string(checkpoint), text)
+	})
+	return checkpoint
+}
+
 // inLog gives the settings as Raft has them, read through the node.
 func inLog(t *testing.T) func(node) string {
 	return func(n node) string {
@@ -52,10 +62,7 @@ func TestStaleCacheDoesNotOverruleARecoveredFleet(t *testing.T) {
 	f[1:].leader(t)
 	writeThrice(t, f[1])
 	f[1:].expect(t, "on map[] map[X:2 Y:2 Z:2]", steering)
-	testkit.Eventually(t, "the cache has the last write", func() bool {
-		stored, _ := os.ReadFile(filepath.Join(f[1].DataDir, checkpointFile))
-		return strings.Contains(string(stored), `"Z"`)
-	})
+	awaitCheckpoint(t, f[1], `"Z"`)
 	f.kill()
 	if output, err := recoverAlone(t, f[0]); err != nil {
 		t.Fatal(err, output)
@@ -137,16 +144,11 @@ func TestCommittedMatchWinsOverAnOlderCheckpoint(t *testing.T) {
 			t.Parallel()
 			f := startFleet(t, size, timeless)
 			twoHCs(t, f[0])
-			path := filepath.Join(f[0].DataDir, checkpointFile)
-			var older []byte
-			testkit.Eventually(t, "the checkpoint has B", func() bool {
-				older, _ = os.ReadFile(path)
-				return strings.Contains(string(older), `"b1"`)
-			})
+			older := awaitCheckpoint(t, f[0], `"b1"`)
 			tell(t, f[0], `["roster","m1",[[4,"A",true]]]`)
 			f.expect(t, "match joined joined gone", history(t))
 			f.kill()
-			must(t, os.WriteFile(path, older, 0o600))
+			must(t, os.WriteFile(filepath.Join(f[0].DataDir, checkpointFile), older, 0o600))
 
 			f.start()
 			f.settle(t)
@@ -188,12 +190,7 @@ func TestSavingEventsWithoutQuorumWritesOnlyTheNews(t *testing.T) {
 	for owner := 4; owner < 1004; owner++ {
 		tell(t, f[0], fmt.Sprintf(`["roster","m1",[[%d,"A",true]]]`, owner))
 	}
-	var checkpoint []byte
-	testkit.Eventually(t, "the last roster is on the disk", func() bool {
-		checkpoint, _ = os.ReadFile(filepath.Join(f[0].DataDir, checkpointFile))
-		return strings.Contains(string(checkpoint), `"owner":1003`)
-	})
-	if len(checkpoint) > 4096 {
+	if checkpoint := awaitCheckpoint(t, f[0], `"owner":1003`); len(checkpoint) > 4096 {
 		t.Errorf("each change rewrites %d bytes", len(checkpoint))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"time"
 )
 
 // adopt adds to a file's index the samples and events that were held in memory while
@@ -79,8 +78,7 @@ func (r record) followedBy(later record) record {
 		return r
 	}
 	if r.State != "" && later.firstHeard > r.Seconds {
-		from := later.seen.Add(-time.Duration(int(later.age)-r.Seconds) * time.Second)
-		r.Pauses = append(r.Pauses, Pause{from.Truncate(time.Second), r.Seconds, later.firstHeard})
+		r.addPause(later.firstHeard, later.seen, later.age)
 	}
 	later.Troubles = slices.DeleteFunc(later.Troubles, func(t Trouble) bool { return r.hasTrouble(t.Name) })
 	later.Pauses, later.Troubles = slices.Concat(r.Pauses, later.Pauses), slices.Concat(r.Troubles, later.Troubles)

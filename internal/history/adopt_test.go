@@ -22,10 +22,6 @@ import (
 
 const step = history.Step * time.Second
 
-func (n *node) wait(length time.Duration) {
-	n.now, n.view.MatchAge = n.now.Add(length), n.view.MatchAge+length.Seconds()
-}
-
 // told gives a line for each match, with its report, and one for each sample and event.
 func (n *node) told() (lines []string) {
 	add := func(value any) {
@@ -117,9 +113,9 @@ func TestDamageCostsNothingThatIsStillInMemory(t *testing.T) {
 		for _, movable := range []bool{true, false} {
 			damaged := bytes.Clone(content)
 			clear(damaged[page*4096:][:4096])
-			n := &node{t: t, dir: t.TempDir(), config: sound.config, now: sound.now, view: sound.view, events: 10}
+			n := sound.successor(damaged)
 			inTheWay := filepath.Join(n.dir, "set-aside")
-			if os.WriteFile(n.path(), damaged, 0o600) != nil || !movable && os.WriteFile(inTheWay, nil, 0o600) != nil {
+			if !movable && os.WriteFile(inTheWay, nil, 0o600) != nil {
 				t.Fatal("cannot prepare the folder")
 			}
 			n.open()

@@ -50,6 +50,15 @@ func newNode(t testing.TB, config history.Config) *node {
 	return n
 }
 
+// successor returns a node that goes on with the match in a folder of its own, which has this file. It is not yet open.
+func (n *node) successor(file []byte) *node {
+	next := &node{t: n.t, dir: n.t.TempDir(), config: n.config, now: n.now, view: n.view, events: 10}
+	if err := os.WriteFile(next.path(), file, 0o600); err != nil {
+		n.t.Fatal(err)
+	}
+	return next
+}
+
 func (n *node) path() string { return filepath.Join(n.dir, history.FileName) }
 
 func (n *node) open() {
@@ -71,11 +80,15 @@ func (n *node) raise(kind string) registry.Event {
 	return event
 }
 
+func (n *node) wait(length time.Duration) {
+	n.now, n.view.MatchAge = n.now.Add(length), n.view.MatchAge+length.Seconds()
+}
+
 // play records for a while, with one look in each step.
 func (n *node) play(length, step time.Duration) {
 	for ; length > 0; length -= step {
 		n.Record(n.now, n.view)
-		n.now, n.view.MatchAge = n.now.Add(step), n.view.MatchAge+step.Seconds()
+		n.wait(step)
 	}
 }
 
@@ -296,10 +309,7 @@ func TestADamagedFileCostsOnlyHistory(t *testing.T) {
 				damaged[i] = byte(random.Uint32())
 			}
 		}
-		n := &node{t: t, dir: t.TempDir(), config: sound.config, now: sound.now, view: sound.view, events: 10}
-		if err := os.WriteFile(n.path(), damaged, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		n := sound.successor(damaged)
 		n.open()
 		for range 2 { // the first round may be the one that finds the damage
 			_, _, _ = n.Samples(allTime, 0)

@@ -49,7 +49,8 @@ func (h *History) record(l look, incidents []alert.Incident) {
 		match.Last, match.unsaved = h.at, true
 	}
 	if match.follow(l, resumed); match.State == Running {
-		if match.noteMissing(l, incidents); state == "" {
+		match.noteMissing(l, incidents)
+		if state == "" {
 			match.firstHeard = match.Seconds
 		}
 	}
@@ -107,11 +108,16 @@ func (m *Match) follow(l look, resumed bool) {
 	default:
 		paused := m.State == Stopped || m.State == Running && (resumed || heard-m.Seconds > longestInterval)
 		if paused && len(m.Pauses) < mostListed {
-			from := l.now.Add(-time.Duration(int(view.MatchAge)-m.Seconds) * time.Second)
-			m.Pauses = append(m.Pauses, Pause{from.Truncate(time.Second), m.Seconds, max(m.Seconds, heard)})
+			m.addPause(heard, l.now, view.MatchAge)
 		}
 		m.State, m.Seconds, m.ObserveMode = Running, max(m.Seconds, heard), view.Mode == modeObserve
 	}
+}
+
+// addPause notes one from the match's last sign of life. It is dated from now, when the match is age seconds old.
+func (m *Match) addPause(until int, now time.Time, age float64) {
+	from := now.Add(-time.Duration(int(age)-m.Seconds) * time.Second)
+	m.Pauses = append(m.Pauses, Pause{from.Truncate(time.Second), m.Seconds, max(m.Seconds, until)})
 }
 
 // noteMissing keeps the first word of each HC that should be in the match, and is not.
