@@ -391,7 +391,7 @@ func TestAnHCThatStaysAwayIsAFindingAfterARestartToo(t *testing.T) {
 			incidents = append(incidents, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing: gave up after 3 starts" + alert.OutputFollows + "private"})
 		}
 		n.Record(n.now, n.view, incidents...)
-		n.now, n.view.MatchAge = n.now.Add(history.Step*time.Second), n.view.MatchAge+history.Step
+		n.wait(step)
 	}
 	n.restart()
 	got := ""
