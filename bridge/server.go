@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"hcd/internal/stuck"
 	"hcd/watchdog"
+	"hcd/watchdog/groups"
 )
 
 const (
@@ -38,7 +38,7 @@ type Server struct {
 	// Fleet is nil on a client node.
 	Fleet Fleet
 	// Stuck takes surveys, and knows whether the fleet only observes. Without it, those calls are refused.
-	Stuck *stuck.Monitor
+	Stuck *groups.Monitor
 	// History, if set, is told of the games' calls.
 	History recorder
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"hcd/internal/protocol/literal"
-	"hcd/internal/stuck"
+	"hcd/watchdog/groups"
 )
 
 const (
@@ -34,17 +34,17 @@ func groupsCall(parameters []string, answer func(*client, *arguments) ([]any, er
 }
 
 func (c *client) survey(args *arguments) ([]any, error) {
-	survey := stuck.Survey{Match: args.match(), Owner: args.owner(1), Time: args.missionTime(2)}
+	survey := groups.Survey{Match: args.match(), Owner: args.owner(1), Time: args.missionTime(2)}
 	args.need(1, survey.Owner >= 2, "2 for the server, or an HC's")
 	entries := args.list(3)
 	if args.err != nil {
 		return nil, args.err
 	}
-	survey.Groups = make([]stuck.Group, 0, len(entries))
+	survey.Groups = make([]groups.Group, 0, len(entries))
 	for _, value := range entries {
 		values, _ := value.([]any)
 		e := &entry{values: values, names: surveyFields}
-		group := stuck.Group{
+		group := groups.Group{
 			ID: field(e, 0, "a short string", id), Position: field(e, 1, "a position on the map", onMap),
 			Fighting: e.flag(3), Vehicle: field(e, 4, "a short string", id),
 		}
@@ -52,7 +52,7 @@ func (c *client) survey(args *arguments) ([]any, error) {
 			group.Destination, _ = position(values[2])
 			survey.Groups = append(survey.Groups, group)
 		} else if group.ID != "" {
-			survey.Groups = append(survey.Groups, stuck.Group{ID: group.ID, Unreadable: true})
+			survey.Groups = append(survey.Groups, groups.Group{ID: group.ID, Unreadable: true})
 		}
 	}
 	c.server.Watchdog.ForgetAbsentPlayers(c.server.now()) // surveys come for as long as a match runs
@@ -60,13 +60,13 @@ func (c *client) survey(args *arguments) ([]any, error) {
 	return []any{"ok", toRecover}, err
 }
 
-func onMap(value any) (stuck.Position, bool) {
+func onMap(value any) (groups.Position, bool) {
 	p, ok := position(value)
 	return p, ok && math.Abs(p[0]) <= offMap && math.Abs(p[1]) <= offMap
 }
 
 func (c *client) describeMap(args *arguments) ([]any, error) {
-	world := stuck.World{Name: literal.Name(args.text(0)), Size: args.number(1), Grid: stuck.NewGrid(edges(args.list(2)), edges(args.list(3)))}
+	world := groups.World{Name: literal.Name(args.text(0)), Size: args.number(1), Grid: groups.NewGrid(edges(args.list(2)), edges(args.list(3)))}
 	args.need(1, world.Size >= 0 && world.Size <= offMap, "the length of the map's side in metres, or 0")
 	towns := args.list(4)
 	if args.err != nil {
@@ -79,7 +79,7 @@ func (c *client) describeMap(args *arguments) ([]any, error) {
 		values, _ := value.([]any)
 		e := &entry{values: values, names: townFields}
 		if name, p := literal.Name(e.text(0)), field(e, 1, "a position on the map", onMap); c.sound(e, args) && name != "" {
-			world.Towns = append(world.Towns, stuck.Town{Name: name, Position: [2]float64{p[0], p[1]}})
+			world.Towns = append(world.Towns, groups.Town{Name: name, Position: [2]float64{p[0], p[1]}})
 		}
 	}
 	c.server.Stuck.Describe(world)
@@ -87,11 +87,11 @@ func (c *client) describeMap(args *arguments) ([]any, error) {
 }
 
 // edges leaves an edge that it cannot read empty, which costs the world only its grid.
-func edges(list []any) (edges [2]stuck.Edge) {
+func edges(list []any) (edges [2]groups.Edge) {
 	for i := range min(len(list), len(edges)) {
 		values, _ := list[i].([]any)
 		e := &entry{values: values, names: edgeFields}
-		if edge := (stuck.Edge{At: float64(e.count(0, offMap)), Reference: e.text(1)}); e.fault == "" {
+		if edge := (groups.Edge{At: float64(e.count(0, offMap)), Reference: e.text(1)}); e.fault == "" {
 			edges[i] = edge
 		}
 	}

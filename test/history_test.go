@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"hcd/internal/api"
-	"hcd/internal/history/report"
+	"hcd/internal/report"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 )

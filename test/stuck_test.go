@@ -13,9 +13,9 @@ import (
 	"hcd/internal/agent"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/sim"
-	"hcd/internal/stuck"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/watchdog/groups"
 )
 
 var worlds = flag.Int("worlds", 1, "how many seeded worlds of 400 groups to play, each for half an hour")
@@ -32,7 +32,7 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 	for seed := range *worlds {
 		match, traffic := fmt.Sprint("m", seed), sim.NewTraffic(uint64(seed), 400)
 		foundSince := map[string]time.Duration{}
-		var report stuck.Report
+		var report groups.Report
 		for now := 15 * time.Second; now <= 30*time.Minute; now += 15 * time.Second {
 			for range 15 {
 				traffic.Step()
@@ -64,7 +64,7 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 	t.Logf("%d worlds, %d wedged groups, the slowest found after %v", *worlds, wedges, slowest)
 }
 
-func wantTrapsOnTop(t *testing.T, spots []stuck.Spot) {
+func wantTrapsOnTop(t *testing.T, spots []groups.Spot) {
 	t.Helper()
 	for _, trap := range sim.Traps {
 		nearest := math.Inf(1)
@@ -99,7 +99,7 @@ func scrapeOf(t *testing.T, n node) string {
 
 func stuckOn(t *testing.T, flags ...string) func(node) string {
 	return func(n node) (text string) {
-		report := decode[stuck.Report](t, n.Must(append([]string{"stuck", "--json"}, flags...)...))
+		report := decode[groups.Report](t, n.Must(append([]string{"stuck", "--json"}, flags...)...))
 		for _, g := range report.Stuck {
 			text += fmt.Sprintf("%s on %d for %v s; ", g.Group, g.Owner, g.Seconds)
 		}

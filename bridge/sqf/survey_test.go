@@ -8,8 +8,8 @@ import (
 
 	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/internal/config"
-	"hcd/internal/stuck"
 	"hcd/registry"
+	"hcd/watchdog/groups"
 )
 
 func recovering(s *config.Config) { s.Watchdog.Groups.Recover = true }
@@ -56,7 +56,7 @@ func (m *match) runUntil(what string, happened func() bool) {
 	}
 }
 
-func (m *match) stuckReport() stuck.Report { return m.daemon.Stuck.Report("") }
+func (m *match) stuckReport() groups.Report { return m.daemon.Stuck.Report("") }
 
 // newWedgedMatch has a convoy on the server, one on HC-1, and one on HC-2, which has no node.
 func newWedgedMatch(t *testing.T, d *daemon) *match {

@@ -14,11 +14,11 @@ import (
 
 	"hcd/internal/agent"
 	"hcd/internal/config"
-	"hcd/internal/monitor/logging"
+	"hcd/internal/install/service"
 	"hcd/internal/priority"
 	"hcd/internal/protocol/client"
-	"hcd/internal/service"
 	"hcd/internal/supervisor/host"
+	"hcd/internal/telemetry/logging"
 )
 
 func agentCommand() *cobra.Command {

@@ -16,11 +16,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/doctor"
-	"hcd/cmd/hcd/internal/redact"
-	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/doctor"
+	"hcd/internal/redact"
+	"hcd/internal/render"
 	"hcd/internal/supervisor/host"
 	"hcd/internal/version"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/render"
 )
 
 // checked is what `hcd config check` prints.

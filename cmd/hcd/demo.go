@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/demo"
+	"hcd/internal/demo"
 )
 
 func demoCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/doctor"
-	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/config"
+	"hcd/internal/doctor"
+	"hcd/internal/render"
 )
 
 func doctorCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
+	"hcd/internal/render"
 )
 
 func eventsCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
-	"hcd/cmd/hcd/internal/when"
+	"hcd/internal/render"
+	"hcd/internal/when"
 )
 
 func historyCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/render"
 	"hcd/registry"
 )
 

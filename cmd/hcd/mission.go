@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hcd/bridge/sqf"
-	"hcd/cmd/hcd/internal/mission"
+	"hcd/internal/install/mission"
 )
 
 func missionCommand() *cobra.Command {

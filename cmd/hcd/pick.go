@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
+	"hcd/internal/render"
 )
 
 func pickCommand() *cobra.Command {

@@ -16,12 +16,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
-	"hcd/cmd/hcd/internal/when"
 	"hcd/internal/api"
 	"hcd/internal/history"
-	"hcd/internal/history/report"
-	"hcd/internal/history/rpt"
+	"hcd/internal/render"
+	"hcd/internal/report"
+	"hcd/internal/report/rpt"
+	"hcd/internal/when"
 )
 
 func reportCommand() *cobra.Command {

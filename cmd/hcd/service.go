@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hcd/internal/config"
-	"hcd/internal/service"
+	"hcd/internal/install/service"
 )
 
 func serviceCommand() *cobra.Command {

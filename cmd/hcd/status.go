@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
+	"hcd/internal/render"
 )
 
 func statusCommand() *cobra.Command {

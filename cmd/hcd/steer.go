@@ -11,10 +11,10 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/protocol/literal"
+	"hcd/internal/render"
 	"hcd/registry"
 )
 

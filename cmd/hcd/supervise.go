@@ -15,9 +15,9 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/internal/monitor/logging"
 	"hcd/internal/supervisor"
 	"hcd/internal/supervisor/host"
+	"hcd/internal/telemetry/logging"
 )
 
 func superviseCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/internal/service"
+	"hcd/internal/install/service"
 	"hcd/internal/supervisor"
 	"hcd/internal/supervisor/host"
 	"hcd/registry"

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
+	"hcd/internal/render"
 )
 
 func unitsCommand() *cobra.Command {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hcd/cmd/hcd/internal/render"
 	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/monitor/alert"
+	"hcd/internal/render"
 )
 
 // condition is what `hcd wait` waits for. All of it must hold at once.

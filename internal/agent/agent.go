@@ -19,12 +19,12 @@ import (
 	"hcd/internal/config"
 	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
-	"hcd/internal/monitor/metrics"
 	"hcd/internal/replica"
-	"hcd/internal/stuck"
 	"hcd/internal/supervisor/node"
+	"hcd/internal/telemetry/metrics"
 	"hcd/internal/version"
 	"hcd/watchdog"
+	"hcd/watchdog/groups"
 )
 
 // maxWebConnections keeps the API's callers from using up the sockets and memory that games need.
@@ -52,7 +52,7 @@ type Agent struct {
 	Settings     *Settings
 	// These are nil on a client node.
 	Fleet   *replica.Replica
-	Stuck   *stuck.Monitor
+	Stuck   *groups.Monitor
 	Monitor *alert.Monitor
 	History *history.Recorder
 
@@ -128,7 +128,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 	}
 	meters := metrics.New(settings.Role, dog, a.Monitor)
 	if a.Fleet != nil {
-		a.Stuck = stuck.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
+		a.Stuck = groups.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
 		a.loops.Go(func() { a.Stuck.Run(a.ctx) })
 		meters.WatchGroups(a.Stuck)
 		calls.Stuck = a.Stuck

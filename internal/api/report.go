@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"hcd/internal/history"
-	"hcd/internal/history/report"
+	"hcd/internal/report"
 )
 
 // Matches is the answer to GET /v1/matches.

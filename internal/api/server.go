@@ -12,10 +12,10 @@ import (
 	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/replica"
-	"hcd/internal/stuck"
 	"hcd/internal/supervisor/node"
 	"hcd/registry"
 	"hcd/watchdog"
+	"hcd/watchdog/groups"
 )
 
 // Server answers the API's requests.
@@ -28,7 +28,7 @@ type Server struct {
 	Metrics  http.Handler
 	// The rest is nil on a client node.
 	Fleet   *replica.Replica
-	Stuck   *stuck.Monitor
+	Stuck   *groups.Monitor
 	Monitor *alert.Monitor
 	History *history.Recorder
 

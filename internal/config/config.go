@@ -21,8 +21,8 @@ import (
 	"hcd/delegation"
 	"hcd/internal/history"
 	"hcd/internal/monitor/alert"
-	"hcd/internal/monitor/logging"
 	"hcd/internal/supervisor"
+	"hcd/internal/telemetry/logging"
 	"hcd/watchdog"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"hcd/internal/history"
-	"hcd/internal/history/report"
+	"hcd/internal/report"
 	"hcd/registry"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/history"
-	"hcd/internal/history/report"
 	"hcd/internal/monitor/alert"
+	"hcd/internal/report"
 	"hcd/registry"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"hcd/internal/agent"
 	"hcd/internal/history"
-	"hcd/internal/history/report"
+	"hcd/internal/report"
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"

@@ -8,7 +8,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"hcd/internal/stuck"
+	"hcd/watchdog/groups"
 )
 
 var (
@@ -18,9 +18,9 @@ var (
 )
 
 // LoadStuck returns the episodes in which a group was stuck, oldest first, and the worlds.
-func (h *History) LoadStuck() (episodes []stuck.Episode, worlds []stuck.World, err error) {
+func (h *History) LoadStuck() (episodes []groups.Episode, worlds []groups.World, err error) {
 	err = h.view(func(tx *bbolt.Tx) error {
-		episodes, worlds = readAll[stuck.Episode](tx.Bucket(episodeBucket)), readAll[stuck.World](tx.Bucket(worldBucket))
+		episodes, worlds = readAll[groups.Episode](tx.Bucket(episodeBucket)), readAll[groups.World](tx.Bucket(worldBucket))
 		return nil
 	})
 	return episodes, worlds, err
@@ -42,7 +42,7 @@ func readAll[T any](bucket *bbolt.Bucket) (all []T) {
 }
 
 // SaveStuck adds episodes and worlds, and then deletes the dropped episodes.
-func (h *History) SaveStuck(added, dropped []stuck.Episode, worlds []stuck.World) error {
+func (h *History) SaveStuck(added, dropped []groups.Episode, worlds []groups.World) error {
 	return h.update(func(tx *bbolt.Tx) error {
 		for _, w := range worlds {
 			// Bolt takes no empty key, and a world may have no name.
@@ -73,6 +73,6 @@ func putJSON(tx *bbolt.Tx, name, key []byte, value any) error {
 	return bucket.Put(key, seal(key, data))
 }
 
-func episodeKey(e stuck.Episode) []byte {
+func episodeKey(e groups.Episode) []byte {
 	return append(binary.BigEndian.AppendUint64(nil, uint64(e.Found.UnixNano())), e.Node...)
 }

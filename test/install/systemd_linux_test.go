@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"hcd/internal/service"
+	"hcd/internal/install/service"
 	"hcd/internal/testkit"
 )
 

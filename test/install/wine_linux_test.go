@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/internal/service"
+	"hcd/internal/install/service"
 	"hcd/internal/testkit"
 )
 

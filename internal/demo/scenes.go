@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"hcd/cmd/hcd/internal/render"
 	"hcd/internal/api"
+	"hcd/internal/render"
 	"hcd/internal/sim"
 )
 

@@ -3,11 +3,11 @@ package metrics
 import (
 	"strconv"
 
-	"hcd/internal/stuck"
+	"hcd/watchdog/groups"
 )
 
 // WatchGroups adds the metrics of the groups on HCs and the server. A machine with no fresh survey has no series.
-func (m *Metrics) WatchGroups(monitor *stuck.Monitor) {
+func (m *Metrics) WatchGroups(monitor *groups.Monitor) {
 	m.registry.MustRegister(collector(func(out scrape) {
 		for _, machine := range monitor.Machines() {
 			id := []string{"name", machine.Name, "owner", strconv.Itoa(machine.Owner)}

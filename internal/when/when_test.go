@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"hcd/cmd/hcd/internal/when"
+	"hcd/internal/when"
 )
 
 // now is a Wednesday.

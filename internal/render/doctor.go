@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"hcd/cmd/hcd/internal/doctor"
+	"hcd/internal/doctor"
 	"hcd/internal/protocol/literal"
 )
 

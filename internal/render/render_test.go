@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"hcd/cmd/hcd/internal/doctor"
 	"hcd/delegation"
 	"hcd/internal/api"
+	"hcd/internal/doctor"
 	"hcd/internal/monitor/alert"
 	"hcd/registry"
 )

@@ -10,8 +10,8 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/history"
-	"hcd/internal/stuck"
 	"hcd/registry"
+	"hcd/watchdog/groups"
 )
 
 // Reports is what `hcd report --json` prints.
@@ -35,7 +35,7 @@ type Report struct {
 	Work        []delegation.Tally `json:"work,omitempty"`
 	Observe     *Verdict           `json:"observe,omitempty"`
 	// Stuck is left out if no group was found stuck.
-	Stuck *stuck.Summary `json:"stuck,omitempty"`
+	Stuck *groups.Summary `json:"stuck,omitempty"`
 	// Moment is the minute that was asked about, if one was.
 	Moment *history.Sample `json:"moment,omitempty"`
 }

@@ -15,7 +15,7 @@ import (
 	"hcd/delegation"
 	"hcd/internal/agent"
 	"hcd/internal/config"
-	"hcd/internal/monitor/metrics"
+	"hcd/internal/telemetry/metrics"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 )

@@ -13,8 +13,8 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/history"
-	"hcd/internal/history/report"
 	"hcd/internal/protocol/literal"
+	"hcd/internal/report"
 )
 
 func readings(sample history.Sample) []history.Reading {

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"hcd/internal/history"
-	"hcd/internal/history/report"
-	"hcd/internal/history/rpt"
+	"hcd/internal/report"
+	"hcd/internal/report/rpt"
 )
 
 var limits = rpt.Limits{ServerFPS: 15, HCFPS: 12, SideGroups: 135}

@@ -1,6 +1,6 @@
-// Package stuck finds the stuck groups on HCs and the server, and the spots where
+// Package groups finds the stuck groups on HCs and the server, and the spots where
 // groups keep sticking. Only Monitor has a clock, a disk and other nodes; the rest is pure.
-package stuck
+package groups
 
 import (
 	"math"

@@ -9,7 +9,7 @@ import (
 	"hcd/internal/protocol/client"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/sim"
-	"hcd/internal/stuck"
+	"hcd/watchdog/groups"
 )
 
 const (
@@ -71,7 +71,7 @@ func shareOut(groups []*sim.Traveller, hcs []delegation.HC) map[int][]*sim.Trave
 
 func (d *demo) showSpots() error {
 	d.title("Where the AI got stuck")
-	var report stuck.Report
+	var report groups.Report
 	if err := d.server().Get(d.ctx, "/v1/stuck", &report); err != nil {
 		return err
 	}

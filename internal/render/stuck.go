@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"hcd/internal/protocol/literal"
-	"hcd/internal/stuck"
+	"hcd/watchdog/groups"
 )
 
 // Stuck writes the groups that are stuck now, and then the worst spots.
-func Stuck(w io.Writer, r stuck.Report) {
+func Stuck(w io.Writer, r groups.Report) {
 	world := literal.Text(cmp.Or(r.Name, "this world"))
 	if r.Watching {
 		stuckNow(w, r, world)
@@ -27,7 +27,7 @@ func Stuck(w io.Writer, r stuck.Report) {
 	}
 }
 
-func stuckNow(w io.Writer, r stuck.Report, world string) {
+func stuckNow(w io.Writer, r groups.Report, world string) {
 	recovery := "off"
 	if r.Recover {
 		recovery = "on"
@@ -43,12 +43,12 @@ func stuckNow(w io.Writer, r stuck.Report, world string) {
 	table := NewTable(w, "GROUP", "ON", "STOOD", "VEHICLE", "GRID", "POSITION", "TOWN")
 	for _, g := range r.Stuck {
 		table.Row(g.Group, cmp.Or(g.Machine, fmt.Sprint("owner ", g.Owner)), time.Duration(g.Seconds)*time.Second,
-			stuck.Vehicle{Class: g.Vehicle}.Name(), g.Grid, place(g.Position), g.Near())
+			groups.Vehicle{Class: g.Vehicle}.Name(), g.Grid, place(g.Position), g.Near())
 	}
 	table.End()
 }
 
-func spots(w io.Writer, r stuck.Report, world string) {
+func spots(w io.Writer, r groups.Report, world string) {
 	const most = 20
 	if len(r.Spots) == 0 {
 		fmt.Fprintf(w, "hcd has seen no group get stuck on %s.\n", world)

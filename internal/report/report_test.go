@@ -8,7 +8,7 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/history"
-	"hcd/internal/history/report"
+	"hcd/internal/report"
 	"hcd/registry"
 )
 
