@@ -3,8 +3,10 @@ package bridge
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
 	"hcd/registry"
 )
@@ -48,6 +50,9 @@ func readHCFacts(values []any) (facts registry.HCFacts) {
 			facts.Registered = &registered
 		}
 	}
+	if len(values) > 2 {
+		facts.PID, _ = asCount(values[2])
+	}
 	return facts
 }
 
@@ -76,10 +81,42 @@ func (c *client) readFacts(args *arguments) (facts registry.Facts) {
 			facts.Timeouts = byName(given, asCount)
 		case "hooks":
 			facts.Hooks = byName(given, as[bool])
+		case "game":
+			facts.Game = game.Game(strings.ToLower(word(given)))
+		case "checks":
+			facts.Checks = readChecks(given)
+		case "placing":
+			facts.Placing = readWords(given)
 		}
 		c.sound(e, args)
 	}
 	return facts
+}
+
+// readChecks reads a list of [name, state, detail], without those that are wrong.
+func readChecks(value any) (checks []registry.Check) {
+	states := []registry.CheckState{registry.CheckWaiting, registry.CheckPassed, registry.CheckFailed}
+	list, _ := value.([]any)
+	for _, item := range list[:min(len(list), maxFactEntries)] {
+		var fields [3]any
+		values, _ := item.([]any)
+		copy(fields[:], values)
+		check := registry.Check{Name: word(fields[0]), State: registry.CheckState(word(fields[1])), Detail: word(fields[2])}
+		if check.Name != "" && slices.Contains(states, check.State) {
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
+
+func readWords(value any) (words []string) {
+	list, _ := value.([]any)
+	for _, item := range list[:min(len(list), maxFactEntries)] {
+		if text := word(item); text != "" {
+			words = append(words, text)
+		}
+	}
+	return words
 }
 
 // withSides names the sides in a list of bare counts, which are in the game's usual order.

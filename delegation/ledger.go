@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/registry"
 )
 
@@ -68,7 +69,7 @@ func (t *Tracker) applyCancel(c cancellation) {
 		case work.State == registry.WorkLost:
 			t.setWork(id, work, registry.WorkReturned)
 			t.raise(registry.Event{Kind: registry.EventLost, Text: fmt.Sprintf(
-				"%s work %s was lost %s, and is left to the game's fallback", work.Kind, id, plural(len(work.LostOn), "time"))})
+				"%s work %s was lost %s, and is left to the game's fallback", work.Kind, id, english.Count(len(work.LostOn), "time"))})
 		default:
 			// A fallback is for a whole batch. If the HC creates this too, that must be told.
 			t.setWork(id, work, registry.WorkReturned)

@@ -20,9 +20,12 @@ func (t *Tracker) Describe(match string, facts registry.Facts, hcs map[int]regis
 	if !t.writing || match != t.match.ID {
 		return
 	}
-	// These three hold for the whole match, so a roster need not repeat them.
+	// These hold for the whole match, so a roster need not repeat them.
 	known := t.match.Facts
-	facts.World, facts.Mission, facts.Scripts = cmp.Or(facts.World, known.World), cmp.Or(facts.Mission, known.Mission), cmp.Or(facts.Scripts, known.Scripts)
+	facts.Game = cmp.Or(facts.Game, known.Game)
+	facts.World = cmp.Or(facts.World, known.World)
+	facts.Mission = cmp.Or(facts.Mission, known.Mission)
+	facts.Scripts = cmp.Or(facts.Scripts, known.Scripts)
 	// The other facts change all the time, and the next roster brings them again.
 	if facts.World != known.World {
 		t.changed()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -125,8 +126,8 @@ func TestRestartEndsNeitherSilentNorStalled(t *testing.T) {
 
 func TestAgesAreTrueAfterARestart(t *testing.T) {
 	m := play(t, 4)
-	m.groups[serverOwner] = map[string]int{}
-	m.create(serverOwner, 5)
+	m.groups[game.ServerOwner] = map[string]int{}
+	m.create(game.ServerOwner, 5)
 	m.decide("team", 7)
 	checkpoint := m.Record(m.now)
 	clear(m.groups)
@@ -181,8 +182,8 @@ func TestFollowerKeepsItsInputsUntilARecordCoversThem(t *testing.T) {
 	f := m.follower("beta")
 	f.send(f.nextReport(5, "beta"))
 	f.Hangup(Hangup{f.id, 5, f.sequence})
-	f.groups[serverOwner] = map[string]int{}
-	f.create(serverOwner, 9)
+	f.groups[game.ServerOwner] = map[string]int{}
+	f.create(game.ServerOwner, 9)
 	f.decide("team", 7)
 	clear(f.groups)
 	f.wait(2)

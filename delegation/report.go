@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -47,7 +48,7 @@ func (t *Tracker) applyReport(report Report, at time.Duration) (counted bool) {
 	if report.Match != t.match.ID || t.match.ID == "" {
 		return false
 	}
-	if report.Owner == serverOwner && report.follows(t.match.Server) {
+	if report.Owner == game.ServerOwner && report.follows(t.match.Server) {
 		t.replaceReport(&t.match.Server, report.Report)
 		t.match.ServerAt = at
 		return true

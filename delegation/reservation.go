@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/registry"
 )
 
@@ -144,6 +145,6 @@ func (t *Tracker) lapse(h *hc) {
 		}
 	}
 	if groups > 0 {
-		t.raise(h.event(registry.EventLapsed, "did not create %s (%s) within %v", plural(groups, "group"), plural(units, "unit"), t.config.LapseAfter))
+		t.raise(h.event(registry.EventLapsed, "did not create %s (%s) within %v", english.Count(groups, "group"), english.Count(units, "unit"), t.config.LapseAfter))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/english"
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -55,7 +57,7 @@ func (t *Tracker) Roster(now time.Time, match string, members []Member) error {
 func present(members []Member) []Member {
 	seen := map[int]bool{}
 	return slices.DeleteFunc(slices.Clone(members), func(m Member) bool {
-		if !m.Alive || m.Owner <= serverOwner || seen[m.Owner] {
+		if !m.Alive || m.Owner <= game.ServerOwner || seen[m.Owner] {
 			return true
 		}
 		seen[m.Owner] = true
@@ -93,7 +95,7 @@ func (t *Tracker) enlist(member Member) *hc {
 // server, and the work that was on its way is lost.
 func (t *Tracker) recordGone(h *hc) {
 	event := h.event(registry.EventGone, "is gone: it leaves %s in %s to the server, and loses %s for %s",
-		plural(h.units, "unit"), plural(len(h.Report.Groups), "group"), plural(len(h.Reservations), "reservation"), plural(h.pending, "unit"))
+		english.Count(h.units, "unit"), english.Count(len(h.Report.Groups), "group"), english.Count(len(h.Reservations), "reservation"), english.Count(h.pending, "unit"))
 	event.Groups, event.Units = len(h.Report.Groups), h.units
 	event.Reservations, event.Pending = len(h.Reservations), h.pending
 	t.raise(event)

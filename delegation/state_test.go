@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"hcd/internal/game"
 )
 
 func TestSilenceCountsFromJoining(t *testing.T) {
@@ -191,8 +193,8 @@ func TestView(t *testing.T) {
 	m.create(4, 50)
 	m.create(5, 25)
 	m.drain("HC-6")
-	m.groups[serverOwner] = map[string]int{}
-	m.create(serverOwner, 25)
+	m.groups[game.ServerOwner] = map[string]int{}
+	m.create(game.ServerOwner, 25)
 	if view := m.View(m.now); view.Imbalance != 25 || view.Server.Share != 0.25 || len(m.Groups(m.now)) != 3 {
 		t.Errorf("got %+v", view)
 	}

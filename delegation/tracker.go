@@ -22,9 +22,6 @@ var (
 	ErrLimit = errors.New("over a limit")
 )
 
-// serverOwner is the game server's network id. Lower ones mean unknown or dropped.
-const serverOwner = 2
-
 // Tracker is one node's view of the match. It is not safe for concurrent use.
 type Tracker struct {
 	config Config
@@ -156,11 +153,4 @@ type hc struct {
 func (h *hc) event(kind, format string, values ...any) registry.Event {
 	text := fmt.Sprintf("%s (owner %d) ", h.Name, h.Owner) + fmt.Sprintf(format, values...)
 	return registry.Event{Kind: kind, Owner: h.Owner, Name: h.Name, Text: text}
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }

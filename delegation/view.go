@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -177,7 +178,7 @@ func (t *Tracker) Groups(now time.Time) []Group { return t.GroupsLater(now)() }
 // which does not touch the tracker and so can run outside its lock.
 func (t *Tracker) GroupsLater(now time.Time) func() []Group {
 	t.Advance(now)
-	owners := append([]registry.HC{{Owner: serverOwner, Name: "server", Report: t.match.Server}}, t.copyOfHCs()...)
+	owners := append([]registry.HC{{Owner: game.ServerOwner, Name: "server", Report: t.match.Server}}, t.copyOfHCs()...)
 	return func() []Group {
 		groups := []Group{}
 		for _, h := range owners {

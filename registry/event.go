@@ -59,6 +59,9 @@ type Event struct {
 	// Result is how a match ended.
 	Result string `json:"result,omitempty"`
 
+	// Run is what the server's log says so far. A later event about the same run replaces it.
+	Run *Run `json:"run,omitempty"`
+
 	// What an HC held when it went.
 	Groups       int `json:"groups,omitempty"`
 	Units        int `json:"units,omitempty"`

@@ -3,6 +3,8 @@ package registry
 import (
 	"cmp"
 	"time"
+
+	"hcd/internal/game"
 )
 
 // Match is the whole record of the running match, as its writer publishes it.
@@ -58,13 +60,38 @@ type Facts struct {
 	Timeouts map[string]int `json:"timeouts,omitempty"`
 	// Hooks says which of the adapter's hooks are attached to the mission.
 	Hooks map[string]bool `json:"hooks,omitempty"`
+	// Game is empty for Arma 2 OA.
+	Game game.Game `json:"game,omitempty"`
+	// Checks are the scripts' tests of what they assume, and Placing the kinds of work that they have taken on.
+	Checks  []Check  `json:"checks,omitempty"`
+	Placing []string `json:"placing,omitempty"`
 }
+
+// Check is one of the scripts' self-checks.
+type Check struct {
+	Name  string     `json:"name"`
+	State CheckState `json:"state"`
+	// Detail says what a check waits for; or why it failed, and what stays off because of that.
+	Detail string `json:"detail"`
+}
+
+// CheckState says how far a Check has come in this match.
+type CheckState string
+
+// The states of a Check.
+const (
+	CheckWaiting CheckState = "waiting"
+	CheckPassed  CheckState = "passed"
+	CheckFailed  CheckState = "failed"
+)
 
 // HCFacts are what the latest roster said about one HC. Each is optional.
 type HCFacts struct {
 	Side string `json:"side,omitempty"`
 	// Registered says whether the mission has the HC in its own list.
 	Registered *bool `json:"registered,omitempty"`
+	// PID is its process on its own host. Only Arma 3 tells that.
+	PID int `json:"pid,omitempty"`
 }
 
 // Ending says how and when a match ended.

@@ -18,10 +18,19 @@ const (
 	EventHCHeld    = "hc-held"
 	// EventHCRenewed says that the HC with its Owner is about to be ended on purpose, for a new match.
 	EventHCRenewed = "hc-renewed"
+
+	EventServerStarted = "server-started"
+	EventServerEnded   = "server-ended"
+	EventServerBack    = "server-back"
+	// EventScriptErrors says that the running server's log has errors at places where it had none.
+	EventScriptErrors = "script-errors"
 )
 
 // SupervisorEvents lists them.
-var SupervisorEvents = []string{EventHCStarted, EventHCFailed, EventHCEnded, EventHCBack, EventHCHeld, EventHCRenewed}
+var SupervisorEvents = []string{
+	EventHCStarted, EventHCFailed, EventHCEnded, EventHCBack, EventHCHeld, EventHCRenewed,
+	EventServerStarted, EventServerEnded, EventServerBack, EventScriptErrors,
+}
 
 // Restart is an operator's request to restart HCs, one after another. The first of
 // Names is drained meanwhile. That is kept apart from Settings.Drained, so that

@@ -168,7 +168,7 @@ func TestEventsOutlastARestartWithoutQuorum(t *testing.T) {
 	tell(t, f[0], `["roster","m1",[[4,"A",true],[6,"C",true]]]`)
 	testkit.Eventually(t, "C's joining is on the disk", func() bool {
 		stored, _ := os.ReadFile(filepath.Join(f[0].DataDir, "events.jsonl"))
-		return *released || strings.Contains(string(stored), "C (owner 6) joined") && strings.Contains(string(stored), `"kind":"gone"`)
+		return strings.Contains(string(stored), "C (owner 6) joined") && strings.Contains(string(stored), `"kind":"gone"`)
 	})
 	f[0].Kill()
 

@@ -3,7 +3,6 @@ package test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,8 +23,6 @@ func TestMain(m *testing.M) {
 	}
 	agenttest.Main(m)
 }
-
-var released = flag.Bool("released", false, "run the agents of the release, to see that a test fails there")
 
 type node = *agenttest.Process
 
@@ -48,9 +45,6 @@ func newNode(t testing.TB, settings, name string, join ...node) node {
 	t.Helper()
 	n := agenttest.NewProcess(t, name, join...)
 	n.Flags = []string{"--config", writeFile(t, "hcd.yaml", settings)}
-	if *released {
-		n.Program = agenttest.Released(t)
-	}
 	return n
 }
 

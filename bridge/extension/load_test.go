@@ -10,29 +10,13 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"hcd/internal/testkit/agenttest"
 )
 
 // BenchmarkBusyHost measures a game that never sleeps, beside four busy loops. Each round is
-// three frames of 3 ms, with a roster, a report and a pick in them. The released library, which has
-// to wait for all three, calls the released agent.
+// three frames of 3 ms, with a roster, a report and a pick in them.
 func BenchmarkBusyHost(b *testing.B) {
-	old, oldAgent := released(b), agenttest.Released(b)
-	b.Run("released", func(b *testing.B) {
-		a := agenttest.NewProcess(b, "alpha")
-		a.Program = oldAgent
-		playBusy(b, old.start(b, agent{a.Start(), b}.env()), "")
-	})
-	for _, nice := range []int{-10, 0} { // An agent that may raise its priority, and one that may not.
-		b.Run(fmt.Sprint("posting/nice=", nice), func(b *testing.B) {
-			a := startAgent(b)
-			if run("sh", "-c", fmt.Sprintf("renice --priority %d -p $(ls /proc/%d/task)", nice, a.PID())) != nil {
-				b.Skip("only root may set this priority")
-			}
-			playBusy(b, linux.start(b, a.env()), "post ")
-		})
-	}
+	b.Run("waiting", func(b *testing.B) { playBusy(b, linux.start(b, startAgent(b).env()), "") })
+	b.Run("posting", func(b *testing.B) { playBusy(b, linux.start(b, startAgent(b).env()), "post ") })
 }
 
 func playBusy(b *testing.B, g *game, prefix string) {

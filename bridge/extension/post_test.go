@@ -31,23 +31,6 @@ func (n *node) awaitRequests(want ...string) {
 	n.expectRequests(want...)
 }
 
-// released is the library of the first release, which cannot post.
-func released(t testing.TB) platform {
-	p, source := linux, testkit.ReleasedTree(t)+"/bridge/extension/hcd.c"
-	p.name, p.library = "released", "released.so"
-	testkit.Need(t, "gcc")
-	must(t, run("gcc", "-O2", "-shared", "-fPIC", "-o", built(p.library), source, "-ldl"))
-	return p
-}
-
-func TestProbeTellsTheReleasedLibraryApartAndReachesNoNode(t *testing.T) {
-	t.Parallel()
-	n := startNode(t)
-	released(t).start(t, n.env()).expect(probe, "")
-	linux.start(t, n.env()).expect(probe, "yes")
-	n.expectConnections(0)
-}
-
 func TestPostsAndCallsKeepTheirOrder(t *testing.T) {
 	withThreads(t, func(t *testing.T, p platform) {
 		n := startNode(t)

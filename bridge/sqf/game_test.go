@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -87,11 +86,6 @@ func (d *daemon) extension() func(string) string {
 
 // mission returns the stand-in mission with hcd's scripts installed.
 func mission(t testing.TB) fstest.MapFS { return missionWith(t, sqf.Files) }
-
-// releasedMission returns it with the scripts of the first release.
-func releasedMission(t testing.TB) fstest.MapFS {
-	return missionWith(t, os.DirFS(filepath.Join(testkit.ReleasedTree(t), "bridge", "sqf")))
-}
 
 func missionWith(t testing.TB, scripts fs.FS) fstest.MapFS {
 	files := fstest.MapFS{}

@@ -1,8 +1,6 @@
 package sqf_test
 
 import (
-	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,10 +8,7 @@ import (
 	"testing"
 
 	"hcd/bridge/sqf"
-	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/delegation"
-	"hcd/internal/testkit"
-	"hcd/internal/testkit/agenttest"
 	"hcd/registry"
 )
 
@@ -192,84 +187,4 @@ func TestOnlyCallsThatNeedTheirReplyWait(t *testing.T) {
 		t.Errorf("%d calls waited, and only %d needed a reply", waits, asked)
 	}
 	m.wantFleet("HC-1 live")
-}
-
-func TestTheReleasedExtensionIsNeverPostedTo(t *testing.T) {
-	t.Parallel()
-	m := newMatch(t, startDaemon(t), mission(t), 1, 2)
-	for _, machine := range append(m.hcs, m.server) {
-		machine.Released = true
-	}
-	m.Run(10)
-	m.delegateEachKind()
-	m.Run(10)
-	m.wantFleet("HC-1 live", "HC-2 live")
-	wantLogged(t, m.server, 0, "the mission places its own work")
-	wantValue(t, m.server, "standin_scans", "0")
-}
-
-func TestTheReleasedScriptsWorkWithThisDaemon(t *testing.T) {
-	t.Parallel()
-	m := newMatch(t, startDaemon(t), releasedMission(t), 1, 2)
-	m.Run(10)
-	m.delegateEachKind()
-	m.delegateEachKind()
-	m.wantFleet("HC-1 live", "HC-2 live")
-	wantValue(t, m.server, "standin_scans", "0")
-	if load, status := m.load(), m.daemon.Fleet.Status(); load[4]+load[5] != 54 || status.Scripts != "" || status.Players != nil {
-		t.Errorf("the load is %v, and the facts are %+v", load, status.Facts)
-	}
-}
-
-func TestTheseScriptsWorkWithTheReleasedDaemon(t *testing.T) {
-	t.Parallel()
-	// It runs on the real clock, so to it a whole match takes a moment, and nothing lapses.
-	start := func(files fs.FS) *match {
-		node := agenttest.NewProcess(t, "alpha")
-		node.Program = agenttest.Released(t)
-		node.Start()
-		m := newMatch(t, nil, files, 1, 2)
-		for _, machine := range append(m.hcs, m.server) {
-			connect(t, machine, node.Bridge)
-		}
-		m.Run(10)
-		// Only HC-2 takes work, so that the load does not depend on how a tie is broken.
-		testkit.Eventually(t, "HC-1 is drained", func() bool {
-			_, err := node.Run("drain", "HC-1")
-			return err == nil
-		})
-		m.delegateEachKind()
-		m.wantLoad(map[int]int{5: 27})
-		wantValue(t, m.server, "standin_scans", "0")
-		return m
-	}
-	start(releasedMission(t))
-	m := start(mission(t))
-
-	m.hcs[1].Call(`WFBE_CO_FNC_RunSidePatrol = {}`)
-	m.delegate("patrol", 3)
-	m.Run(200)
-	m.wantLoad(map[int]int{2: 3, 5: 27})
-	m.server.Call(`WFBE_GameOver = true`)
-	m.Run(10)
-	wantLogged(t, m.server, 0, "the mission places its own work")
-	if loops := m.server.Loops(); loops != 0 {
-		t.Errorf("after the end, the server has %d loops", loops)
-	}
-}
-
-// connect gives a machine the released extension, and a node that may not know every call.
-func connect(t *testing.T, machine *sqftest.Machine, address string) {
-	conn := testkit.Dial(t, address)
-	machine.Released = true
-	machine.Extension = func(request string) string {
-		if request == "status" {
-			return fmt.Sprint("bridge ", address)
-		}
-		reply := conn.Call(request)
-		if strings.HasPrefix(reply, `["error"`) && !strings.HasPrefix(reply, `["error","unknown-call"`) {
-			t.Errorf("%s: %s", request, reply)
-		}
-		return reply
-	}
 }

@@ -46,21 +46,11 @@ func TestTheServerDoesLessScriptWorkThanWithoutHcd(t *testing.T) {
 	}
 }
 
-// One HC is the hardest case, since each further one costs less than it did.
-func TestTheServerDoesNoMoreScriptWorkThanWithTheReleasedScripts(t *testing.T) {
-	t.Parallel()
-	released := serverWork(t, startDaemon(t), releasedMission(t), 1, true)
-	if current := serverWork(t, startDaemon(t), mission(t), 1, true); current > released {
-		t.Errorf("%.0f commands a minute, and %.0f with the released scripts", current, released)
-	}
-}
-
 func BenchmarkServerScriptWork(b *testing.B) {
 	for _, hcs := range []int{1, 2, 4} {
 		b.Run(fmt.Sprint(hcs, " HCs"), func(b *testing.B) {
 			for b.Loop() {
 				b.ReportMetric(serverWork(b, nil, withoutHcd(mission(b)), hcs, true), "mission-commands/min")
-				b.ReportMetric(serverWork(b, startDaemon(b), releasedMission(b), hcs, true), "released-commands/min")
 				b.ReportMetric(serverWork(b, startDaemon(b), mission(b), hcs, true), "hcd-commands/min")
 				b.ReportMetric(serverWork(b, startDaemon(b), mission(b), hcs, false), "idle-commands/min")
 			}

@@ -15,9 +15,7 @@ import (
 	"hcd/internal/agent"
 	"hcd/internal/config"
 	"hcd/internal/install/service"
-	"hcd/internal/priority"
 	"hcd/internal/protocol/client"
-	"hcd/internal/supervisor/host"
 	"hcd/internal/telemetry/logging"
 )
 
@@ -95,9 +93,6 @@ func serve(ctx context.Context, settings config.Config, load func() (config.Conf
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
-	if err := priority.Raise(); err != nil {
-		log.Debug("the agent runs at normal priority", "error", err)
-	}
 	for _, warning := range settings.Source.Warnings {
 		log.Warn(warning)
 	}
@@ -105,7 +100,6 @@ func serve(ctx context.Context, settings config.Config, load func() (config.Conf
 	if err != nil {
 		return err
 	}
-	host.ReleaseProgram()
 	ready(func() error { return probe(running) })
 	for {
 		select {

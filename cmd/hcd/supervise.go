@@ -90,7 +90,6 @@ func supervise(cmd *cobra.Command, dryRun bool) error {
 	// It does little, one thing at a time, beside games that need the cores and the memory.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25)
-	host.ReleaseProgram()
 	return host.Run(cmd.Context(), settings.Supervisor, store, supervisorsNode(cmd, settings), log.Logger)
 }
 

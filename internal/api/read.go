@@ -10,6 +10,7 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/internal/monitor/alert"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/replica"
@@ -52,11 +53,10 @@ type Units struct {
 }
 
 func (s *Server) units(*http.Request) (any, error) {
-	const serverOwner = 2
 	status := s.Fleet.Status()
 	units := Units{s.Fleet.Groups(), map[int]float64{}, status.Work}
 	if status.Server.Stale {
-		units.Stale[serverOwner] = status.Server.ReportAge
+		units.Stale[game.ServerOwner] = status.Server.ReportAge
 	}
 	for _, hc := range status.HCs {
 		if hc.Stale {

@@ -5,12 +5,11 @@ import (
 	"sync"
 
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
 const (
-	// serverOwner is the game server's network id.
-	serverOwner = 2
 	modeObserve = "observe"
 )
 
@@ -46,10 +45,10 @@ func (h *History) Observe(view delegation.View, size, missionOwner, hcdOwner int
 	live := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool {
 		return hc.Owner == missionOwner && hc.State == registry.StateLive
 	})
-	if missionOwner > serverOwner && !live {
+	if missionOwner > game.ServerOwner && !live {
 		group.ToUnhealthy, group.UnitsToUnhealthy = 1, size
 	}
-	if missionOwner > serverOwner && hcdOwner <= serverOwner {
+	if missionOwner > game.ServerOwner && hcdOwner <= game.ServerOwner {
 		group.Unplaced = 1
 	}
 	h.observed.add(view.Match, group)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/internal/monitor/alert"
 	"hcd/registry"
 )
@@ -52,7 +53,7 @@ func (s *sampler) take(l look, incidents []alert.Incident, match *record) (sampl
 	}
 	if server := view.Server; server.Reported && !server.Stale {
 		r := newReading("server", server.Units, server.Groups, float64(server.Units), server.FPS, server.Lag, has(alert.ServerSlow))
-		if current(serverOwner, ServerKey, server.ReportAge, r) {
+		if current(game.ServerOwner, ServerKey, server.ReportAge, r) {
 			sample.Server = &r
 		}
 	}

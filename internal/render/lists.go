@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"hcd/internal/api"
+	"hcd/internal/english"
 	"hcd/internal/protocol/literal"
 )
 
 // Units writes who owns each group, and what became of each kind of work.
 func Units(w io.Writer, units api.Units) {
-	groups(w, units)
+	groupTable(w, units)
 	if len(units.Work) == 0 {
 		return
 	}
@@ -24,7 +25,7 @@ func Units(w io.Writer, units api.Units) {
 	table.End()
 }
 
-func groups(w io.Writer, units api.Units) {
+func groupTable(w io.Writer, units api.Units) {
 	if len(units.Groups) == 0 {
 		fmt.Fprintln(w, "No group has been reported or reserved.")
 		return
@@ -67,7 +68,7 @@ func Pick(w io.Writer, pick api.Pick) {
 				name = hc.Name
 			}
 		}
-		fmt.Fprintf(w, "%s (%s) would go to %s (owner %d).\n", count(pick.Sizes[i], "unit"), literal.Text(pick.Kind), literal.Text(name), owner)
+		fmt.Fprintf(w, "%s (%s) would go to %s (owner %d).\n", english.Count(pick.Sizes[i], "unit"), literal.Text(pick.Kind), literal.Text(name), owner)
 	}
 	fmt.Fprintf(w, "Why: %s. Nothing was reserved.\n", pick.Reason)
 	if len(pick.HCs) > 0 {

@@ -47,10 +47,5 @@ func when(known bool, format string, value any) string {
 // whole rounds halves up, as the page does. The verb %.0f alone would round 22.5 to 22.
 func whole(value float64) string { return fmt.Sprintf("%.0f", math.Round(value)) }
 
-// count writes a number with its noun, such as "1 unit" or "2 units".
-func count(number int, noun string) string {
-	return fmt.Sprint(number, " ", noun, when(number != 1, "%s", "s"))
-}
-
 // Age returns the whole seconds as a duration, which prints as 1m30s.
 func Age(seconds float64) time.Duration { return time.Duration(seconds) * time.Second }

@@ -13,6 +13,7 @@ import (
 	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/english"
 	"hcd/internal/protocol/literal"
 )
 
@@ -95,7 +96,7 @@ func match(w io.Writer, status api.Status) {
 		fmt.Fprintln(w)
 	}
 	if slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return hc.TakesWork() && !hc.Stale }) {
-		fmt.Fprintf(w, "Imbalance: %s\n", count(status.Imbalance, "unit"))
+		fmt.Fprintf(w, "Imbalance: %s\n", english.Count(status.Imbalance, "unit"))
 	}
 	fmt.Fprintln(w, "Left on the server:", serverLoad(status.View))
 	if !status.Stale && len(status.Groups) > 0 {
@@ -120,7 +121,7 @@ func facts(status api.Status) string {
 	}
 	text += when(status.World != "", ", on %s", status.World)
 	if status.Players != nil && !status.Stale {
-		text += ", " + count(*status.Players, "player")
+		text += ", " + english.Count(*status.Players, "player")
 	}
 	return literal.Text(text)
 }
@@ -135,7 +136,7 @@ func serverLoad(view delegation.View) string {
 	}
 	// An HC's old units would be a part of the share.
 	share := when(!slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale && hc.Units > 0 }), ", %s%% of all", whole(100*server.Share))
-	return fmt.Sprintf("%s%s, at %s fps, lag %s", count(server.Units, "unit"), share, whole(server.FPS), lag(server.Lag))
+	return fmt.Sprintf("%s%s, at %s fps, lag %s", english.Count(server.Units, "unit"), share, whole(server.FPS), lag(server.Lag))
 }
 
 // hcs leaves out the figures of an HC that has none, or only old ones. It has

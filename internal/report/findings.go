@@ -7,6 +7,7 @@ import (
 	"sort"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/internal/history"
 	"hcd/registry"
 )
@@ -215,7 +216,7 @@ func (m match) slowHCs() (findings []Finding) {
 		for _, s := range m.slowSpells(of) {
 			finding := findingIn(HCSlow, s.samples[0])
 			finding.Name, finding.size = name, s.seconds
-			finding.Text = fmt.Sprintf("%s %s It held up to %s.", hcName(name), m.slowness(s, of), count(*figures(s.samples, of).UnitsPeak, "unit"))
+			finding.Text = fmt.Sprintf("%s %s It held up to %s.", hcName(name), m.slowness(s, of), english.Count(*figures(s.samples, of).UnitsPeak, "unit"))
 			findings = append(findings, finding)
 		}
 	}
@@ -258,7 +259,7 @@ func (m match) lostWork() []Finding {
 	}
 	finding := findingAt(WorkLost, m.Events[first])
 	finding.Name = ""
-	finding.Text = fmt.Sprintf("An HC did not create a group that it was sent. The match lost %s in this way, and sent %d again.", count(lost, "group"), resent)
+	finding.Text = fmt.Sprintf("An HC did not create a group that it was sent. The match lost %s in this way, and sent %d again.", english.Count(lost, "group"), resent)
 	return []Finding{finding}
 }
 

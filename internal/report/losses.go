@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"hcd/internal/english"
 	"hcd/internal/history"
 	"hcd/registry"
 )
@@ -134,7 +135,7 @@ func (m match) silence(start history.Event, until int) Finding {
 	finding.size = until - start.Age
 	finding.Text = fmt.Sprintf("%s was silent for %s, and then reported again.", hcName(start.Name), duration(finding.size))
 	if units, known := m.unitsBefore(start); known {
-		finding.Text += " It held " + count(units, "unit") + "."
+		finding.Text += " It held " + english.Count(units, "unit") + "."
 	}
 	return finding
 }
@@ -157,7 +158,7 @@ func (m match) lastingSilence(start history.Event) Finding {
 	}
 	finding.size, finding.Text = units, hcName(start.Name)+" stopped reporting"
 	if known {
-		finding.Text += " while it held " + count(units, "unit")
+		finding.Text += " while it held " + english.Count(units, "unit")
 	}
 	if drop := m.serverDrop(start.Age); drop != "" {
 		finding.Text += "; the server's " + drop
@@ -174,9 +175,9 @@ func (m match) departure(c *condition, gone history.Event) Finding {
 	}
 	switch drop := m.serverDrop(gone.Age); {
 	case gone.Units > 0 && drop != "":
-		finding.Text += "; its " + count(gone.Units, "unit") + " fell to the server, whose " + drop
+		finding.Text += "; its " + english.Count(gone.Units, "unit") + " fell to the server, whose " + drop
 	case gone.Units > 0:
-		finding.Text += "; its " + count(gone.Units, "unit") + " fell to the server"
+		finding.Text += "; its " + english.Count(gone.Units, "unit") + " fell to the server"
 	case drop != "":
 		finding.Text += "; the server's " + drop
 	}

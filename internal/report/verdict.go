@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"hcd/internal/english"
 	"hcd/internal/history"
 )
 
@@ -35,10 +36,10 @@ func (m match) verdict(hcs []HC) *Verdict {
 	if v.Groups == 0 {
 		because("the scripts told of no group: they may be old (run `hcd mission install` again), or the mission sent none")
 	} else if v.Groups < m.ReadyAfterGroups {
-		because("only %s went by, and a verdict needs %d: let it watch for longer", count(v.Groups, "group"), m.ReadyAfterGroups)
+		because("only %s went by, and a verdict needs %d: let it watch for longer", english.Count(v.Groups, "group"), m.ReadyAfterGroups)
 	}
 	if late := m.Timeouts["pick"] + m.Timeouts["peek"]; late*100 > v.Groups {
-		because("%s timed out, which is over 1 for each 100 groups: `hcd doctor` may say why", count(late, "pick"))
+		because("%s timed out, which is over 1 for each 100 groups: `hcd doctor` may say why", english.Count(late, "pick"))
 	}
 	if v.Unplaced*10 > v.Groups {
 		because("hcd had no HC for %d of the %d groups, though the mission had one", v.Unplaced, v.Groups)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/internal/history"
 )
 
@@ -72,7 +73,7 @@ func (r Report) about(zone *time.Location) string {
 	}
 	length := "under a minute"
 	if r.Minutes != nil && *r.Minutes > 0 {
-		length = count(*r.Minutes, "minute")
+		length = english.Count(*r.Minutes, "minute")
 	}
 	switch r.State {
 	case history.Starting:
@@ -106,7 +107,7 @@ func (r Report) momentSection(zone *time.Location) Section {
 	s := Section{
 		Title: fmt.Sprintf("At %s, minute %d", time.Unix(m.Time, 0).In(zone).Format("15:04"), m.Age/60),
 		Table: [][]string{{"Game", "Lowest fps", "Mean fps", "Units", "Worst lag"}},
-		Lines: []string{fmt.Sprintf("The match had %d AI, and %s went to HCs.", m.AI, count(m.Picks, "new group"))},
+		Lines: []string{fmt.Sprintf("The match had %d AI, and %s went to HCs.", m.AI, english.Count(m.Picks, "new group"))},
 	}
 	readings := m.HCs
 	if m.Server != nil {
@@ -133,7 +134,7 @@ func (r Report) figureSection() Section {
 		row(hc.Name, hc.Game, fmt.Sprint(hc.Losses))
 	}
 	if r.AIPeak != nil && r.PlayersPeak != nil {
-		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI and %s.", *r.AIPeak, count(*r.PlayersPeak, "player")))
+		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI and %s.", *r.AIPeak, english.Count(*r.PlayersPeak, "player")))
 	} else if r.AIPeak != nil {
 		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI.", *r.AIPeak))
 	}
@@ -189,8 +190,8 @@ func (r Report) verdictSection() Section {
 	}
 	say := func(format string, values ...any) { s.Lines = append(s.Lines, fmt.Sprintf(format, values...)) }
 	if v.Groups > 0 {
-		say("The mission placed %s. hcd would have chosen the same for %d (%d%%).", count(v.Groups, "group"), v.Agreed, 100*v.Agreed/v.Groups)
-		say("The mission sent %s, with %s, to an HC that was not live.", count(v.ToUnhealthy, "group"), count(v.UnitsToUnhealthy, "unit"))
+		say("The mission placed %s. hcd would have chosen the same for %d (%d%%).", english.Count(v.Groups, "group"), v.Agreed, 100*v.Agreed/v.Groups)
+		say("The mission sent %s, with %s, to an HC that was not live.", english.Count(v.ToUnhealthy, "group"), english.Count(v.UnitsToUnhealthy, "unit"))
 	}
 	var late, attached []string
 	for _, call := range slices.Sorted(maps.Keys(v.Timeouts)) {
@@ -220,16 +221,9 @@ func (r Report) verdictSection() Section {
 
 func hcName(name string) string { return cmp.Or(name, "An HC") }
 
-func count(number int, noun string) string {
-	if number == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", number, noun)
-}
-
 func duration(seconds int) string {
 	if seconds < 90 {
-		return count(max(1, seconds), "second")
+		return english.Count(max(1, seconds), "second")
 	}
-	return count((seconds+30)/60, "minute")
+	return english.Count((seconds+30)/60, "minute")
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -53,7 +54,7 @@ func playOnTracker(t *testing.T, plan Plan, hcs int, seed uint64) Balance {
 	var owners []int
 	var members []delegation.Member
 	for i := range hcs {
-		owners = append(owners, serverOwner+1+i)
+		owners = append(owners, game.ServerOwner+1+i)
 		members = append(members, delegation.Member{Owner: owners[i], Name: Name(i), Alive: true})
 	}
 	must(tracker.Roster(start, "m", members))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
 )
 
@@ -77,7 +78,7 @@ const Server = -1
 func (m *Match) SetFPS(i, fps int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	owner := serverOwner
+	owner := game.ServerOwner
 	if i != Server {
 		owner = m.hcs[i].owner
 	}

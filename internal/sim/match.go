@@ -10,6 +10,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"hcd/internal/game"
 )
 
 // frame is the step in which the games' time moves.
@@ -73,7 +75,7 @@ type Match struct {
 
 // New prepares a match. Nothing is sent before Step or Run.
 func New(config Config) *Match {
-	m := &Match{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), lastOwner: serverOwner, fps: map[int]int{}}
+	m := &Match{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), lastOwner: game.ServerOwner, fps: map[int]int{}}
 	m.server.link = config.link(config.Server)
 	for _, address := range config.HCs {
 		m.hcs = append(m.hcs, &hc{link: config.link(address)})

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
 )
 
 const (
-	serverOwner = 2
 	rosterEvery = 2 * time.Second
 )
 
@@ -69,7 +69,7 @@ func (m *Match) dueRelays() (relays []string) {
 	}
 	if due(&m.server.nextRelay, m.now, relayEvery) {
 		m.server.sequence++
-		relays = append(relays, m.report("relay", serverOwner, m.server.sequence))
+		relays = append(relays, m.report("relay", game.ServerOwner, m.server.sequence))
 	}
 	return relays
 }
@@ -113,7 +113,7 @@ func (m *Match) create(pick Pick) {
 	}
 	owners := pick.Owners
 	if owners == nil {
-		owners = slices.Repeat([]int{serverOwner}, len(pick.Groups))
+		owners = slices.Repeat([]int{game.ServerOwner}, len(pick.Groups))
 	}
 	m.worlds.create(pick.Order, owners, m.present(), m.random)
 }

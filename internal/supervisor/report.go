@@ -31,6 +31,8 @@ type Supervised struct {
 	Output string `json:"output,omitempty"`
 	// Restarting is set while an `hcd restart` of it is queued or under way.
 	Restarting bool `json:"restarting,omitempty"`
+	// Duplicates lists the processes that all look like this HC, if there are several.
+	Duplicates []int `json:"duplicates,omitempty"`
 	// Stale is set while its supervisor does not report.
 	Stale bool `json:"stale,omitempty"`
 }
@@ -47,6 +49,8 @@ type Supervisor struct {
 type Overview struct {
 	Supervised  []Supervised `json:"supervised"`
 	Supervisors []Supervisor `json:"supervisors"`
+	// SupervisedServer is nil unless a supervisor looks after the game server.
+	SupervisedServer *ServerStatus `json:"supervised_server"`
 }
 
 // Report is what a supervisor tells its node, every second or two.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/watchdog"
 )
 
@@ -15,7 +16,6 @@ const (
 	// staleAfter allows for a server with no groups, which surveys once a minute. After it, nothing is known of a machine's groups.
 	staleAfter  = 75 * time.Second
 	maxMachines = 256
-	serverOwner = 2
 )
 
 // Machine is an HC or the server, as of its latest survey.
@@ -57,7 +57,7 @@ func nameOf(view delegation.View, owner int) (name string, listed bool) {
 	if i := slices.IndexFunc(view.HCs, func(hc delegation.HC) bool { return hc.Owner == owner }); i >= 0 {
 		return view.HCs[i].Name, true
 	}
-	if owner == serverOwner {
+	if owner == game.ServerOwner {
 		return "server", true
 	}
 	return "", false

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/internal/replica"
 	"hcd/watchdog"
 )
@@ -187,7 +188,7 @@ func (r *Report) addCurrent(machines []Machine, view delegation.View) {
 		}
 	}
 	slices.SortFunc(r.Stuck, longestFirst)
-	for _, hc := range append([]delegation.HC{{Owner: serverOwner, Name: "server"}}, view.HCs...) {
+	for _, hc := range append([]delegation.HC{{Owner: game.ServerOwner, Name: "server"}}, view.HCs...) {
 		if view.Phase == delegation.PhaseRunning && !surveyed[hc.Owner] {
 			r.Unwatched = append(r.Unwatched, hc.Name)
 		}

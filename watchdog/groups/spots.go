@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"hcd/internal/english"
 )
 
 // Episode is one time that one group was stuck.
@@ -117,7 +119,7 @@ func (w World) summarize(episodes []Episode, radius float64) *Summary {
 
 // Lines gives a headline, and then a sentence for each spot.
 func (s Summary) Lines() []string {
-	lines := []string{fmt.Sprintf("%s got stuck, %s in all.", count(s.Groups, "group"), count(s.Episodes, "time"))}
+	lines := []string{fmt.Sprintf("%s got stuck, %s in all.", english.Count(s.Groups, "group"), english.Count(s.Episodes, "time"))}
 	for _, spot := range s.Spots {
 		where := fmt.Sprintf("[%.0f, %.0f]", spot.Position[0], spot.Position[1])
 		if spot.Grid != "" {
@@ -126,14 +128,7 @@ func (s Summary) Lines() []string {
 		if spot.Town != "" {
 			where += ", " + spot.Near()
 		}
-		lines = append(lines, fmt.Sprintf("%s at %s: %s.", count(spot.Episodes, "time"), where, spot.VehicleList()))
+		lines = append(lines, fmt.Sprintf("%s at %s: %s.", english.Count(spot.Episodes, "time"), where, spot.VehicleList()))
 	}
 	return lines
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

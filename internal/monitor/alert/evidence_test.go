@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -61,9 +62,9 @@ func TestLoadingHCDoesNotHideNoHC(t *testing.T) {
 
 func TestOneOldReportMakesNoSlowServer(t *testing.T) {
 	w := newWorld(t)
-	w.paces[serverOwner] = crawling
+	w.paces[game.ServerOwner] = crawling
 	w.play(5 * time.Second)
-	w.mute[serverOwner] = true
+	w.mute[game.ServerOwner] = true
 	w.after(time.Minute)
 	w.needsAttention()
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -131,20 +132,20 @@ func TestSlowServer(t *testing.T) {
 		crawling: "it fell to 4 fps", lagging: "its scripts ran 40 s late", {42, 40}: "it fell to 4 fps, and its scripts ran 40 s late",
 	} {
 		w := newWorld(t)
-		w.paces[serverOwner] = pace
+		w.paces[game.ServerOwner] = pace
 		w.after(5 * time.Second) // a hitch
-		delete(w.paces, serverOwner)
+		delete(w.paces, game.ServerOwner)
 		w.after(time.Minute)
-		w.paces[serverOwner] = pace
+		w.paces[game.ServerOwner] = pace
 		w.after(time.Minute, "25s bravo: server-slow")
 		w.lastSaid("the game server is slow: " + want)
 
 		// Neither a restart of hcd nor the end of its reports says that it is well.
 		w.outage(5 * time.Second)
 		w.after(time.Minute)
-		w.mute[serverOwner] = true
+		w.mute[game.ServerOwner] = true
 		w.after(time.Minute)
-		w.mute[serverOwner], w.paces = false, nil
+		w.mute[game.ServerOwner], w.paces = false, nil
 		w.play(time.Minute)
 		w.sentOne(Resolved)
 	}
@@ -152,15 +153,15 @@ func TestSlowServer(t *testing.T) {
 
 func TestServerThatIsTooSlowToReportOften(t *testing.T) {
 	w := newWorld(t)
-	w.paces[serverOwner] = lagging
+	w.paces[game.ServerOwner] = lagging
 	w.play(5 * time.Second)
-	w.mute[serverOwner] = true
+	w.mute[game.ServerOwner] = true
 	w.after(40*time.Second, "20s bravo: server-slow")
 }
 
 func TestServerThatHitchesAndThenCrashesIsOneAlert(t *testing.T) {
 	w := newWorld(t)
-	w.paces[serverOwner] = crawling
+	w.paces[game.ServerOwner] = crawling
 	w.play(5 * time.Second)
 	w.quiet = true
 	w.after(5*time.Minute, "54s bravo: server-quiet")
@@ -281,8 +282,8 @@ func TestWellNeedsEvidence(t *testing.T) {
 		"unknown: No game server has called":                func(w *world) { w.tracker, w.quiet = w.newTracker(), true },
 		"unknown: The match has ended":                      func(w *world) { w.end() },
 		"unknown: The game server has sent no roster for 2": func(w *world) { w.begin("m2"); w.play(time.Second); w.quiet = true; w.play(20 * time.Second) },
-		"unknown: The game server has not reported its own": func(w *world) { w.mute[serverOwner] = true; w.play(time.Minute) },
-		"unknown: The game server may be slow: it fell":     func(w *world) { w.paces[serverOwner] = crawling },
+		"unknown: The game server has not reported its own": func(w *world) { w.mute[game.ServerOwner] = true; w.play(time.Minute) },
+		"unknown: The game server may be slow: it fell":     func(w *world) { w.paces[game.ServerOwner] = crawling },
 		"unknown: No HC is connected":                       func(w *world) { w.begin("m2") },
 		"unknown: No HC has reported yet":                   func(w *world) { w.begin("m2"); w.join(6, "A"); w.mute[6] = true },
 		"unknown: The mission has not registered A":         func(w *world) { w.hcFacts[4] = registry.HCFacts{Registered: new(false)} },

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -202,7 +203,7 @@ func (w *week) plant() {
 	case 5, 6:
 		fault("HC slow spells", name, trouble{Slow, name}, func() { w.paces[owner] = slowly }, func() { delete(w.paces, owner) })
 	case 7:
-		fault("server slow spells", "server", trouble{kind: ServerSlow}, func() { w.paces[serverOwner] = slowly }, func() { delete(w.paces, serverOwner) })
+		fault("server slow spells", "server", trouble{kind: ServerSlow}, func() { w.paces[game.ServerOwner] = slowly }, func() { delete(w.paces, game.ServerOwner) })
 	case 8:
 		fault("server freezes", "server", trouble{kind: ServerQuiet}, func() { w.quiet = true }, func() { w.quiet = false })
 	case 9:

@@ -10,11 +10,10 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/game"
 	"hcd/internal/replica"
 	"hcd/registry"
 )
-
-const serverOwner = 2
 
 // pace is how a game runs. The zero value is a game that runs well.
 type pace struct{ fpsLost, lag float64 }
@@ -175,7 +174,7 @@ func (w *world) call() {
 	}
 	w.tracker.Describe(w.match, w.facts, w.hcFacts)
 	if w.now.Unix()%5 == 0 {
-		w.report(serverOwner)
+		w.report(game.ServerOwner)
 		for _, member := range w.roster {
 			w.report(member.Owner)
 		}

@@ -214,7 +214,7 @@ func (r *runner) tell(event registry.Event) {
 func (r *runner) update() (changed bool) {
 	next := r.machine.Report()
 	for i, hc := range next.HCs {
-		if hc != r.report.HCs[i] {
+		if !reflect.DeepEqual(hc, r.report.HCs[i]) {
 			changed = true
 			r.log.Info(strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", hc.Name, hc.State, hc.Reason), ": "), "pid", hc.PID)
 		}

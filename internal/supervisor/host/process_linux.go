@@ -30,16 +30,6 @@ func Session() error { return nil }
 // DropConsole lets a supervisor that the system has started run without a window.
 func DropConsole() {}
 
-// ReleaseProgram unmaps the pages of hcd's own file, most of which only its start has needed. The others come back by themselves.
-func ReleaseProgram() {
-	smaps, _ := os.ReadFile("/proc/self/smaps")
-	for _, match := range unchangedMapping.FindAllSubmatch(smaps, -1) {
-		from, _ := strconv.ParseUint(string(match[1]), 16, 64)
-		to, _ := strconv.ParseUint(string(match[2]), 16, 64)
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, uintptr(from), uintptr(to-from), unix.MADV_DONTNEED)
-	}
-}
-
 // unchangedMapping matches a read-only mapping of a file in which no page differs from that file.
 var unchangedMapping = regexp.MustCompile(`(?m)^([0-9a-f]+)-([0-9a-f]+) r-.p .* /.*\n(?:[A-Z]\w*: .*\n)*?Anonymous: +0 kB`)
 

@@ -17,9 +17,6 @@ func Session() error { return errSystem }
 // DropConsole has nothing to do on this system.
 func DropConsole() {}
 
-// ReleaseProgram has nothing to do on this system.
-func ReleaseProgram() {}
-
 func list(func(string) bool) ([]Game, error)            { return nil, errSystem }
 func alive(supervisor.Process) bool                     { return false }
 func end(supervisor.Process) error                      { return errSystem }

@@ -39,9 +39,6 @@ func Session() error {
 // DropConsole lets a supervisor that the system has started run without a window, which someone would close.
 func DropConsole() { _, _, _ = freeConsole.Call() }
 
-// ReleaseProgram is left to Windows, which trims a working set when memory is short.
-func ReleaseProgram() {}
-
 func list(wanted func(program string) bool) (games []Game, err error) {
 	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPPROCESS, 0)
 	if err != nil {

@@ -35,7 +35,7 @@ func build(dir string, flags ...string) (program string, err error) {
 	return program, nil
 }
 
-// Main is the TestMain of a package that calls Program or Released.
+// Main is the TestMain of a package that calls Program.
 func Main(m *testing.M) {
 	m.Run()
 	for folder := range built.Range {
@@ -53,23 +53,6 @@ func Program(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return program
-}
-
-var released struct {
-	once    sync.Once
-	program string
-	err     error
-}
-
-// Released returns the path of the released hcd, built once from testkit.ReleasedTree.
-func Released(t testing.TB) string {
-	t.Helper()
-	tree := testkit.ReleasedTree(t)
-	released.once.Do(func() { released.program, released.err = build(tree, "-race=false") })
-	if released.err != nil {
-		t.Fatal(released.err)
-	}
-	return released.program
 }
 
 // Process is an agent in a process of its own. Its fields may change between runs.

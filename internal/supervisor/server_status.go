@@ -1,0 +1,71 @@
+package supervisor
+
+import (
+	"time"
+
+	"hcd/registry"
+)
+
+// ServerState is where a supervised game server stands: running, or at one step of a restart.
+type ServerState string
+
+// The steps of a restart, in their order.
+const (
+	ServerEndingHCs   ServerState = "ending-hcs"
+	ServerEnding      ServerState = "ending"
+	ServerPreparing   ServerState = "preparing"
+	ServerStarting    ServerState = "starting"
+	ServerStartingHCs ServerState = "starting-hcs"
+)
+
+// The states outside a restart.
+const (
+	ServerRunning    ServerState = "running"
+	ServerBackingOff ServerState = "backing-off"
+	ServerGivenUp    ServerState = "given-up"
+	ServerHeld       ServerState = "held"
+)
+
+// ServerStatus is the supervised game server in a node's status. It holds facts; package health judges them.
+type ServerStatus struct {
+	Node     string      `json:"node"`
+	PID      int         `json:"pid"`
+	State    ServerState `json:"state"`
+	Reason   string      `json:"reason"`
+	Restarts int         `json:"restarts"`
+	// NextRestart is the latest time at which the next planned restart begins, or nil.
+	NextRestart *time.Time `json:"next_restart"`
+	// RestartDue says that this restart only waits for a good moment, and can be called off.
+	RestartDue bool `json:"restart_due,omitempty"`
+	// Deadline is when the present step of a restart is given up.
+	Deadline time.Time `json:"deadline,omitzero"`
+	// Outage is nil while the server and its HCs are up.
+	Outage *Outage `json:"outage,omitempty"`
+	// Duplicates lists the processes that all look like this server, if there are several.
+	Duplicates []int `json:"duplicates,omitempty"`
+	// Query is nil unless the server has just answered its Steam query.
+	Query *ServerQuery `json:"query,omitempty"`
+	// Stale is set while its supervisor does not report.
+	Stale bool `json:"stale,omitempty"`
+}
+
+// Outage lasts from the server's end until its HCs have been started again.
+type Outage struct {
+	// Since is the last sign of life.
+	Since time.Time `json:"since"`
+	// Planned is true for a planned restart and a first start, until one of them fails.
+	Planned bool   `json:"planned,omitempty"`
+	Cause   string `json:"cause"`
+	// Crash is what the server's log says of its end, if it says anything.
+	Crash *registry.Crash `json:"crash,omitempty"`
+}
+
+// ServerQuery is what the server's Steam query says.
+type ServerQuery struct {
+	Map     string `json:"map"`
+	Mission string `json:"mission"`
+	// Playing is false while the server loads, or is between missions.
+	Playing bool `json:"playing"`
+	// People does not count HCs.
+	People int `json:"people"`
+}
