@@ -299,7 +299,7 @@ func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.String("config", "", "")
 	_ = flags.Set("config", h.file)
-	settings, err := config.LoadSupervisor(flags)
+	settings, err := config.Load(flags, config.ForSupervisor)
 	// It has listed other tests' stand-ins too, which must not be touched.
 	hcs := slices.DeleteFunc(settings.Supervisor.HCs, func(hc supervisor.HC) bool { return hc.Name != name })
 	if err != nil || len(hcs) != 1 || !slices.Contains(hcs[0].Start, "-password=sesame") || !slices.Contains(hcs[0].Env, "SteamAppId=33930") ||

@@ -30,7 +30,7 @@ func agentCommand() *cobra.Command {
 			if asService {
 				return runService(cmd)
 			}
-			load := func() (config.Config, error) { return config.Load(cmd.Flags()) }
+			load := func() (config.Config, error) { return config.Load(cmd.Flags(), config.ForAgent) }
 			settings, err := load()
 			if err != nil {
 				return err
@@ -56,7 +56,7 @@ func runService(cmd *cobra.Command) error {
 		return err
 	}
 	return service.Service{Instance: instance}.Run(cmd.Context(), func(ctx context.Context, ready func(func() error)) error {
-		load := func() (config.Config, error) { return config.LoadService(instance) }
+		load := func() (config.Config, error) { return config.Load(config.ServiceFlags(instance), config.ForAgent) }
 		settings, fault := load()
 		log, err := openServiceLog(settings, instance, fault == nil, cmd.ErrOrStderr())
 		if log == nil {

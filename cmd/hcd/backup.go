@@ -77,7 +77,7 @@ func restoreCommand() *cobra.Command {
 			"It never overwrites data, and a file that is cut off or damaged changes nothing.",
 		Args: takes(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := config.Load(cmd.Flags())
+			settings, err := config.Load(cmd.Flags(), config.ForAgent)
 			if err != nil {
 				return err
 			}

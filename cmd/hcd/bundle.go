@@ -67,8 +67,11 @@ var bundleRoutes = []struct{ file, path string }{
 func gatherBundle(cmd *cobra.Command) ([]byte, error) {
 	var content, about bytes.Buffer
 	fmt.Fprintf(&about, "hcd %s on %s/%s, at %s\n", version.String(), runtime.GOOS, runtime.GOARCH, time.Now().Format(time.RFC3339))
-	settings, fault := config.Check(cmd.Flags())
-	client, unreadable := config.LoadClient(cmd.Flags())
+	settings, fault := config.Load(cmd.Flags(), config.ForReview)
+	client, unreadable := config.Load(cmd.Flags(), config.ForCommand)
+	if len(client.Source.Warnings) > 0 {
+		unreadable = fault
+	}
 	hide, archive := redact.New(settings, client), zip.NewWriter(&content)
 	add := func(file string, write func(io.Writer) error) {
 		var text bytes.Buffer

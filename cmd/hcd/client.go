@@ -23,14 +23,12 @@ func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) 
 	config.AddPlaceFlags(cmd.Flags())
 	addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		settings, err := config.LoadClient(cmd.Flags())
+		settings, err := config.Load(cmd.Flags(), config.ForCommand)
 		if err != nil {
-			// The agent runs on beside a file with a slip in it, and must stay within reach.
-			var found bool
-			if settings, found = config.FindAgent(cmd.Flags()); !found {
-				return err
-			}
-			cmd.PrintErrln("Warning:", err)
+			return err
+		}
+		for _, warning := range settings.Source.Warnings {
+			cmd.PrintErrln("Warning:", warning)
 		}
 		return run(session{api.Client{Address: settings.HTTP, Token: settings.Token}, cmd, settings}, args)
 	}

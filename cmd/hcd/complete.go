@@ -61,7 +61,7 @@ func fromAgent(names func(api.Status) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 		defer cancel()
-		settings, _ := config.LoadClient(cmd.Flags())
+		settings, _ := config.Load(cmd.Flags(), config.ForCommand)
 		status, _ := api.Client{Address: settings.HTTP, Token: settings.Token}.Status(ctx)
 		offered := slices.DeleteFunc(names(status), func(name string) bool {
 			// Anyone can choose a name in the game, and completion scripts expand what they are offered.

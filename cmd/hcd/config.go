@@ -31,7 +31,7 @@ func configCommand() *cobra.Command {
 		Long:  "Check the settings that an agent would start with, and show each value and where it came from. Secrets are hidden.",
 		Args:  takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.Check(cmd.Flags())
+			settings, err := config.Load(cmd.Flags(), config.ForReview)
 			if err != nil {
 				return err
 			}

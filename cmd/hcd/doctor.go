@@ -21,9 +21,9 @@ func doctorCommand() *cobra.Command {
 			"It exits 1 on a problem, and 0 on warnings alone.",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			patient.Settings, patient.Fault = config.Check(cmd.Flags())
+			patient.Settings, patient.Fault = config.Load(cmd.Flags(), config.ForReview)
 			// An agent elsewhere may go by a host's name or a URL, which is no fault of the settings.
-			if client, err := config.LoadClient(cmd.Flags()); err == nil && patient.Fault != nil && onlyAbout("--http:", patient.Fault) {
+			if client, err := config.Load(cmd.Flags(), config.ForCommand); err == nil && patient.Fault != nil && onlyAbout("--http:", patient.Fault) {
 				patient.Settings, patient.Fault = client, nil
 			}
 			report := doctor.Examine(cmd.Context(), patient)

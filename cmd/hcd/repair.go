@@ -51,7 +51,7 @@ func recoverCommand() *cobra.Command {
 			"Use it only when most voters are lost for good: they can return only as new nodes.",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.Load(cmd.Flags())
+			settings, err := config.Load(cmd.Flags(), config.ForAgent)
 			if err != nil {
 				return err
 			}

@@ -78,7 +78,7 @@ func installService(cmd *cobra.Command, s service.Service) error {
 		return err
 	}
 	printFiles(cmd.OutOrStdout(), setup)
-	settings, err := config.LoadService(s.Instance)
+	settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
 	if err != nil {
 		return err
 	}
@@ -117,15 +117,18 @@ func startService(cmd *cobra.Command, s service.Service, restart bool) error {
 
 // serviceSettings loads the service's settings, and closes their file if a secret has been added to it.
 func serviceSettings(cmd *cobra.Command, s service.Service) (config.Config, error) {
-	settings, err := config.LoadService(s.Instance)
+	settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
 	if err != nil {
+		return settings, err
+	}
+	if err := settings.PublishAddresses(); err != nil {
 		return settings, err
 	}
 	if closed, err := s.HideSecrets(settings); err != nil || !closed {
 		return settings, err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), settings.Source.File, "holds a secret, so from now on only administrators and the service can read it.")
-	return config.LoadService(s.Instance)
+	return config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
 }
 
 func serviceStatus(cmd *cobra.Command, s service.Service) error {

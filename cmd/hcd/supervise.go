@@ -54,7 +54,7 @@ func addNodeFlags(cmd *cobra.Command) {
 }
 
 func loadSupervisor(cmd *cobra.Command) (config.Config, error) {
-	settings, err := config.LoadSupervisor(cmd.Flags())
+	settings, err := config.Load(cmd.Flags(), config.ForSupervisor)
 	if err == nil && len(settings.Supervisor.HCs) == 0 {
 		err = fmt.Errorf("%s lists no HC under supervisor.hcs: start your HCs as you always do, and run `hcd supervise init%s`",
 			settings.Source.Places.Config, placeFlags(settings.Source))
@@ -99,7 +99,7 @@ func supervisorsNode(cmd *cobra.Command, settings config.Config) host.Node {
 	return func(ctx context.Context, report supervisor.Report) (supervisor.Facts, error) {
 		facts, err := client.Supervise(ctx, report)
 		if api.Refused(err) {
-			if current, fault := config.LoadSupervisor(cmd.Flags()); fault == nil {
+			if current, fault := config.Load(cmd.Flags(), config.ForSupervisor); fault == nil {
 				client.Token = current.Token
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,8 +29,8 @@ func superviseInitCommand() *cobra.Command {
 			"It is safe to run again: the HCs that are already listed stay as they are.",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			settings, err := config.LoadSupervisorToEdit(cmd.Flags())
-			if err != nil {
+			settings, err := config.Load(cmd.Flags(), config.ForSupervisor)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 			return listRunningHCs(cmd.Context(), cmd.OutOrStdout(), settings)
@@ -90,7 +91,7 @@ func listRunningHCs(ctx context.Context, w io.Writer, settings config.Config) er
 // hidePasswords closes the service's file, which every user may read until it holds a secret.
 func hidePasswords(w io.Writer, edited config.Config) {
 	s := service.Service{Instance: edited.Source.Instance}
-	if settings, err := config.LoadService(s.Instance); err == nil && settings.Source.File == edited.Source.File {
+	if settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent); err == nil && settings.Source.File == edited.Source.File {
 		if closed, err := s.HideSecrets(settings); closed && err == nil {
 			fmt.Fprintln(w, "The file holds a password, so from now on only administrators and the service can read it.")
 		}
@@ -158,7 +159,7 @@ func superviseUninstallCommand() *cobra.Command {
 			if err := told(cmd, autostart.Uninstall(), "%s is removed. The HCs keep running.", autostart.Name()); err != nil {
 				return err
 			}
-			settings, err := config.LoadClient(cmd.Flags())
+			settings, err := config.Load(cmd.Flags(), config.ForCommand)
 			if err == nil {
 				err = api.Client{Address: settings.HTTP, Token: settings.Token}.Post(cmd.Context(), "/v1/supervisor/forget", api.Write{}, nil)
 			}

@@ -60,7 +60,8 @@ func Dialable(address string) string {
 func (c Config) validateAddresses() error {
 	var faults []error
 	fail := func(format string, values ...any) { faults = append(faults, fmt.Errorf(format, values...)) }
-	usual, taken := Default(), map[netip.AddrPort]string{}
+	usual := Default()
+	taken := map[netip.AddrPort]string{}
 	for i, l := range c.listeners() {
 		address, err := netip.ParseAddrPort(*l.address)
 		switch {
@@ -138,6 +139,7 @@ const fromNetwork = "this host's network"
 // findAdvertise runs at each start, so that a host whose address changes needs no new setting.
 func (c *Config) findAdvertise() {
 	if c.Advertise == "" && c.Role != RoleClient && Dialable(c.Gossip) != c.Gossip {
-		c.Advertise, c.Source.origins["advertise"] = c.HostIP(), fromNetwork
+		c.Advertise = c.HostIP()
+		c.Source.origins["advertise"] = fromNetwork
 	}
 }

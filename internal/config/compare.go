@@ -25,14 +25,19 @@ type Change struct {
 
 // Reloaded returns c with those settings of next that a running agent can take.
 func (c Config) Reloaded(next Config) Config {
-	c.Token, c.Log.Level = next.Token, next.Log.Level
-	c.Alerts, c.Delegation, c.Watchdog = next.Alerts, next.Delegation, next.Watchdog
+	c.Token = next.Token
+	c.Log.Level = next.Log.Level
+	c.Alerts = next.Alerts
+	c.Delegation = next.Delegation
+	c.Watchdog = next.Watchdog
 	return c
 }
 
 // Changes lists the settings in which next differs from c.
 func (c Config) Changes(next Config) []Change {
-	running, reloaded, wanted := newSchema(c), newSchema(c.Reloaded(next)), newSchema(next)
+	running := newSchema(c)
+	reloaded := newSchema(c.Reloaded(next))
+	wanted := newSchema(next)
 	changes := []Change{}
 	// Either side may have a kind of work that the other lacks.
 	for _, leaf := range slices.Concat(c.settings(), next.settings()) {
@@ -63,7 +68,7 @@ func (s setting) shown() string {
 	switch text := s.text(); {
 	case s.value == nil || text == "":
 		return ""
-	case s.secret:
+	case s.secret && text != "[]":
 		return "(hidden)"
 	default:
 		return text

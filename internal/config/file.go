@@ -38,13 +38,7 @@ func readText(path string) (string, error) {
 	} else if len(data) > maxFile {
 		return "", fmt.Errorf("%s is over 1 MiB: is it the right file?", path)
 	}
-	unmarked := unicode.UTF8
-	if len(data) >= 2 && data[1] == 0 {
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	} else if len(data) >= 2 && data[0] == 0 {
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	text := strings.ToValidUTF8(strings.TrimSuffix(string(data), "\x1a"), "\uFFFD")
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(text), err
 }
@@ -62,22 +56,27 @@ type file struct {
 	faults []error
 }
 
+// readFile returns what it could read, whatever the error. No path is an empty file.
 func readFile(path string, known schema) (*file, error) {
+	if path == "" {
+		return &file{}, nil
+	}
 	text, err := readText(path)
 	if errors.Is(err, os.ErrPermission) {
-		return nil, fmt.Errorf("the configuration is private: run this as an administrator (%w)", err)
+		return &file{}, fmt.Errorf("the configuration is private: run this as an administrator (%w)", err)
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+		return &file{}, fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	return parseFile(path, text, known)
 }
 
 func parseFile(path, text string, known schema) (*file, error) {
 	f := &file{path: path, lines: strings.Split(text, "\n"), schema: known, values: map[string]any{}, lineOf: map[string]int{}}
-	if f.checkLines(); f.faults == nil {
-		f.parse(strings.Join(f.lines, "\n"))
-	}
-	return f, errors.Join(f.faults...)
+	f.checkLines()
+	slips := errors.Join(f.faults...)
+	f.parse(strings.Join(f.lines, "\n"))
+	// What YAML makes of a slip would only confuse, and may quote a secret.
+	return f, cmp.Or(slips, errors.Join(f.faults...))
 }
 
 func (f *file) place(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
@@ -105,7 +104,7 @@ func (f *file) checkLines() {
 		f.lines[i] = line
 		switch content := strings.TrimSpace(line); {
 		case strings.Contains(line, "\x00"):
-			f.fail(i+1, "the encoding changes here, as after PowerShell's >>: delete from this line on, and add it with an editor")
+			f.fail(i+1, "the encoding changes here, as after PowerShell's >>: type the lines from here on again, and save the file as UTF-8")
 			return
 		case content == "" || content[0] == '#' || strings.HasPrefix(content, "```"): // a fence comes along from a chat or a manual
 			f.lines[i] = ""
@@ -175,7 +174,8 @@ func (f *file) entry(key string, name, value *yaml.Node) {
 	case f.lineOf[key] != 0:
 		f.fail(name.Line, "%s is already set on line %d", key, f.lineOf[key])
 	default:
-		f.lineOf[key], f.values[key] = name.Line, f.value(leaf, value)
+		f.lineOf[key] = name.Line
+		f.values[key] = f.value(leaf, value)
 	}
 }
 

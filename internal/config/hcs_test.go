@@ -82,7 +82,7 @@ func TestABadHCIsNamedWithItsLineAndNoPassword(t *testing.T) {
 		{"stagger: 5s", "kill_after: 0s", 12, "above zero"},
 	} {
 		path := fileOf(t, strings.Replace(cleanHCs, c.from, c.to, 1))
-		_, err := LoadSupervisor(flagsOf(t, "--config", path))
+		_, err := Load(flagsOf(t, "--config", path), ForSupervisor)
 		wantError(t, err, fmt.Sprintf("%s:%d: ", path, c.line))
 		if wantError(t, err, c.want); strings.Contains(fmt.Sprint(err), "sesame") {
 			t.Errorf("the password is in %q", err)
@@ -97,7 +97,7 @@ func TestOnlyTheFileNamesAProgramAndNoPasswordIsShown(t *testing.T) {
 		t.Errorf("it shows %s", shown)
 	}
 	t.Setenv("HCD_SUPERVISOR_HCS", "game")
-	_, err := LoadSupervisor(flagsOf(t, "--config", path))
+	_, err := Load(flagsOf(t, "--config", path), ForSupervisor)
 	wantError(t, err, "only the file can list HCs")
 }
 

@@ -35,7 +35,7 @@ func (c Config) AddHCs(hcs []supervisor.HC) error {
 	if has, _ := after.values[hcsKey].([]supervisor.HC); err != nil || len(has) != len(had)+len(hcs) {
 		return fmt.Errorf("cannot edit %s as it is laid out; add the entries in an editor", path)
 	}
-	err = writeText(path, text, path != SystemPlaces(c.Source.Instance).Config)
+	err = writeText(path, text)
 	if errors.Is(err, fs.ErrPermission) {
 		err = fmt.Errorf("run this as an administrator (%w)", err)
 	}

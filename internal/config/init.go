@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net"
 	"net/netip"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -43,7 +42,7 @@ func Init(flags *pflag.FlagSet) (Setup, error) {
 	if err != nil && !errors.Is(err, errNoInstance) {
 		return Setup{}, err
 	}
-	if _, err := os.Stat(source.Places.Config); errors.Is(err, fs.ErrNotExist) {
+	if isMissing(source.Places.Config) {
 		source.File = ""
 	}
 	before, err := layer(source, new(pflag.FlagSet))
@@ -51,22 +50,25 @@ func Init(flags *pflag.FlagSet) (Setup, error) {
 		return Setup{}, err
 	}
 	s := Setup{Created: source.File == ""}
-	if s.Config, err = layer(source, flags); err != nil {
-		return s, err
-	}
-	if err = s.complete(flags); err == nil {
-		err = s.Source.blame(s.Validate())
-	}
+	s.Config, err = layer(source, flags)
 	if err != nil {
 		return s, err
+	}
+	if err := s.complete(flags); err != nil {
+		return s, err
+	}
+	if err := s.Validate(); err != nil {
+		return s, s.Source.blame(err)
 	}
 	text, err := s.compose(before, flags)
 	if err == nil && s.Role != RoleClient {
 		err = s.prepareFleet(before, flags)
 	}
 	if err == nil && (s.Created || s.Changed) {
-		// Every user's commands find the service through its file, which is closed only once it holds a secret.
-		err = writeText(source.Places.Config, text, source.Places.Config != SystemPlaces(source.Instance).Config)
+		err = writeText(source.Places.Config, text)
+	}
+	if err == nil {
+		err = s.PublishAddresses()
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		err = fmt.Errorf("%w; run this as an administrator", err)
@@ -156,20 +158,22 @@ func (s *Setup) prepareFleet(before Config, flags *pflag.FlagSet) error {
 		return fmt.Errorf("this host already has a fleet of its own, and two fleets never merge.\n"+
 			"To give that one up, run `hcd leave --force`, or stop hcd and move %s away; then run this again", s.DataDir)
 	case offered != "":
-		s.Key, s.WroteKey = []byte(offered), offered != string(old)
+		s.Key = []byte(offered)
+		s.WroteKey = offered != string(old)
 	case missing && len(s.Join) > 0:
 		return errors.New("joining needs the fleet's key: run `hcd init` on a host of that fleet, and here the command that it prints")
 	case missing && hasFleet && !before.OnLoopback():
 		return fmt.Errorf("%s is missing: copy it from another host of the fleet, or give the key with --key", s.KeyFile)
 	case missing:
-		s.Key, s.WroteKey = []byte(rand.Text()+rand.Text()), true
+		s.Key = []byte(rand.Text() + rand.Text())
+		s.WroteKey = true
 	case err != nil:
 		return err
 	default:
 		s.Key = old
 	}
 	if s.WroteKey {
-		if err := writeKey(s.KeyFile, s.Key); err != nil {
+		if err := writeSecret(s.KeyFile, fmt.Appendf(nil, "%s\n", s.Key)); err != nil {
 			return err
 		}
 	}

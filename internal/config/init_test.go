@@ -134,3 +134,19 @@ func TestInstancesShareNothing(t *testing.T) {
 		t.Error("a client node got a key")
 	}
 }
+
+func TestTheServicesFileIsPrivateAndCommandsStillFindIt(t *testing.T) {
+	system, _ := movePlaces(t, true)
+	setup := mustInit(t, "--instance", "second")
+	if err := checkPrivate(system("second").Config); err != nil {
+		t.Error(err)
+	}
+	if checkPrivate(addressFile(system("second").Config)) == nil {
+		t.Error("other users cannot read the address")
+	}
+	// The tests may run as root, who can read any file. So this one is made unreadable in another way.
+	save(t, system("second").Config, "[")
+	if c, err := Load(flagsOf(t, "--instance", "second"), ForCommand); err != nil || c.HTTP != setup.HTTP {
+		t.Errorf("got %q (%v), want %q", c.HTTP, err, setup.HTTP)
+	}
+}

@@ -46,7 +46,7 @@ func fileOf(t *testing.T, text string) string {
 
 func mustLoad(t *testing.T, path string, arguments ...string) Config {
 	t.Helper()
-	c, err := Load(flagsOf(t, append(arguments, "--config", path)...))
+	c, err := Load(flagsOf(t, append(arguments, "--config", path)...), ForAgent)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,6 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		"BOM and CRLF":        "\uFEFF" + with("\n", "\r\n"),
 		"UTF-16":              utf16(unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16, big-endian":  utf16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16, unmarked":    utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"ANSI in a comment":   with("ü", "\xfc"),
 		"keys in other cases": with("name", "NAME", "silent_after", "SilentAfter", "delegation", "Delegation"),
 		"a dotted key":        with("delegation:\n  silent_after", "delegation.silent-after"),
@@ -184,7 +183,7 @@ func TestMistakesGetTheirLineAndCause(t *testing.T) {
 		"key_file: missing.key":                      "key_file cannot be read",
 		"log.level: loud\nlimits.connections: 0\n# ": ":2: limits.connections must be above zero",
 	} {
-		_, err := Load(flagsOf(t, "--config", fileOf(t, text)))
+		_, err := Load(flagsOf(t, "--config", fileOf(t, text)), ForAgent)
 		wantError(t, err, want)
 	}
 }
@@ -198,7 +197,7 @@ func TestMistakesInVariables(t *testing.T) {
 		t.Errorf("warnings: %q", got)
 	}
 	t.Setenv("HCD_WATCHDOG_TICK", "15")
-	_, err := Load(flagsOf(t, "--config", path))
+	_, err := Load(flagsOf(t, "--config", path), ForAgent)
 	wantError(t, err, `HCD_WATCHDOG_TICK: watchdog.tick is "15", which has no unit`)
 }
 
@@ -217,7 +216,7 @@ func TestSecretsAreHidden(t *testing.T) {
 		}
 	}
 	save(t, key, "short")
-	_, err := Load(flagsOf(t, "--config", path))
+	_, err := Load(flagsOf(t, "--config", path), ForAgent)
 	wantError(t, err, "holds no key")
 	if c := mustLoad(t, path, "--role", "client"); c.Key != nil {
 		t.Error("a client node holds the key")
@@ -234,7 +233,7 @@ func TestSlipsNeitherShowNorDropASecret(t *testing.T) {
 		"alerts: {webhook:http://a/KEY}": "a colon and then a space",
 		"key_file: KEY":                  "the key itself",
 	} {
-		_, err := Load(flagsOf(t, "--config", fileOf(t, "\n"+strings.Replace(text, "KEY", key, 1))))
+		_, err := Load(flagsOf(t, "--config", fileOf(t, "\n"+strings.Replace(text, "KEY", key, 1))), ForAgent)
 		if err == nil || !strings.Contains(err.Error(), ":2: ") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key) {
 			t.Errorf("%s: got %v", text, err)
 		}
@@ -246,24 +245,28 @@ func TestSlipsNeitherShowNorDropASecret(t *testing.T) {
 
 func TestCommandsFindTheAgent(t *testing.T) {
 	path := fileOf(t, "http: 0.0.0.0:9000\nkey_file: missing.key")
-	if c, err := LoadClient(flagsOf(t, "--config", path)); err != nil || c.HTTP != "127.0.0.1:9000" {
+	if c, err := Load(flagsOf(t, "--config", path), ForCommand); err != nil || c.HTTP != "127.0.0.1:9000" {
 		t.Errorf("got %q, %v", c.HTTP, err)
 	}
 	system, _ := movePlaces(t, false)
 	save(t, system("second").Config, "http: localhost:9001")
-	if c, err := LoadClient(flagsOf(t, "--instance", "Second")); err != nil || c.HTTP != "127.0.0.1:9001" {
+	if c, err := Load(flagsOf(t, "--instance", "Second"), ForCommand); err != nil || c.HTTP != "127.0.0.1:9001" {
 		t.Errorf("got %q, %v", c.HTTP, err)
 	}
-	_, err := LoadClient(flagsOf(t, "--instance", "third"))
+	_, err := Load(flagsOf(t, "--instance", "third"), ForCommand)
 	wantError(t, err, "hcd init --instance third")
-	_, err = LoadClient(flagsOf(t, "--instance", "../etc"))
+	_, err = Load(flagsOf(t, "--instance", "../etc"), ForCommand)
 	wantError(t, err, "letters, digits")
 
 	// A slip could hide the address of the fleet that is meant.
 	save(t, system("").Config, "htpp: localhost:9002")
-	_, err = LoadClient(flagsOf(t))
+	if c, err := Load(flagsOf(t), ForCommand); err != nil || len(c.Source.Warnings) != 1 || !strings.Contains(c.Source.Warnings[0], "did you mean http?") {
+		t.Errorf("got the warnings %q, and %v", c.Source.Warnings, err)
+	}
+	save(t, system("second").Config, "htpp: localhost:9002")
+	_, err = Load(flagsOf(t, "--instance", "second"), ForCommand)
 	wantError(t, err, "did you mean http?")
-	if c, err := LoadClient(flagsOf(t, "--http", "http://localhost:9002/")); err != nil || c.HTTP != "127.0.0.1:9002" {
+	if c, err := Load(flagsOf(t, "--http", "http://localhost:9002/"), ForCommand); err != nil || c.HTTP != "127.0.0.1:9002" {
 		t.Errorf("got %q, %v", c.HTTP, err)
 	}
 }
@@ -283,23 +286,23 @@ func TestUsualPlaces(t *testing.T) {
 	system, user := movePlaces(t, false)
 	expect := func(file, data string) {
 		t.Helper()
-		if c, err := Load(flagsOf(t)); err != nil || c.Source.File != file || c.DataDir != data {
+		if c, err := Load(flagsOf(t), ForAgent); err != nil || c.Source.File != file || c.DataDir != data {
 			t.Errorf("got %q and %q (%v), want %q and %q", c.Source.File, c.DataDir, err, file, data)
 		}
 	}
 	expect("", user("").Data)
 	expect(save(t, system("").Config, ""), system("").Data)
 	save(t, user("").Config+".txt", "")
-	_, err := Load(flagsOf(t))
+	_, err := Load(flagsOf(t), ForAgent)
 	wantError(t, err, "rename it")
 	expect(save(t, user("").Config, ""), user("").Data)
-	if c, err := LoadService(""); err != nil || c.DataDir != system("").Data || c.Log.File != system("").Log {
+	if c, err := Load(ServiceFlags(""), ForAgent); err != nil || c.DataDir != system("").Data || c.Log.File != system("").Log {
 		t.Errorf("the service has %q and %q (%v)", c.DataDir, c.Log.File, err)
 	}
 	host.privileged = true
 	expect(system("").Config, system("").Data)
 
-	_, err = Load(flagsOf(t, "--config", "missing.yaml"))
+	_, err = Load(flagsOf(t, "--config", "missing.yaml"), ForAgent)
 	wantError(t, err, "missing.yaml")
 }
 

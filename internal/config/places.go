@@ -42,6 +42,11 @@ func OwnPlaces(instance string) Places {
 	return userPlaces(instance)
 }
 
+// SupervisorDir returns the usual folder for a supervisor's state. It is the user's own, even in an administrator's prompt.
+func SupervisorDir(instance string) string {
+	return filepath.Join(filepath.Dir(userPlaces(instance).Data), "supervisor")
+}
+
 // userPlaces are those of a user who is no administrator.
 func userPlaces(instance string) Places {
 	name := InstanceName(instance)
@@ -56,6 +61,9 @@ func userPlaces(instance string) Places {
 	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
 	return Places{filepath.Join(settings, name, "hcd.yaml"), filepath.Join(state, name, "data"), filepath.Join(state, name, "hcd.log")}
 }
+
+// addressFile is where the addresses of a private configuration file are published to every user.
+func addressFile(config string) string { return filepath.Join(filepath.Dir(config), "address.yaml") }
 
 func within(dir string) Places {
 	return Places{filepath.Join(dir, "hcd.yaml"), filepath.Join(dir, "data"), filepath.Join(dir, "logs", "hcd.log")}

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -44,7 +45,8 @@ func (s *Setup) compose(before Config, flags *pflag.FlagSet) (text string, err e
 		if leaf.path && filepath.Dir(leaf.text()) == filepath.Dir(path) {
 			leaf.value = filepath.Base(leaf.text())
 		}
-		text, s.Changed = setLine(text, leaf.key, yamlValue(leaf.value)), true
+		text = setLine(text, leaf.key, yamlValue(leaf.value))
+		s.Changed = true
 	}
 	if _, err := parseFile(path, text, newSchema(Default())); err != nil {
 		return "", fmt.Errorf("cannot edit %s as it is laid out; make the change in an editor", path)
@@ -80,38 +82,46 @@ func yamlValue(value any) string {
 	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 }
 
-// writeText writes a configuration file. One that exists keeps who may read it.
-func writeText(path, text string, private bool) error {
+// writeText writes a configuration file.
+func writeText(path, text string) error {
 	if runtime.GOOS == "windows" {
 		text = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") // for older Notepads
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if old, err := os.ReadFile(path); err == nil {
-		if err := writePrivate(path+".old", old); err != nil {
-			return err
-		}
-	} else if private {
-		return writePrivate(path, []byte(text))
-	}
-	return os.WriteFile(path, []byte(text), 0o644)
+	return writeSecret(path, []byte(text))
 }
 
-// writeKey writes a key file. One that exists keeps who may read it, and is copied first.
-func writeKey(path string, key []byte) error {
-	line := append(slices.Clone(key), '\n')
+// writeSecret makes a new file private. One that exists is copied first, and keeps who may read it.
+func writeSecret(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
 	old, err := os.ReadFile(path)
-	if err != nil {
-		return writePrivate(path, line)
+	if errors.Is(err, fs.ErrNotExist) {
+		return writePrivate(path, data)
+	} else if err != nil {
+		return err
 	}
 	if err := writePrivate(path+".old", old); err != nil {
 		return err
 	}
-	return os.WriteFile(path, line, 0o600)
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		return errors.Join(err, os.WriteFile(path, old, 0o600))
+	}
+	return nil
+}
+
+// PublishAddresses lets every user's commands find the service, although its configuration file is private.
+func (c Config) PublishAddresses() error {
+	if c.Source.Places.Config != SystemPlaces(c.Source.Instance).Config {
+		return nil
+	}
+	path := addressFile(c.Source.Places.Config)
+	text := fmt.Sprintf("# hcd writes this file, so that every user's commands find the service. Change hcd.yaml instead.\nhttp: %s\nbridge: %s\n",
+		yamlValue(c.HTTP), yamlValue(c.Bridge))
+	if old, _ := os.ReadFile(path); string(old) == text {
+		return nil
+	}
+	return os.WriteFile(path, []byte(text), 0o644)
 }
 
 // MakePrivate writes a file again, with the rights that `hcd init` gives a key.

@@ -136,8 +136,8 @@ func TestSystemdService(t *testing.T) {
 	sh.says("HC-1", append(anyone, "status")...)
 	sh.says("the key was not checked", append(anyone, "config", "check")...)
 
-	// A secret closes the file, even one that has lost its group, and costs nobody the status.
-	sh.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>/etc/hcd/hcd.yaml; chgrp root /etc/hcd/hcd.yaml")
+	// A secret closes an open file, even one that has lost its group, and costs nobody the status.
+	sh.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>/etc/hcd/hcd.yaml; chgrp root /etc/hcd/hcd.yaml; chmod 644 /etc/hcd/hcd.yaml")
 	sh.says("holds a secret", "hcd", "service", "restart")
 	sh.says("root hcd 640", "stat", "-c", "%U %G %a", "/etc/hcd/hcd.yaml")
 	sh.says("HC-1", append(anyone, "events")...)

@@ -92,8 +92,8 @@ func TestWindowsService(t *testing.T) {
 	sh.says("0x2", "reg", "query", `HKLM\System\CurrentControlSet\Services\hcd`, "/v", "Start")
 	host := shell{t: t, dir: sh.dir}
 	host.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>'" + driveC + "/ProgramData/hcd/hcd.yaml'")
-	if output := sh.run(hcd, "service", "start"); !strings.Contains(output, "holds a secret") || strings.Contains(output, "Warning") {
-		t.Errorf("want a file with a secret to be closed:\n%s", output)
+	if output := sh.run(hcd, "service", "start"); strings.Contains(output, "Warning") {
+		t.Errorf("want the file to be private from the start:\n%s", output)
 	}
 	sh.says("weight 3", hcd, "events")
 
