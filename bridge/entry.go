@@ -9,6 +9,12 @@ type entry struct {
 	fault  string
 }
 
+// newEntry reads anything but an array as an entry with no fields.
+func newEntry(value any, names []string) *entry {
+	values, _ := value.([]any)
+	return &entry{values: values, names: names}
+}
+
 func (e *entry) flag(i int) bool   { return field(e, i, "true or false", as[bool]) }
 func (e *entry) text(i int) string { return field(e, i, "a string", as[string]) }
 

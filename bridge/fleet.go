@@ -19,12 +19,21 @@ const (
 // Fleet is the match that a server or HC node follows. No method may wait for a
 // disk or another host.
 type Fleet interface {
-	Roster(match string, members []delegation.Member) error
+	// Roster takes the game server's HCs, with its facts about the match and about each owner.
+	Roster(match string, members []delegation.Member, facts registry.Facts, hcs map[int]registry.HCFacts) error
+	End(match, result string)
 	// Report takes a beat or a relay, and says whether it counted, or may yet.
 	Report(report delegation.Report, beat bool) (counted bool, err error)
+	// Hangup says that the connection which brought an HC's beats has closed.
 	Hangup(delegation.Hangup)
+	// Pick places a batch of groups and reserves them. Peek reserves nothing.
 	Pick(delegation.Request) (delegation.Decision, error)
 	Peek(delegation.Request) (delegation.Decision, error)
+	// Lost lists the work that will not be created, and Cancel ends work that the game no longer wants.
+	Lost(match string) ([]string, error)
+	Cancel(match string, ids []string) error
+	// MayAct is false if the fleet is, or may be, in observe mode.
+	MayAct() bool
 }
 
 var (
@@ -62,20 +71,16 @@ func (c *client) roster(args *arguments) ([]any, error) {
 	var members []delegation.Member
 	about := map[int]registry.HCFacts{}
 	for _, value := range entries {
-		values, _ := value.([]any)
-		e := &entry{values: values, names: []string{"owner", "name", "alive"}}
+		e := newEntry(value, []string{"owner", "name", "alive"})
 		member := delegation.Member{Owner: e.count(0, math.MaxInt32), Name: literal.Name(e.text(1)), Alive: e.flag(2)}
-		if c.sound(e, args) {
+		if c.usable(e, args) {
 			members = append(members, member)
 			if _, listed := about[member.Owner]; member.Alive && !listed {
-				about[member.Owner] = readHCFacts(values[len(e.names):])
+				about[member.Owner] = readHCFacts(e.values[len(e.names):])
 			}
 		}
 	}
-	err := c.server.Fleet.Roster(match, members)
-	if life, follows := c.server.Fleet.(matchLife); follows && err == nil {
-		life.Describe(match, c.readFacts(args), about)
-	}
+	err := c.server.Fleet.Roster(match, members, c.readFacts(args), about)
 	c.heard(0)
 	return []any{"ok"}, err
 }
@@ -96,9 +101,8 @@ func (c *client) report(args *arguments) ([]any, error) {
 	}
 	report.Groups = make(map[string]int, len(entries))
 	for _, value := range entries {
-		values, _ := value.([]any)
-		e := &entry{values: values, names: groupFields}
-		if group, units := field(e, 0, "a short string", id), e.count(1, maxUnits); c.sound(e, args) {
+		e := newEntry(value, groupFields)
+		if group, units := field(e, 0, "a short string", id), e.count(1, maxUnits); c.usable(e, args) {
 			report.Groups[group] = units
 		}
 	}
@@ -115,8 +119,8 @@ func (c *client) report(args *arguments) ([]any, error) {
 
 var groupFields = []string{"group", "units"}
 
-// sound reports whether an entry of a list can be used. A bad one costs only itself.
-func (c *client) sound(e *entry, args *arguments) bool {
+// usable reports whether an entry of a list can be used. A bad one costs only itself.
+func (c *client) usable(e *entry, args *arguments) bool {
 	if e.fault != "" {
 		c.server.warnRateLimited("skipped an entry", fmt.Errorf("%s: %s", args.call, e.fault))
 	}

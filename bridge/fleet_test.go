@@ -20,10 +20,14 @@ type loneFleet struct {
 	tracker *delegation.Tracker
 }
 
-func (f *loneFleet) Roster(match string, members []delegation.Member) error {
+func (f *loneFleet) Roster(match string, members []delegation.Member, facts registry.Facts, hcs map[int]registry.HCFacts) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.tracker.Roster(f.clock.Now(), match, members)
+	err := f.tracker.Roster(f.clock.Now(), match, members)
+	if err == nil {
+		f.tracker.Describe(match, facts, hcs)
+	}
+	return err
 }
 
 func (f *loneFleet) Report(report delegation.Report, beat bool) (bool, error) {
@@ -54,10 +58,10 @@ func (f *loneFleet) Peek(request delegation.Request) (delegation.Decision, error
 	return f.tracker.Peek(f.clock.Now(), request)
 }
 
-func (f *loneFleet) Describe(match string, facts registry.Facts, hcs map[int]registry.HCFacts) {
+func (f *loneFleet) MayAct() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.tracker.Describe(match, facts, hcs)
+	return f.tracker.Outline().MayAct
 }
 
 func (f *loneFleet) End(match, result string) {

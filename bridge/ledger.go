@@ -5,33 +5,18 @@ import "hcd/internal/protocol/literal"
 // maxIDs bounds the ids of a report or a cancel.
 const maxIDs = 1024
 
-// ledger is a Fleet that also knows work by its id.
-type ledger interface {
-	Lost(match string) ([]string, error)
-	Cancel(match string, ids []string) error
-}
-
 var (
-	lostCall   = ledgerCall([]string{"match"}, lost)
-	cancelCall = ledgerCall([]string{"match", "ids"}, cancel)
+	lostCall   = fleetCall([]string{"match"}, (*client).lost)
+	cancelCall = fleetCall([]string{"match", "ids"}, (*client).cancel)
 )
 
-func ledgerCall(parameters []string, answer func(ledger, *arguments) ([]any, error)) call {
-	return fleetCall(parameters, func(c *client, args *arguments) ([]any, error) {
-		if work, kept := c.server.Fleet.(ledger); kept {
-			return answer(work, args)
-		}
-		return nil, failf(codeUnknownCall, "this node keeps no ledger, and has no call named %q", args.call)
-	})
-}
-
 // lost gives as many ids as fit. The rest follow once the game has dealt with those.
-func lost(work ledger, args *arguments) ([]any, error) {
+func (c *client) lost(args *arguments) ([]any, error) {
 	match := args.match()
 	if args.err != nil {
 		return nil, args.err
 	}
-	ids, err := work.Lost(match)
+	ids, err := c.server.Fleet.Lost(match)
 	fitting, room := []any{}, maxReply-len(`["ok",[]]`)
 	for _, id := range ids {
 		if room -= len(literal.Array(id)); room <= 0 {
@@ -42,14 +27,14 @@ func lost(work ledger, args *arguments) ([]any, error) {
 	return []any{"ok", fitting}, err
 }
 
-func cancel(work ledger, args *arguments) ([]any, error) {
+func (c *client) cancel(args *arguments) ([]any, error) {
 	match := args.match()
 	args.list(1)
 	ids := args.ids(1, maxIDs)
 	if args.err != nil {
 		return nil, args.err
 	}
-	return []any{"ok"}, work.Cancel(match, ids)
+	return []any{"ok"}, c.server.Fleet.Cancel(match, ids)
 }
 
 // ids reads a list of different ids. It returns nil if the request has none.

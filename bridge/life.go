@@ -14,21 +14,16 @@ import (
 // maxFactEntries bounds each fact that is a list, since the facts go into every record.
 const maxFactEntries = 32
 
-// matchLife is a Fleet that also follows a match's facts and its end.
-type matchLife interface {
-	Describe(match string, facts registry.Facts, hcs map[int]registry.HCFacts)
-	End(match, result string)
-}
-
 var endCall = fleetCall([]string{"match"}, (*client).end)
 
 func (c *client) end(args *arguments) ([]any, error) {
 	match := args.match()
-	if life, follows := c.server.Fleet.(matchLife); follows && args.err == nil {
-		life.End(match, word(args.optional(1)))
-		c.heard(0)
+	if args.err != nil {
+		return nil, args.err
 	}
-	return []any{"ok"}, args.err
+	c.server.Fleet.End(match, word(args.optional(1)))
+	c.heard(0)
+	return []any{"ok"}, nil
 }
 
 // word reads a text that a game may also send as a number. Anything else is none.
@@ -60,8 +55,7 @@ func readHCFacts(values []any) (facts registry.HCFacts) {
 func (c *client) readFacts(args *arguments) (facts registry.Facts) {
 	list, _ := args.optional(2).([]any)
 	for _, value := range list {
-		values, _ := value.([]any)
-		e := &entry{values: values, names: []string{"fact", "value"}}
+		e := newEntry(value, []string{"fact", "value"})
 		name := e.text(0)
 		given := field(e, 1, "a value", func(value any) (any, bool) { return value, true })
 		switch strings.ToLower(name) {
@@ -88,7 +82,7 @@ func (c *client) readFacts(args *arguments) (facts registry.Facts) {
 		case "placing":
 			facts.Placing = readWords(given)
 		}
-		c.sound(e, args)
+		c.usable(e, args)
 	}
 	return facts
 }

@@ -37,10 +37,13 @@ type Server struct {
 	Clock interface{ Now() time.Time }
 	// Fleet is nil on a client node.
 	Fleet Fleet
-	// Stuck takes surveys, and knows whether the fleet only observes. Without it, those calls are refused.
+	// Stuck takes surveys and maps. Without it, those calls are refused.
 	Stuck *groups.Monitor
 	// History, if set, is told of the games' calls.
-	History recorder
+	History Recorder
+	// RestartIn, if set, gives the time until a planned restart cuts the match short, or false if none will.
+	// The scripts warn the players by it. It is asked during a game's call, so it must not wait.
+	RestartIn func() (time.Duration, bool)
 
 	warnings rate.Sometimes
 }

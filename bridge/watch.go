@@ -17,7 +17,7 @@ var (
 	diagnoseCall = call{[]string{"session", "time", "player", "units"}, func(c *client, args *arguments) ([]any, error) {
 		return c.diagnose(args, watchdog.Caller{})
 	}}
-	forPlayerCall = groupsCall([]string{"owner", "name", "request"}, (*client).forPlayer)
+	forPlayerCall = fleetCall([]string{"owner", "name", "request"}, (*client).forPlayer)
 )
 
 // forPlayer answers a player's request that the game server passes on. The owner
@@ -35,8 +35,8 @@ func (c *client) forPlayer(args *arguments) ([]any, error) {
 	switch {
 	case args.err != nil:
 		return nil, args.err
-	case c.server.Stuck.Observing():
-		return []any{"none", "mission"}, nil
+	case !c.server.Fleet.MayAct():
+		return leftToMission, nil
 	}
 	return answer(&arguments{call: fmt.Sprint(request[0]), names: parameters, values: request[1:]}, from)
 }

@@ -42,14 +42,13 @@ func (c *client) survey(args *arguments) ([]any, error) {
 	}
 	survey.Groups = make([]groups.Group, 0, len(entries))
 	for _, value := range entries {
-		values, _ := value.([]any)
-		e := &entry{values: values, names: surveyFields}
+		e := newEntry(value, surveyFields)
 		group := groups.Group{
 			ID: field(e, 0, "a short string", id), Position: field(e, 1, "a position on the map", onMap),
 			Fighting: e.flag(3), Vehicle: field(e, 4, "a short string", id),
 		}
-		if c.sound(e, args) {
-			group.Destination, _ = position(values[2])
+		if c.usable(e, args) {
+			group.Destination, _ = position(e.values[2])
 			survey.Groups = append(survey.Groups, group)
 		} else if group.ID != "" {
 			survey.Groups = append(survey.Groups, groups.Group{ID: group.ID, Unreadable: true})
@@ -76,9 +75,8 @@ func (c *client) describeMap(args *arguments) ([]any, error) {
 		return nil, failf(codeLimit, "map: a world has at most %d towns, not %d", maxTowns, len(towns))
 	}
 	for _, value := range towns {
-		values, _ := value.([]any)
-		e := &entry{values: values, names: townFields}
-		if name, p := literal.Name(e.text(0)), field(e, 1, "a position on the map", onMap); c.sound(e, args) && name != "" {
+		e := newEntry(value, townFields)
+		if name, p := literal.Name(e.text(0)), field(e, 1, "a position on the map", onMap); c.usable(e, args) && name != "" {
 			world.Towns = append(world.Towns, groups.Town{Name: name, Position: [2]float64{p[0], p[1]}})
 		}
 	}

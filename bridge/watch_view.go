@@ -49,16 +49,15 @@ func (a *arguments) missionTime(i int) time.Duration {
 
 // readUnit never fails: a bad entry costs only its own unit.
 func readUnit(value any) watchdog.Unit {
-	values, _ := value.([]any)
-	e := &entry{values: values, names: unitFields}
+	e := newEntry(value, unitFields)
 	unit := watchdog.Unit{
 		ID: e.text(0), Alive: e.flag(1), Human: e.flag(2), Vehicle: e.text(3), Driver: e.flag(4),
 		Local: e.flag(5), VehicleLocal: e.flag(6), CanMove: e.flag(7), Command: e.text(8),
 		Position: field(e, 9, "a position", position), Ready: e.flag(11),
 	}
 	unit.Fault = e.fault
-	if len(values) > 10 {
-		unit.Destination, _ = position(values[10])
+	if len(e.values) > 10 {
+		unit.Destination, _ = position(e.values[10])
 	}
 	return unit
 }

@@ -1,78 +1,49 @@
 package history
 
 import (
-	"encoding/binary"
-	"encoding/json"
-	"errors"
-	"strings"
+	"bytes"
+	"maps"
+	"slices"
 
 	"go.etcd.io/bbolt"
-
-	"hcd/watchdog/groups"
 )
 
-var (
-	// Episodes are keyed by time and node.
-	episodeBucket = []byte("stuck-episodes")
-	worldBucket   = []byte("stuck-worlds")
-)
-
-// LoadStuck returns the episodes in which a group was stuck, oldest first, and the worlds.
-func (h *History) LoadStuck() (episodes []groups.Episode, worlds []groups.World, err error) {
+// Values returns all that a bucket holds, in the order of its keys. The bucket is the caller's own,
+// and so is the format of its values. A damaged value is left out, and costs only itself.
+func (h *History) Values(bucket string) (values [][]byte, err error) {
 	err = h.view(func(tx *bbolt.Tx) error {
-		episodes, worlds = readAll[groups.Episode](tx.Bucket(episodeBucket)), readAll[groups.World](tx.Bucket(worldBucket))
-		return nil
-	})
-	return episodes, worlds, err
-}
-
-// readAll passes over a damaged value, which costs only itself.
-func readAll[T any](bucket *bbolt.Bucket) (all []T) {
-	if bucket == nil {
-		return nil
-	}
-	cursor := bucket.Cursor()
-	for key, sealed := cursor.First(); key != nil; key, sealed = cursor.Next() {
-		var value T
-		if data, sound := unseal(key, sealed); sound && json.Unmarshal(data, &value) == nil {
-			all = append(all, value)
+		stored := tx.Bucket([]byte(bucket))
+		if stored == nil {
+			return nil
 		}
-	}
-	return all
+		return stored.ForEach(func(key, sealed []byte) error {
+			if value, sound := unseal(key, sealed); sound {
+				values = append(values, bytes.Clone(value))
+			}
+			return nil
+		})
+	})
+	return values, err
 }
 
-// SaveStuck adds episodes and worlds, and then deletes the dropped episodes.
-func (h *History) SaveStuck(added, dropped []groups.Episode, worlds []groups.World) error {
+// Write puts values into a bucket by their keys, and then removes keys, in one transaction.
+func (h *History) Write(bucket string, put map[string][]byte, remove []string) error {
 	return h.update(func(tx *bbolt.Tx) error {
-		for _, w := range worlds {
-			// Bolt takes no empty key, and a world may have no name.
-			if err := putJSON(tx, worldBucket, []byte("/"+strings.ToLower(w.Name)), w); err != nil {
+		stored, err := tx.CreateBucketIfNotExists([]byte(bucket))
+		if err != nil {
+			return err
+		}
+		stored.FillPercent = 1 // keys nearly always come in order
+		for _, key := range slices.Sorted(maps.Keys(put)) {
+			if err := stored.Put([]byte(key), seal([]byte(key), put[key])); err != nil {
 				return err
 			}
 		}
-		for _, e := range added {
-			if err := putJSON(tx, episodeBucket, episodeKey(e), e); err != nil {
+		for _, key := range remove {
+			if err := stored.Delete([]byte(key)); err != nil {
 				return err
 			}
 		}
-		bucket, err := tx.CreateBucketIfNotExists(episodeBucket)
-		for i := 0; err == nil && i < len(dropped); i++ {
-			err = bucket.Delete(episodeKey(dropped[i]))
-		}
-		return err
+		return nil
 	})
-}
-
-func putJSON(tx *bbolt.Tx, name, key []byte, value any) error {
-	data, encodeErr := json.Marshal(value)
-	bucket, err := tx.CreateBucketIfNotExists(name)
-	if err = errors.Join(encodeErr, err); err != nil {
-		return err
-	}
-	bucket.FillPercent = 1 // keys nearly always come in order
-	return bucket.Put(key, seal(key, data))
-}
-
-func episodeKey(e groups.Episode) []byte {
-	return append(binary.BigEndian.AppendUint64(nil, uint64(e.Found.UnixNano())), e.Node...)
 }

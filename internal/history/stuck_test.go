@@ -1,23 +1,21 @@
 package history
 
 import (
+	"fmt"
 	"log/slog"
-	"reflect"
 	"testing"
-	"time"
-
-	"hcd/watchdog/groups"
 )
 
-func TestStuckEpisodesAreKeptUntilTheyAreDropped(t *testing.T) {
+func TestABucketsValuesAreKeptUntilTheyAreRemoved(t *testing.T) {
 	h := Open(t.TempDir(), DefaultConfig(), slog.New(slog.DiscardHandler))
 	defer h.Close()
-	at := time.Unix(1e9, 0).UTC()
-	episodes := []groups.Episode{{Found: at, Node: "alpha"}, {Found: at, Node: "bravo"}, {Found: at.Add(1), Node: "alpha"}}
-	if err := h.SaveStuck(episodes, episodes[:1], []groups.World{{Size: 1}}); err != nil {
+	put := map[string][]byte{"a": []byte("1"), "b": []byte("2"), "c": []byte("3")}
+	if err := h.Write("letters", put, []string{"a"}); err != nil {
 		t.Fatal(err)
 	}
-	if got, worlds, err := h.LoadStuck(); err != nil || !reflect.DeepEqual(got, episodes[1:]) || len(worlds) != 1 {
-		t.Errorf("got %v, %v, %v", got, worlds, err)
+	for bucket, want := range map[string]string{"letters": "[2 3]", "unused": "[]"} {
+		if got, err := h.Values(bucket); err != nil || fmt.Sprintf("%s", got) != want {
+			t.Errorf("%s: got %s, %v", bucket, got, err)
+		}
 	}
 }

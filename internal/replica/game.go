@@ -7,16 +7,28 @@ import (
 	"hcd/registry"
 )
 
-// Roster takes the game server's list of HCs.
-func (r *Replica) Roster(match string, members []delegation.Member) (err error) {
-	r.update(func(c *core, now time.Time) { err = c.roster(now, match, members) })
+// Roster takes the game server's list of HCs, with the facts that came with it.
+func (r *Replica) Roster(match string, members []delegation.Member, facts registry.Facts, hcs map[int]registry.HCFacts) (err error) {
+	r.update(func(c *core, now time.Time) {
+		err = c.roster(now, match, members)
+		if err == nil {
+			c.tracker.Describe(match, facts, hcs)
+		}
+	})
 	return err
 }
 
-// Describe takes the facts that came with a roster.
-func (r *Replica) Describe(match string, facts registry.Facts, hcs map[int]registry.HCFacts) {
-	r.update(func(c *core, _ time.Time) { c.tracker.Describe(match, facts, hcs) })
+// Outline returns the little that a game's call needs to know of the match.
+func (r *Replica) Outline() (outline delegation.Outline) {
+	r.locked(func(c *core, _ time.Time) {
+		outline = c.tracker.Outline()
+		outline.MayAct = outline.MayAct && c.known
+	})
+	return outline
 }
+
+// MayAct reports whether hcd may change anything in the game.
+func (r *Replica) MayAct() bool { return r.Outline().MayAct }
 
 // End says that a match is over.
 func (r *Replica) End(match, result string) {

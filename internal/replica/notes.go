@@ -5,15 +5,12 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"hcd/registry"
 )
 
 // Note is a small value that one node authors, and the others cache in memory.
-type Note struct {
-	Node string `json:"-"`
-	// Age is how long ago the node set it. A note outlasts its node, so check this.
-	Age   time.Duration   `json:"age"`
-	Value json.RawMessage `json:"value"`
-}
+type Note = registry.Note
 
 // notes goes by topic, and then by node.
 type notes map[string]map[string]datedNote
@@ -38,7 +35,7 @@ func (n notes) of(node string, now time.Time) map[string]Note {
 	own := map[string]Note{}
 	for topic, byNode := range n {
 		if note, set := byNode[node]; set {
-			own[topic] = Note{node, now.Sub(note.at), note.value}
+			own[topic] = Note{Node: node, Age: now.Sub(note.at), Value: note.value}
 		}
 	}
 	return own
@@ -64,7 +61,7 @@ func (r *Replica) Notes(topic string) (list []Note) {
 	r.locked(func(c *core, now time.Time) {
 		for _, node := range slices.Sorted(maps.Keys(c.notes[topic])) {
 			if note := c.notes[topic][node]; string(note.value) != "null" {
-				list = append(list, Note{node, now.Sub(note.at), note.value})
+				list = append(list, Note{Node: node, Age: now.Sub(note.at), Value: note.value})
 			}
 		}
 	})

@@ -38,8 +38,8 @@ type Chart struct {
 	Spots    []Spot    `json:"spots"`          // the worst first
 }
 
-// key makes one world of Chernarus and chernarus, as the game does.
-func key(world string) string { return strings.ToLower(world) }
+// worldKey makes one world of Chernarus and chernarus, as the game does.
+func worldKey(world string) string { return strings.ToLower(world) }
 
 func (a *atlas) has(e Episode) bool {
 	_, found := slices.BinarySearchFunc(a.episodes, e, compareEpisodes)
@@ -55,7 +55,7 @@ func (a *atlas) add(e Episode) bool {
 	if a.counts == nil {
 		a.counts = map[string]int{}
 	}
-	a.counts[key(e.World)]++
+	a.counts[worldKey(e.World)]++
 	a.episodes, a.charts = slices.Insert(a.episodes, i, e), nil
 	return true
 }
@@ -73,10 +73,10 @@ func (a *atlas) trim() (dropped []Episode) {
 	}
 	left := len(a.episodes) - MaxEpisodes
 	a.episodes = slices.DeleteFunc(a.episodes, func(e Episode) bool {
-		if len(dropped) == left || excess[key(e.World)] == 0 {
+		if len(dropped) == left || excess[worldKey(e.World)] == 0 {
 			return false
 		}
-		excess[key(e.World)]--
+		excess[worldKey(e.World)]--
 		dropped = append(dropped, e)
 		return true
 	})
@@ -86,23 +86,23 @@ func (a *atlas) trim() (dropped []Episode) {
 
 // describe reports whether it learnt anything.
 func (a *atlas) describe(w World) bool {
-	if reflect.DeepEqual(a.worlds[key(w.Name)], w) {
+	if reflect.DeepEqual(a.worlds[worldKey(w.Name)], w) {
 		return false
 	}
 	if a.worlds == nil {
 		a.worlds = map[string]World{}
 	}
-	a.worlds[key(w.Name)], a.charts = w, nil
+	a.worlds[worldKey(w.Name)], a.charts = w, nil
 	return true
 }
 
 // names lists the known worlds and the current one, sorted. The nameless one is left out.
 func (a *atlas) names(current string) []string {
-	names := map[string]string{key(current): current}
+	names := map[string]string{worldKey(current): current}
 	last := ""
 	for i := range a.episodes {
 		if name := a.episodes[i].World; name != last {
-			names[key(name)], last = name, name
+			names[worldKey(name)], last = name, name
 		}
 	}
 	for k, w := range a.worlds {
@@ -134,7 +134,7 @@ func (a *atlas) chart(world string, radius float64) Chart {
 		return chart
 	}
 	episodes := a.where(func(e *Episode) bool { return strings.EqualFold(e.World, world) })
-	chart := Chart{World: a.worlds[key(world)], Episodes: len(episodes)}
+	chart := Chart{World: a.worlds[worldKey(world)], Episodes: len(episodes)}
 	chart.Name, chart.Towns = world, append([]Town{}, chart.Towns...)
 	if len(episodes) > 0 {
 		chart.Since = episodes[0].Found
@@ -166,5 +166,5 @@ func (a *atlas) summary(match string, radius float64) *Summary {
 	if len(episodes) == 0 {
 		return nil
 	}
-	return a.worlds[key(episodes[0].World)].summarize(episodes, radius)
+	return a.worlds[worldKey(episodes[0].World)].summarize(episodes, radius)
 }

@@ -2,6 +2,7 @@ package groups
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -27,14 +28,7 @@ func (m *Monitor) Run(ctx context.Context) {
 // collect brings the atlas up to date with the disk, this node's surveys and the other nodes.
 func (m *Monitor) collect() {
 	if !m.loaded {
-		episodes, worlds, err := m.store.LoadStuck()
-		m.loaded = err == nil // the store tells of its own faults
-		for _, e := range episodes {
-			m.atlas.add(e)
-		}
-		for _, w := range slices.Concat(worlds, m.unsaved.worlds) { // what is not yet saved is newer
-			m.atlas.describe(w)
-		}
+		m.load()
 	}
 	m.mu.Lock()
 	own := m.news
@@ -59,6 +53,19 @@ func (m *Monitor) collect() {
 	m.dropped = latest(append(m.dropped, m.atlas.trim()...), MaxEpisodes)
 }
 
+// load leaves it to the store to tell of its own faults.
+func (m *Monitor) load() {
+	episodes, episodesErr := readBucket[Episode](m.store, episodeBucket)
+	worlds, worldsErr := readBucket[World](m.store, worldBucket)
+	m.loaded = episodesErr == nil && worldsErr == nil
+	for _, e := range episodes {
+		m.atlas.add(e)
+	}
+	for _, w := range slices.Concat(worlds, m.unsaved.worlds) { // what is not yet saved is newer
+		m.atlas.describe(w)
+	}
+}
+
 func (m *Monitor) learn(n news) {
 	for _, e := range n.episodes {
 		if m.atlas.add(e) {
@@ -67,7 +74,7 @@ func (m *Monitor) learn(n news) {
 	}
 	for _, w := range n.worlds {
 		if m.atlas.describe(w) {
-			others := slices.DeleteFunc(m.unsaved.worlds, func(old World) bool { return key(old.Name) == key(w.Name) })
+			others := slices.DeleteFunc(m.unsaved.worlds, func(old World) bool { return worldKey(old.Name) == worldKey(w.Name) })
 			m.unsaved.worlds = append(others, w)
 		}
 	}
@@ -79,11 +86,16 @@ func (m *Monitor) save() {
 	if len(m.unsaved.episodes)+len(m.unsaved.worlds) == 0 {
 		return
 	}
-	if err := m.store.SaveStuck(m.unsaved.episodes, m.dropped, m.unsaved.worlds); err != nil {
+	err := errors.Join(
+		writeBucket(m.store, worldBucket, m.unsaved.worlds, nil),
+		writeBucket(m.store, episodeBucket, m.unsaved.episodes, m.dropped),
+	)
+	if err != nil {
 		m.warnings.Do(func() {
 			m.log.Warn("cannot save where groups got stuck; hcd keeps it in memory and will try again", "error", err)
 		})
 		return
 	}
-	m.unsaved, m.dropped = news{}, nil
+	m.unsaved = news{}
+	m.dropped = nil
 }

@@ -53,19 +53,17 @@ type machine struct {
 	listed bool // the roster has had it, so it is gone once the roster has not
 }
 
-func nameOf(view delegation.View, owner int) (name string, listed bool) {
-	if i := slices.IndexFunc(view.HCs, func(hc delegation.HC) bool { return hc.Owner == owner }); i >= 0 {
-		return view.HCs[i].Name, true
-	}
+func nameOf(match delegation.Outline, owner int) (name string, listed bool) {
 	if owner == game.ServerOwner {
 		return "server", true
 	}
-	return "", false
+	name, listed = match.HCs[owner]
+	return name, listed
 }
 
 // admit returns the tracker for a survey. If it refuses the survey, nothing changes.
-func (ms *machines) admit(c *watchdog.Config, view delegation.View, now time.Time, s Survey) (*tracker, error) {
-	if s.Match != view.Match || s.Match == "" {
+func (ms *machines) admit(c *watchdog.Config, match delegation.Outline, now time.Time, s Survey) (*tracker, error) {
+	if s.Match != match.Match || s.Match == "" {
 		return nil, fmt.Errorf("%w: this node has no roster for %q", delegation.ErrMatch, s.Match)
 	}
 	if len(s.Groups) > c.Groups.MaxGroups {
@@ -76,37 +74,37 @@ func (ms *machines) admit(c *watchdog.Config, view delegation.View, now time.Tim
 	}
 	m := ms.byOwner[s.Owner]
 	if m == nil {
-		maps.DeleteFunc(ms.byOwner, func(owner int, m *machine) bool { return m.gone(view, owner) || m.stale(now) && !m.listed })
+		maps.DeleteFunc(ms.byOwner, func(owner int, m *machine) bool { return m.gone(match, owner) || m.stale(now) && !m.listed })
 		if len(ms.byOwner) >= maxMachines {
 			return nil, fmt.Errorf("%w: %d machines send surveys, and a node takes no more", delegation.ErrLimit, maxMachines)
 		}
 		m = &machine{}
 		ms.byOwner[s.Owner] = m
 	}
-	_, m.listed = nameOf(view, s.Owner)
+	_, m.listed = nameOf(match, s.Owner)
 	m.heard = now
 	return &m.tracker, nil
 }
 
 func (m *machine) stale(now time.Time) bool { return now.Sub(m.heard) > staleAfter }
 
-func (m *machine) gone(view delegation.View, owner int) bool {
-	_, listed := nameOf(view, owner)
+func (m *machine) gone(match delegation.Outline, owner int) bool {
+	_, listed := nameOf(match, owner)
 	return m.listed && !listed
 }
 
 // current lists the machines whose latest survey still holds.
-func (ms *machines) current(view delegation.View, now time.Time) (list []Machine) {
-	if ms.match != view.Match || view.Phase == delegation.PhaseEnded {
+func (ms *machines) current(match delegation.Outline, now time.Time) (list []Machine) {
+	if ms.match != match.Match || match.Ended {
 		return nil
 	}
 	for _, owner := range slices.Sorted(maps.Keys(ms.byOwner)) {
 		m := ms.byOwner[owner]
-		if m.stale(now) || m.gone(view, owner) {
+		if m.stale(now) || m.gone(match, owner) {
 			continue
 		}
 		shown := Machine{Owner: owner, Groups: len(m.groups), Time: m.now.Seconds()}
-		shown.Name, _ = nameOf(view, owner)
+		shown.Name, _ = nameOf(match, owner)
 		for id, g := range m.groups {
 			if g.stuck != nil {
 				shown.Stuck = append(shown.Stuck, Current{

@@ -3,6 +3,7 @@ package groups
 import (
 	"errors"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,22 +13,17 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/game"
-	"hcd/internal/replica"
+	"hcd/registry"
 	"hcd/watchdog"
 )
 
-// Fleet is what a Monitor needs of its node's replica.
+// Fleet is what a Monitor needs of its node.
 type Fleet interface {
-	Status() replica.Status
-	KnowsSettings() bool
+	// Outline is asked during a game's call, so it must not wait.
+	Outline() delegation.Outline
+	// SetNote tells the other nodes a value, in JSON, and Notes returns each node's latest on a topic.
 	SetNote(topic string, value any)
-	Notes(topic string) []replica.Note
-}
-
-// Store keeps episodes and worlds across restarts.
-type Store interface {
-	LoadStuck() ([]Episode, []World, error)
-	SaveStuck(added, dropped []Episode, worlds []World) error
+	Notes(topic string) []registry.Note
 }
 
 // Monitor takes the surveys that reach one node, and knows the whole fleet's
@@ -88,12 +84,13 @@ func (m *Monitor) Config() watchdog.Config {
 // Survey returns the groups to recover now, whose ids take at most room bytes of a reply.
 // Its error wraps delegation.ErrMatch or delegation.ErrLimit.
 func (m *Monitor) Survey(s Survey, room int) ([]string, error) {
-	status, now := m.fleet.Status(), m.now()
+	match := m.fleet.Outline()
+	now := m.now()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	config := m.config
-	config.Groups.Recover = m.recovers(config, status)
-	t, err := m.machines.admit(&config, status.View, now, s)
+	config.Groups.Recover = recovers(config, match)
+	t, err := m.machines.admit(&config, match, now, s)
 	if errors.Is(err, delegation.ErrLimit) {
 		m.counters.Refused++
 	}
@@ -103,7 +100,7 @@ func (m *Monitor) Survey(s Survey, room int) ([]string, error) {
 	began, toRecover := t.survey(&config, s, room)
 	for _, g := range began {
 		m.news.episodes = append(m.news.episodes, Episode{
-			Found: now.UTC(), Node: status.Node, Match: s.Match, World: status.World,
+			Found: now.UTC(), Node: match.Node, Match: s.Match, World: match.World,
 			Group: g.ID, Position: g.Position, Vehicle: g.Vehicle,
 		})
 	}
@@ -112,13 +109,8 @@ func (m *Monitor) Survey(s Survey, room int) ([]string, error) {
 	return toRecover, nil
 }
 
-func (m *Monitor) recovers(config watchdog.Config, status replica.Status) bool {
-	return config.Groups.Recover && !m.Observing() && status.Phase != delegation.PhaseEnded
-}
-
-// Observing reports whether the fleet is, or may be, in observe mode, where hcd changes nothing in the game.
-func (m *Monitor) Observing() bool {
-	return !m.fleet.KnowsSettings() || m.fleet.Status().Settings.Observe
+func recovers(config watchdog.Config, match delegation.Outline) bool {
+	return config.Groups.Recover && match.MayAct && !match.Ended
 }
 
 // Describe takes a game's account of its world.
@@ -151,35 +143,37 @@ type Report struct {
 // Report takes a world's name, or "" for the match's or else the latest.
 // What it shows is on disk, if the disk works.
 func (m *Monitor) Report(world string) Report {
-	status, config := m.fleet.Status(), m.Config()
+	match := m.fleet.Outline()
+	config := m.Config()
 	m.atlasMu.Lock()
 	defer m.atlasMu.Unlock()
 	m.collect()
 	m.save()
 
-	r := Report{Worlds: m.atlas.names(status.World), Unwatched: []string{}, Recover: m.recovers(config, status), Stuck: []Current{}}
+	r := Report{Worlds: m.atlas.names(match.World), Unwatched: []string{}, Recover: recovers(config, match), Stuck: []Current{}}
 	switch i := slices.IndexFunc(r.Worlds, func(name string) bool { return strings.EqualFold(name, world) }); {
 	case i >= 0:
 		world = r.Worlds[i]
 	case world != "":
 		r.Chart = Chart{World: World{Name: world, Towns: []Town{}}, Spots: []Spot{}}
 		return r
-	case status.Match != "":
-		world = status.World
+	case match.Match != "":
+		world = match.World
 	default:
 		world = m.atlas.latest()
 	}
 	r.Chart = m.atlas.chart(world, config.Groups.SpotRadius)
-	if strings.EqualFold(world, status.World) {
-		r.addCurrent(m.fleetMachines(status), status.View)
+	if strings.EqualFold(world, match.World) {
+		r.addCurrent(m.fleetMachines(match), match)
 	}
 	return r
 }
 
-func (r *Report) addCurrent(machines []Machine, view delegation.View) {
+func (r *Report) addCurrent(machines []Machine, match delegation.Outline) {
 	surveyed := map[int]bool{}
 	for _, machine := range machines {
-		r.Watching, surveyed[machine.Owner] = true, true
+		r.Watching = true
+		surveyed[machine.Owner] = true
 		r.Groups += machine.Groups
 		for _, group := range machine.Stuck {
 			group.Place = r.place(group.Position)
@@ -188,15 +182,19 @@ func (r *Report) addCurrent(machines []Machine, view delegation.View) {
 		}
 	}
 	slices.SortFunc(r.Stuck, longestFirst)
-	for _, hc := range append([]delegation.HC{{Owner: game.ServerOwner, Name: "server"}}, view.HCs...) {
-		if view.Phase == delegation.PhaseRunning && !surveyed[hc.Owner] {
-			r.Unwatched = append(r.Unwatched, hc.Name)
+	if match.Match == "" || match.Ended {
+		return
+	}
+	for _, owner := range append([]int{game.ServerOwner}, slices.Sorted(maps.Keys(match.HCs))...) {
+		if !surveyed[owner] {
+			name, _ := nameOf(match, owner)
+			r.Unwatched = append(r.Unwatched, name)
 		}
 	}
 }
 
 // Machines lists the fleet's machines that have a fresh survey.
-func (m *Monitor) Machines() []Machine { return m.fleetMachines(m.fleet.Status()) }
+func (m *Monitor) Machines() []Machine { return m.fleetMachines(m.fleet.Outline()) }
 
 // Summary returns a match's part of its report, or nil if no episode of it is kept.
 func (m *Monitor) Summary(match string) *Summary {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"hcd/delegation"
-	"hcd/internal/replica"
+	"hcd/registry"
 	"hcd/watchdog"
 )
 
@@ -24,55 +24,55 @@ type node struct {
 	*Monitor
 	t      testing.TB
 	clock  time.Time
-	status replica.Status
-	notes  map[string]replica.Note // the fleet's only author is whoever set one last
+	match  delegation.Outline
+	notes  map[string]registry.Note // the fleet's only author is whoever set one last
 	saved  int
 	stored []World
 	fault  error
-	unsure bool // of the settings
 }
 
 func newNode(t testing.TB) *node {
-	n := &node{t: t, clock: time.Unix(1e9, 0), notes: map[string]replica.Note{}}
-	n.status.Node, n.status.Match, n.status.World, n.status.Phase = "alpha", "m", "Isle", delegation.PhaseRunning
-	n.status.HCs = []delegation.HC{{Owner: 4, Name: "HC-1"}}
+	n := &node{t: t, clock: time.Unix(1e9, 0), notes: map[string]registry.Note{}}
+	n.match = delegation.Outline{Node: "alpha", Match: "m", World: "Isle", MayAct: true, HCs: map[int]string{4: "HC-1"}}
 	n.Monitor = NewMonitor(watchdog.DefaultConfig(), n, n, func() time.Time { return n.clock }, slog.New(slog.DiscardHandler))
 	return n
 }
 
-func (n *node) KnowsSettings() bool { return !n.unsure }
-
-func (n *node) Status() replica.Status { return n.status }
+func (n *node) Outline() delegation.Outline { return n.match }
 
 func (n *node) SetNote(topic string, value any) {
 	data, _ := json.Marshal(value)
-	n.notes[topic] = replica.Note{Node: n.status.Node, Value: data}
+	n.notes[topic] = registry.Note{Node: n.match.Node, Value: data}
 }
 
-func (n *node) Notes(topic string) []replica.Note {
+func (n *node) Notes(topic string) []registry.Note {
 	if note, set := n.notes[topic]; set {
-		return []replica.Note{note}
+		return []registry.Note{note}
 	}
 	return nil
 }
 
-func (n *node) LoadStuck() ([]Episode, []World, error) {
-	if n.fault != nil {
-		return nil, nil, n.fault
+func (n *node) Values(bucket string) (values [][]byte, err error) {
+	if n.fault != nil || bucket != worldBucket {
+		return nil, n.fault
 	}
-	return nil, n.stored, nil
+	for _, w := range n.stored {
+		data, _ := json.Marshal(w)
+		values = append(values, data)
+	}
+	return values, nil
 }
 
-func (n *node) SaveStuck(episodes, _ []Episode, _ []World) error {
-	if n.fault == nil {
-		n.saved += len(episodes)
+func (n *node) Write(bucket string, put map[string][]byte, _ []string) error {
+	if n.fault == nil && bucket == episodeBucket {
+		n.saved += len(put)
 	}
 	return n.fault
 }
 
 func (n *node) survey(owner int, second time.Duration, groups ...Group) []string {
 	n.t.Helper()
-	toRecover, err := n.Survey(Survey{n.status.Match, owner, second * time.Second, groups}, 4000)
+	toRecover, err := n.Survey(Survey{n.match.Match, owner, second * time.Second, groups}, 4000)
 	if err != nil {
 		n.t.Fatal(err)
 	}
@@ -89,9 +89,9 @@ func (n *node) report() Report { return n.Report("") }
 func TestNothingIsShownAsStuckWithoutAFreshSurvey(t *testing.T) {
 	for name, change := range map[string]func(*node){
 		"surveys stop":    func(n *node) { n.clock = n.clock.Add(staleAfter + time.Second) },
-		"the HC goes":     func(n *node) { n.status.HCs = nil },
-		"the match ends":  func(n *node) { n.status.Phase = delegation.PhaseEnded },
-		"another follows": func(n *node) { n.status.Match = "next" },
+		"the HC goes":     func(n *node) { n.match.HCs = nil },
+		"the match ends":  func(n *node) { n.match.Ended = true },
+		"another follows": func(n *node) { n.match.Match = "next" },
 	} {
 		n := newNode(t)
 		n.wedge(truck("a"))
@@ -106,11 +106,11 @@ func TestNothingIsShownAsStuckWithoutAFreshSurvey(t *testing.T) {
 }
 
 func TestRecoveryNeedsItsSettingAndStopsInObserveMode(t *testing.T) {
-	for _, c := range []struct{ on, observe, unsure bool }{{}, {on: true, observe: true}, {on: true, unsure: true}, {on: true}} {
+	for _, c := range []struct{ on, observe bool }{{}, {on: true, observe: true}, {on: true}} {
 		n, config := newNode(t), watchdog.DefaultConfig()
-		config.Groups.Recover, n.status.Settings.Observe, n.unsure = c.on, c.observe, c.unsure
+		config.Groups.Recover, n.match.MayAct = c.on, !c.observe
 		n.SetConfig(config)
-		if got, want := len(n.wedge(truck("a"))) == 1, c.on && !c.observe && !c.unsure; got != want || n.report().Recover != want {
+		if got, want := len(n.wedge(truck("a"))) == 1, c.on && !c.observe; got != want || n.report().Recover != want {
 			t.Errorf("%+v: recovered is %v", c, got)
 		}
 	}
@@ -139,7 +139,7 @@ func TestASurveyPastALimitIsRefusedAndChangesNothing(t *testing.T) {
 
 func TestAnotherNodesGroupsCountOnceAndOnlyWhileItSpeaks(t *testing.T) {
 	alpha, bravo := newNode(t), newNode(t)
-	bravo.status.Node, bravo.notes = "bravo", alpha.notes
+	bravo.match.Node, bravo.notes = "bravo", alpha.notes
 	bravo.survey(4, 10, truck("a")) // the HC came here before it found a node of its own
 	alpha.Describe(World{Name: "Isle", Size: 5000})
 	alpha.wedge(truck("a"), truck("b"))
@@ -188,7 +188,7 @@ func TestMemoryIsFlat(t *testing.T) {
 				}
 				groups[i].Position[0] += float64(i % 3 * 20)
 			}
-			n.clock, n.status.Match = n.clock.Add(15*time.Second), fmt.Sprint(int(match))
+			n.clock, n.match.Match = n.clock.Add(15*time.Second), fmt.Sprint(int(match))
 			n.survey(4, seconds, groups...)
 			if seconds%600 == 585 {
 				n.collect()

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"hcd/delegation"
-	"hcd/internal/replica"
+	"hcd/registry"
 )
 
 // Each node authors three notes. The number in a topic is the version of its format.
@@ -58,8 +58,8 @@ func (m *Monitor) share() {
 	}
 	s.due = news{}
 
-	view := m.fleet.Status().View
-	note, room := machinesNote{view.Match, m.ownMachines(view)}, mostShared
+	match := m.fleet.Outline()
+	note, room := machinesNote{match.Match, m.ownMachines(match)}, mostShared
 	for i := range note.Machines {
 		stuck := &note.Machines[i].Stuck
 		*stuck = (*stuck)[:min(len(*stuck), room)]
@@ -71,18 +71,18 @@ func (m *Monitor) share() {
 	}
 }
 
-func (m *Monitor) ownMachines(view delegation.View) []Machine {
+func (m *Monitor) ownMachines(match delegation.Outline) []Machine {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.machines.current(view, m.now())
+	return m.machines.current(match, m.now())
 }
 
 // fleetMachines has each owner once, though an HC may have moved from one node to another.
-func (m *Monitor) fleetMachines(status replica.Status) []Machine {
-	all := m.ownMachines(status.View)
+func (m *Monitor) fleetMachines(match delegation.Outline) []Machine {
+	all := m.ownMachines(match)
 	for _, note := range m.fleet.Notes(topicMachines) {
 		var theirs machinesNote
-		if note.Node != status.Node && note.Age < 3*renewEvery && json.Unmarshal(note.Value, &theirs) == nil && theirs.Match == status.Match {
+		if note.Node != match.Node && note.Age < 3*renewEvery && json.Unmarshal(note.Value, &theirs) == nil && theirs.Match == match.Match {
 			all = append(all, theirs.Machines...)
 		}
 	}
@@ -91,7 +91,7 @@ func (m *Monitor) fleetMachines(status replica.Status) []Machine {
 }
 
 func (m *Monitor) othersNews() (n news) {
-	self := m.fleet.Status().Node
+	self := m.fleet.Outline().Node
 	for _, note := range m.fleet.Notes(topicEpisodes) {
 		var episodes []Episode
 		if note.Node != self && json.Unmarshal(note.Value, &episodes) == nil {
@@ -100,7 +100,7 @@ func (m *Monitor) othersNews() (n news) {
 	}
 	// Only the latest account counts, or two that differ would replace each other for ever.
 	if notes := m.fleet.Notes(topicWorld); len(notes) > 0 {
-		note := slices.MinFunc(notes, func(a, b replica.Note) int { return cmp.Compare(a.Age, b.Age) })
+		note := slices.MinFunc(notes, func(a, b registry.Note) int { return cmp.Compare(a.Age, b.Age) })
 		var w World
 		if note.Node != self && json.Unmarshal(note.Value, &w) == nil {
 			n.worlds = []World{w}
