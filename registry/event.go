@@ -26,6 +26,15 @@ const (
 	EventRolledBack   = "rolled-back"
 )
 
+// The kinds of event that the judge of health raises.
+const (
+	// EventIncident says that an incident has begun, or has turned into a graver kind.
+	EventIncident      = "incident"
+	EventIncidentEnded = "incident-ended"
+	// EventHCExpected says that Count HCs of a name have worked at the same time today.
+	EventHCExpected = "hc-expected"
+)
+
 // The states of an HC.
 const (
 	StateLive     = "live"
@@ -42,6 +51,7 @@ var EventKinds = append([]string{
 	StateLive, StateSlow, StateSuspect, StateStalled, StateDraining, StateSilent,
 	EventLapsed, EventLost, EventDuplicate, EventIgnoring,
 	EventNodeUp, EventNodeDown, EventNodeStopped, EventRolledBack,
+	EventIncident, EventIncidentEnded, EventHCExpected,
 }, slices.Concat(SupervisorEvents, actions)...)
 
 // Event is something that an operator may want to look up later.
@@ -68,13 +78,31 @@ type Event struct {
 	Reservations int `json:"reservations,omitempty"`
 	Pending      int `json:"pending,omitempty"`
 
-	// Since is when an alert's trouble began. Its all-clear repeats it, and Resolves is that alert's kind.
+	// Incident is the kind of an incident, which lasted from Since to Until. Output is what a failed start printed.
+	Incident string    `json:"incident,omitempty"`
 	Since    time.Time `json:"since,omitzero"`
-	Resolves string    `json:"resolves,omitempty"`
+	Until    time.Time `json:"until,omitzero"`
+	Output   string    `json:"output,omitempty"`
+	Count    int       `json:"count,omitempty"`
+
+	// Resolves is the kind of the alert that an all-clear ends.
+	Resolves string `json:"resolves,omitempty"`
+	// Alert is nil in an alert that an older release stored.
+	Alert *Alert `json:"alert,omitempty"`
 
 	// Number rises with each event of one Source, so one that is sent twice is kept once.
 	Source string `json:"source,omitempty"`
 	Number uint64 `json:"number,omitempty"`
+}
+
+// Alert is what the event of an alert or an all-clear holds, so that any node can deliver it later.
+type Alert struct {
+	Live     int `json:"live"`
+	Expected int `json:"expected"`
+	// Repeats is how often the trouble has come, if the alert stands for all of those times.
+	Repeats int `json:"repeats,omitempty"`
+	// Queued says that the webhook is owed it, until a later event says that it was delivered.
+	Queued bool `json:"queued,omitempty"`
 }
 
 // history holds the latest events, oldest first. It only appends and cuts the
