@@ -1,13 +1,73 @@
 // Package sqf holds the scripts that a mission loads to use hcd.
+//
+// The folder core suits any mission. Its watch.sqf loads the part that only
+// watches, and its load.sqf all of it. The folder wasp adapts it to WASP Warfare.
 package sqf
 
-import "embed"
-
-// Files is the tree that belongs in a mission's hcd folder. Its entry point is
-// init.sqf; core/ suits any mission, and wasp/ adapts it to WASP Warfare.
-//
-//go:embed init.sqf core wasp
-var Files embed.FS
+import (
+	"embed"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing/fstest"
+)
 
 // Version is what these scripts send as the roster's fact "scripts". Version 1 sent none.
-const Version = 2
+const Version = 3
+
+// Files holds every script, as the source tree has them.
+//
+//go:embed init.sqf any core wasp
+var Files embed.FS
+
+// Each of these is the tree for a mission's hcd folder. Its entry point is init.sqf.
+var (
+	// WASP places WASP Warfare's work, and runs the players' watchdog.
+	WASP = tree("init.sqf", "core/", "wasp/")
+	// AnyMission only watches.
+	AnyMission = tree("any/init.sqf", "core/")
+)
+
+// PublicVariables are the names that the scripts send between machines, sorted.
+// BattlEye's filter publicvariable.txt must let them through.
+var PublicVariables = publicVariables()
+
+// scripts maps each script's path to its text.
+var scripts = readScripts()
+
+func readScripts() map[string][]byte {
+	texts := map[string][]byte{}
+	err := fs.WalkDir(Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			texts[name], err = Files.ReadFile(name)
+		}
+		return err
+	})
+	if err != nil {
+		panic(err) // The files are part of the program.
+	}
+	return texts
+}
+
+func tree(entryPoint string, folders ...string) fs.FS {
+	files := fstest.MapFS{"init.sqf": {Data: scripts[entryPoint]}}
+	for name, text := range scripts {
+		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
+			files[name] = &fstest.MapFile{Data: text}
+		}
+	}
+	return files
+}
+
+func publicVariables() []string {
+	sending := regexp.MustCompile(`publicVariable\w* "(\w+)"`)
+	names := map[string]bool{}
+	for _, text := range scripts {
+		for _, match := range sending.FindAllSubmatch(text, -1) {
+			names[string(match[1])] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}

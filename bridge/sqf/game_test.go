@@ -85,7 +85,7 @@ func (d *daemon) extension() func(string) string {
 }
 
 // mission returns the stand-in mission with hcd's scripts installed.
-func mission(t testing.TB) fstest.MapFS { return missionWith(t, sqf.Files) }
+func mission(t testing.TB) fstest.MapFS { return missionWith(t, sqf.WASP) }
 
 func missionWith(t testing.TB, scripts fs.FS) fstest.MapFS {
 	files := fstest.MapFS{}

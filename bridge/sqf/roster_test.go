@@ -90,7 +90,7 @@ func TestTheMissionKeepsItsHCsIfNoReportEverArrives(t *testing.T) {
 	t.Parallel()
 	m := newMatch(t, startDaemon(t), mission(t), 1, 1)
 	m.Run(0.2)
-	m.hcs[0].Call(`hcd_toServer = {}`)
+	m.hcs[0].Call(`hcd_sendReport = {}`)
 	m.Run(30)
 	m.delegateEachKind()
 	m.wantLoad(map[int]int{4: 27})

@@ -14,8 +14,13 @@ hcd_clockOffset = 0;
 hcd_sequence = 0;
 hcd_relayDue = 0;
 
-// What else an HC does at each tick, once the server has welcomed it.
-hcd_chores = [];
+// The messages that wait for the server's welcome.
+hcd_unsent = [];
+
+// [type, value] call hcd_tell: has the server run its hcd_heard_TYPE with the value.
+hcd_tell = {
+	isNil {if (hcd_match == "") then {hcd_unsent set [count hcd_unsent, _this]} else {[hcd_token, _this] call hcd_toServer}};
+};
 
 // After three missed beats there is taken to be no node, and one is looked for with each relay.
 hcd_missed = 3;
@@ -24,7 +29,7 @@ hcd_missed = 3;
 hcd_onWelcome = {
 	private "_welcome";
 	_welcome = _this select 1;
-	if (typeName _welcome != "ARRAY" || {count _welcome < 5} || {!((_welcome select 0) in [hcd_token])}) exitWith {};
+	if (typeName _welcome != "ARRAY" || {count _welcome < 6} || {!((_welcome select 0) in [hcd_token])}) exitWith {};
 	if (_welcome select 1 == "") exitWith {call hcd_stop};
 	hcd_match = _welcome select 1;
 	hcd_owner = _welcome select 2;
@@ -33,6 +38,9 @@ hcd_onWelcome = {
 	hcd_groupPrefix = format ["%1.%2.", hcd_owner, floor (_welcome select 4) call hcd_digits];
 	(_welcome select 4) call hcd_noteServerClock;
 	hcd_relayDue = 0;
+	hcd_closedJobs = _welcome select 5;
+	{_x call hcd_tell} forEach hcd_unsent;
+	hcd_unsent = [];
 };
 
 // Takes a report. Only a node that has been answering is posted to, since a post hears no refusal.
@@ -49,16 +57,15 @@ hcd_beat = {
 };
 
 // The server answers a report that lacks the right token with a welcome, so this is the greeting too.
-hcd_toServer = {
+hcd_sendReport = {
 	hcd_relayDue = diag_tickTime + 4.75;
-	hcd_report = [player, hcd_token, _this];
-	publicVariableServer "hcd_report";
+	[player, hcd_token, _this] call hcd_toServer;
 };
 
 hcd_hcJob = {
 	private ["_relay", "_sequence", "_report"];
 	_relay = diag_tickTime >= hcd_relayDue;
-	if (hcd_match == "") exitWith {if (_relay) then {"" call hcd_toServer}};
+	if (hcd_match == "") exitWith {if (_relay) then {"" call hcd_sendReport}};
 	{call _x} forEach hcd_chores;
 
 	_sequence = floor (diag_tickTime + hcd_clockOffset);
@@ -69,7 +76,7 @@ hcd_hcJob = {
 	{_report = _report + "," + str _x} forEach [diag_fps, call hcd_census, call hcd_lag, call hcd_carriedOut];
 	_report = _report + "]";
 	_report call hcd_beat;
-	if (_relay) then {_report call hcd_toServer};
+	if (_relay) then {_report call hcd_sendReport};
 };
 
 hcd_hcStart = {

@@ -75,7 +75,7 @@ hcd_writeRoster = {
 		};
 	} forEach hcd_hcs;
 	hcd_roster = str ["roster", hcd_match, _entries, hcd_mapFacts + [
-		["players", count (hcd_people - hcd_hcs)], ["groups", hcd_groupCounts], ["timeouts", hcd_timeouts], ["hooks", call hcd_on_hooks]
+		["players", count (hcd_people - hcd_hcs)], ["groups", hcd_groupCounts], ["timeouts", hcd_timeouts], ["hooks", call hcd_on_hooks], ["checks", hcd_checks]
 	]];
 	hcd_rosterPost = hcd_postPrefix + hcd_roster;
 };

@@ -32,7 +32,7 @@ hcd_welcomeHC = {
 		hcd_owners set [_index, _owner];
 		hcd_tokens set [_index, call hcd_unique];
 	};
-	hcd_welcome = [_this select 1, _this select 2, _owner, hcd_tokens select _index, diag_tickTime - hcd_started];
+	hcd_welcome = [_this select 1, _this select 2, _owner, hcd_tokens select _index, diag_tickTime - hcd_started, hcd_closedJobs];
 	_owner publicVariableClient "hcd_welcome";
 };
 
@@ -60,7 +60,12 @@ hcd_onStranger = {
 hcd_onReport = {
 	private "_index";
 	_this = _this select 1;
-	if (typeName _this != "ARRAY" || {count _this != 3}) exitWith hcd_onReceipt;
+	if (typeName _this != "ARRAY" || {count _this != 3}) exitWith {
+		if (typeName _this == "ARRAY" && {count _this == 2} && {(_this select 0) in hcd_tokens} && {typeName (_this select 1) == "ARRAY"}) exitWith {
+			((_this select 1) select 1) call (missionNamespace getVariable ["hcd_heard_" + ((_this select 1) select 0), {}]);
+		};
+		call hcd_onReceipt;
+	};
 	_index = hcd_hcTokens find (_this select 1);
 	if (_index < 0 || hcd_hcs find (_this select 0) != _index) exitWith hcd_onStranger;
 	"hcd" callExtension ((hcd_relayHeads select _index) + (_this select 2));
@@ -84,7 +89,7 @@ hcd_recheck = {
 };
 
 // What the server does every 5 s.
-hcd_chores = [{
+hcd_chores = hcd_chores + [{
 	hcd_choresDue = (hcd_choresDue + 5) max (diag_tickTime + 3);
 	if (hcd_present count hcd_hcs < count hcd_hcs) then {call hcd_rebuildRoster; call hcd_sendRoster};
 	if (diag_tickTime >= hcd_recheckDue min hcd_lateAt || count playableUnits > hcd_seats) then hcd_recheck;
@@ -111,6 +116,11 @@ hcd_serverStart = {
 	private "_hooks";
 	"hcd_report" addPublicVariableEventHandler hcd_onReport;
 	_hooks = call hcd_on_serverStart;
+	hcd_checkListeners = hcd_checkListeners + [{
+		private ["_x", "_forEachIndex"];
+		call hcd_writeRoster;
+		{[_x, hcd_hcTokens select _forEachIndex, hcd_match] call hcd_welcomeHC} forEach hcd_hcs;
+	}];
 	call hcd_countGroups;
 	call hcd_countPeople;
 	call hcd_writeRoster;
