@@ -99,13 +99,21 @@ func (d delegate) announce() {
 	d.changes.notify()
 }
 
-var errOtherFleet = errors.New("belongs to another fleet, and fleets never merge")
+var (
+	errOtherFleet    = errors.New("belongs to another fleet, and fleets never merge")
+	errOtherProtocol = errors.New("speaks another protocol: install the same hcd on every host")
+)
 
-// NotifyAlive keeps other fleets out. A node that holds no fleet's data takes
+// NotifyAlive keeps other protocols and other fleets out. A node that holds no fleet's data takes
 // up the first fleet that it meets, or that fleet's recovered successor.
 func (d delegate) NotifyAlive(node *memberlist.Node) error {
 	p, err := readPeer(node)
 	if err != nil || node.Name == d.run {
+		return err
+	}
+	if p.Protocol != protocolVersion {
+		err := fmt.Errorf("node %s at %s runs hcd %s, which %w", p.Name, node.Address(), p.Version, errOtherProtocol)
+		d.problems.mention("protocol "+p.Name, err.Error())
 		return err
 	}
 	d.dataDir.Update(func(me *datadir.Identity) {
@@ -127,8 +135,11 @@ func (d delegate) NotifyMerge(nodes []*memberlist.Node) error {
 		if node.State != memberlist.StateAlive {
 			continue
 		}
-		if err := d.NotifyAlive(node); err != nil {
+		err := d.NotifyAlive(node)
+		if errors.Is(err, errOtherFleet) {
 			d.problems.mention("fleet", err.Error()+": on the node that should move, run `hcd leave --force` and start it with --join")
+		}
+		if err != nil {
 			return err
 		}
 	}

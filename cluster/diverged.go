@@ -24,7 +24,7 @@ func (t *retryTransport) compareLogs(id raft.ServerID, term uint64) error {
 	p, alive := t.node.alive()[string(id)]
 	if !alive {
 		return errors.New("it is down")
-	} else if p.Protocol < 2 || t.follower(id, term).compared == p.node.Name {
+	} else if t.follower(id, term).compared == p.node.Name {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(t.node.ctx, callTimeout)

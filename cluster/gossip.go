@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -16,7 +17,7 @@ import (
 	"hcd/cluster/internal/datadir"
 )
 
-// A frame is its kind, the sender's fleet, and the body.
+// A frame is its kind, the sender's tag, and the body.
 const (
 	messageApplication = 'a'
 	messageFarewell    = 'f'
@@ -161,16 +162,23 @@ func (n *Node) Broadcast(message []byte) {
 	}
 }
 
+const tagLength = 1 + datadir.IDLength
+
+// tag marks what a node sends with its protocol and its fleet, so that no other node takes it.
+func (n *Node) tag() string {
+	return fmt.Sprintf("%c%*s", protocolVersion, datadir.IDLength, n.dataDir.Identity().Fleet)
+}
+
 func (n *Node) frame(kind byte, body []byte) []byte {
-	return append(fmt.Appendf(nil, "%c%*s", kind, datadir.IDLength, n.dataDir.Identity().Fleet), body...)
+	return slices.Concat([]byte{kind}, []byte(n.tag()), body)
 }
 
 // receive takes a frame, by whichever way it came.
 func (n *Node) receive(frame []byte) {
-	if len(frame) <= datadir.IDLength || string(frame[1:1+datadir.IDLength]) != n.dataDir.Identity().Fleet {
+	if len(frame) <= tagLength || string(frame[1:1+tagLength]) != n.tag() {
 		return
 	}
-	switch body := frame[1+datadir.IDLength:]; frame[0] {
+	switch body := frame[1+tagLength:]; frame[0] {
 	case messageApplication:
 		n.app.Hear(body)
 	case messagePing, messagePong:

@@ -147,7 +147,7 @@ type caller struct {
 func (n *Node) dialStream(run string, l *link, dialed chan<- net.Conn) {
 	for wait := retryEvery; l.ctx.Err() == nil; wait = min(4*wait, n.config.Timing.RejoinEvery) {
 		p, alive := n.peers.get(run)
-		if !alive || p.Protocol < 2 {
+		if !alive {
 			return
 		}
 		own := n.gossip.Load()

@@ -100,6 +100,9 @@ func Open(config Config) (*Node, error) {
 		config: config, log: config.Log, started: time.Now(), dataDir: dataDir, peers: newPeers(),
 		introduced: make(chan struct{}),
 	}
+	if dataDir.Copy != "" {
+		n.log.Info("upgraded the format of the data directory, and kept a copy that the earlier hcd can open", "copy", dataDir.Copy)
+	}
 	n.alerts.Store(config.Alerts)
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
 	n.problems.log, n.problems.current = n.log, map[string]problem{}

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -14,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/memberlist"
 	"github.com/hashicorp/raft"
 
 	"hcd/cluster/internal/datadir"
@@ -254,5 +257,43 @@ func TestBroadcastsOfAnySizeArrive(t *testing.T) {
 			alpha.Broadcast(make([]byte, size))
 			return beta.book.heard.Load() == int64(size)
 		})
+	}
+}
+
+// metaOnly is a gossip member that tells its meta data, and nothing else.
+type metaOnly struct {
+	memberlist.Delegate
+	meta nodeMeta
+}
+
+func (m metaOnly) NodeMeta(int) []byte {
+	encoded, _ := json.Marshal(m.meta)
+	return encoded
+}
+func (metaOnly) LocalState(bool) []byte          { return nil }
+func (metaOnly) MergeRemoteState([]byte, bool)   {}
+func (metaOnly) GetBroadcasts(int, int) [][]byte { return nil }
+
+func TestPeerOfAnotherProtocolIsRefusedAndNamed(t *testing.T) {
+	t.Parallel()
+	alpha := run(t, testConfig(t, "alpha"))
+	config := memberlist.DefaultLocalConfig()
+	config.BindAddr, config.BindPort, config.LogOutput = "127.0.0.1", 0, io.Discard
+	config.Delegate = metaOnly{meta: nodeMeta{ID: datadir.NewID(), Name: "bravo", Fleet: alpha.Status().Fleet, Version: "0.2", Protocol: 2}}
+	bravo, err := memberlist.Create(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = bravo.Shutdown() }()
+	testkit.Eventually(t, "bravo is named", func() bool {
+		_, _ = bravo.Join([]string{alpha.config.Gossip.String()})
+		problems := strings.Join(alpha.Status().Problems, "")
+		return strings.Contains(problems, "node bravo at") && strings.Contains(problems, "runs hcd 0.2, which speaks another protocol")
+	})
+	alpha.shows(t, "alpha alive")
+
+	alpha.receive(fmt.Appendf(nil, "a%sa frame of protocol 2", alpha.Status().Fleet))
+	if alpha.book.heard.Load() != 0 {
+		t.Error("its message was taken")
 	}
 }

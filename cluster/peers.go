@@ -17,9 +17,8 @@ import (
 	"hcd/cluster/internal/datadir"
 )
 
-// protocolVersion rises when nodes gain something to say to each other. The
-// first release tells none, which reads as 0.
-const protocolVersion = 2
+// protocolVersion rises when nodes change what they say to each other. Nodes of different versions refuse each other.
+const protocolVersion = 3
 
 // nodeMeta is what a node tells the others about itself, in memberlist's 512 bytes.
 type nodeMeta struct {

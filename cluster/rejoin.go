@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -69,10 +71,17 @@ func (n *Node) join(address string) bool {
 		return true
 	}
 	// memberlist flattens its errors, so only their words are left to go by.
-	switch cause := strings.Join(strings.Fields(err.Error()), " "); {
-	case strings.Contains(cause, errOtherFleet.Error()):
-	case slices.Contains(n.config.Join, address) && !strings.Contains(cause, "dial tcp") && speaksHTTP(address):
-		n.problems.mention("key "+address, address+" is an HTTP port, not the gossip port: in join, give the other node's --gossip address (port 7462 by default)")
+	cause := strings.Join(strings.Fields(err.Error()), " ")
+	if strings.Contains(cause, errOtherFleet.Error()) || strings.Contains(cause, errOtherProtocol.Error()) {
+		return false // each is a problem already
+	}
+	var wrongPort error
+	if slices.Contains(n.config.Join, address) && !strings.Contains(cause, "dial tcp") {
+		wrongPort = WrongPort(address)
+	}
+	switch {
+	case wrongPort != nil:
+		n.problems.mention("key "+address, wrongPort.Error())
 	case strings.Contains(cause, "could decrypt"), strings.Contains(cause, "encryption is"):
 		n.problems.mention("key "+address, "the node at "+address+" has a different fleet key: give every node the same key")
 	case !n.dataDir.Identity().Member && n.Alone():
@@ -82,17 +91,30 @@ func (n *Node) join(address string) bool {
 	return false
 }
 
-// speaksHTTP finds a common slip: the port that operators know best is that of the API.
-func speaksHTTP(address string) bool {
+// WrongPort names a common slip: an address that leads to another of a node's ports than its gossip port.
+func WrongPort(address string) error {
 	conn, err := net.DialTimeout("tcp", address, callTimeout)
 	if err != nil {
-		return false
+		return nil
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(callTimeout / 4))
-	_, _ = io.WriteString(conn, "HEAD / HTTP/1.0\r\n\r\n")
-	reply, _ := io.ReadAll(io.LimitReader(conn, int64(len("HTTP/"))))
-	return string(reply) == "HTTP/"
+	// Every port answers this with an error of its own, but for the --raft port, which hangs up after its header.
+	// The tab is memberlist's sign for a compressed message: to an unknown sign, gossip would not answer either.
+	_, _ = io.WriteString(conn, "\t"+strings.Repeat("?", headerLength)+"\r\n\r\n")
+	reply, err := io.ReadAll(io.LimitReader(conn, int64(len("HTTP/"))))
+	var port string
+	switch {
+	case string(reply) == "HTTP/":
+		port = "is an HTTP port"
+	case string(reply) == `["err`:
+		port = "is the bridge port, where games call"
+	case len(reply) == 0 && !errors.Is(err, os.ErrDeadlineExceeded):
+		port = "seems to be the --raft port"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s %s, not the gossip port: in join, give the other node's --gossip address (port 7462 by default)", address, port)
 }
 
 // checkTwins fails if a node that has run for longer has this one's id or name.

@@ -47,7 +47,7 @@ type Member struct {
 	Degraded bool   `json:"degraded"`
 	// Alerts says that it has someone to send alerts to.
 	Alerts bool `json:"alerts"`
-	// Protocol is the version of the messages that it understands: 0 for the first release, then 2.
+	// Protocol is the version of the messages between nodes.
 	Protocol int `json:"protocol"`
 }
 

@@ -19,13 +19,13 @@ import (
 const callTimeout = 2 * time.Second
 
 // The --raft port carries three protocols. A connection opens with its protocol,
-// the fleet's id and the id of the node that it means to reach. So a wiped node
+// the sender's tag and the id of the node that it means to reach. So a wiped node
 // on an old address is never taken for the voter that was there.
 const (
 	protocolRaft     = 'r'
 	protocolCalls    = 'c'
 	protocolMessages = 'm'
-	headerLength     = 1 + 2*datadir.IDLength
+	headerLength     = 1 + tagLength + datadir.IDLength
 )
 
 // serverAddress is a node's address as Raft stores it. It holds no network address:
@@ -52,7 +52,7 @@ func (n *Node) dial(ctx context.Context, protocol byte, p peer) (net.Conn, error
 	if err != nil {
 		return nil, err
 	}
-	if _, err := fmt.Fprintf(conn, "%c%*s%s", protocol, datadir.IDLength, n.dataDir.Identity().Fleet, p.ID); err != nil {
+	if _, err := fmt.Fprintf(conn, "%c%s%s", protocol, n.tag(), p.ID); err != nil {
 		conn.Close()
 		return nil, err
 	}
@@ -84,9 +84,9 @@ func (n *Node) route(conn net.Conn, calls *inbox) {
 	_ = conn.SetDeadline(time.Now().Add(callTimeout))
 	_, err := io.ReadFull(conn, header[:])
 	_ = conn.SetDeadline(time.Time{})
-	me, running := n.dataDir.Identity(), n.consensus.Load()
+	running := n.consensus.Load()
 	switch {
-	case err != nil || string(header[1:]) != fmt.Sprintf("%*s%s", datadir.IDLength, me.Fleet, me.ID):
+	case err != nil || string(header[1:]) != n.tag()+n.dataDir.Identity().ID:
 		conn.Close()
 	case header[0] == protocolCalls:
 		calls.deliver(conn)

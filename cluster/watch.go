@@ -81,9 +81,6 @@ func (n *Node) examineLink(p peer) (text string, own bool) {
 	if !udp {
 		n.sendID(messagePing, p) // gossip ignores a late answer, and a slow link is not a blocked one
 	}
-	if p.Protocol < 2 { // it has no stream to go by
-		reached, calls = true, true
-	}
 	switch {
 	case reached && !calls && !udp:
 		return fmt.Sprintf("node %s cannot reach this node at the address that it advertises, %s: correct --advertise, or open its ports", p.Name, n.address()), true

@@ -49,23 +49,12 @@ func (t *Tracker) Take(now time.Time, inputs []Input) {
 	t.setClock(now)
 	for _, in := range inputs {
 		in.at = t.now.Add(-max(0, in.Age))
-		if last := len(in.Placements) - 1; in.Number == 0 && last >= 0 {
-			// A node of format 1 numbers only its placements.
-			in.Node, in.Number = in.Placements[last].Node, in.Placements[last].Number
-		}
-		if counted := t.match.Counted[in.Node]; in.Number == 0 {
-			t.apply(in)
-		} else if in.After <= counted && counted < in.Number {
+		if counted := t.match.Counted[in.Node]; in.After <= counted && counted < in.Number {
 			t.keep(in)
 			t.apply(in)
 		}
 	}
 	t.Advance(now)
-}
-
-// Place counts another node's pick, unless a record brought it first.
-func (t *Tracker) Place(now time.Time, placement Placement) {
-	t.Take(now, []Input{{Placements: []Placement{placement}}})
 }
 
 func (t *Tracker) keep(in Input) {
@@ -78,9 +67,7 @@ func (t *Tracker) keep(in Input) {
 
 // apply changes the view by an input, and says whether a report in it counted.
 func (t *Tracker) apply(in Input) (counted bool) {
-	if in.Number > 0 {
-		t.match.Counted[in.Node] = in.Number
-	}
+	t.match.Counted[in.Node] = in.Number
 	at := t.clockAt(in.at)
 	switch {
 	case in.Report != nil:

@@ -86,7 +86,7 @@ func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 		return
 	}
 	if record.Time.IsZero() {
-		record.ServerAt = record.RosterAt // a writer of format 1 notes neither time
+		record.ServerAt = record.RosterAt // a record of format 1 notes neither time
 	}
 	t.record, t.recordAt, t.writing = record, t.now, false
 	t.inputs = slices.DeleteFunc(t.inputs, func(in Input) bool { return in.Number <= record.Counted[in.Node] })

@@ -44,11 +44,11 @@ func TestAnotherNodesPickCountsOnceInAnyOrder(t *testing.T) {
 	beta.Adopt(beta.now, m.Record(m.now)) // a record from before the pick
 	beta.wantLoad(4, 0, 7)
 
-	m.Place(m.now, placements[0])
+	m.place(placements[0])
 	record := m.Record(m.now)
 	beta.Adopt(beta.now, record)
 	gamma.Adopt(gamma.now, record)
-	gamma.Place(gamma.now, placements[0]) // overtaken by the record
+	gamma.place(placements[0]) // overtaken by the record
 	for _, node := range []*match{m, beta, gamma} {
 		node.wantLoad(4, 0, 7)
 	}
@@ -61,7 +61,7 @@ func TestReportThatAPickOvertookDoesNotSettleIt(t *testing.T) {
 	report := f.nextReport(4, "")
 	f.send(report)
 	_, placements, _ := f.Pick(f.now, Request{Match: m.id, Sizes: []int{7}})
-	m.Place(m.now, placements[0])
+	m.place(placements[0])
 	m.send(report)
 	m.wantLoad(4, 3, 7)
 }
@@ -152,7 +152,7 @@ func TestPicksMadeWhileTheWriterIsDownCountOnce(t *testing.T) {
 	checkpoint := m.Record(m.now) // stamped higher than anything that beta has
 	_, placements, _ := f.Pick(f.now, Request{Match: m.id, Sizes: []int{30}})
 	m.restart(checkpoint, f, f)
-	m.Place(m.now, placements[0])
+	m.place(placements[0])
 	m.wantLoad(4, 0, 30)
 }
 
@@ -282,4 +282,9 @@ func TestSuspectHCStaysSoOnANodeThatStartsOrTakesOver(t *testing.T) {
 	f.wantState(4, StateSuspect)
 	m.restart(checkpoint)
 	m.wantState(4, StateSuspect)
+}
+
+// place hands over another node's pick, and none of that node's other inputs.
+func (m *match) place(p Placement) {
+	m.Take(m.now, []Input{{Node: p.Node, Number: p.Number, Placements: []Placement{p}}})
 }

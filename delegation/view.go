@@ -92,9 +92,10 @@ func (h HC) TakesWork() bool { return slices.Contains(preference, h.State) }
 // View returns the match as it stands.
 func (t *Tracker) View(now time.Time) View {
 	t.Advance(now)
+	held := holdings(t.reporters())
 	view := View{
 		Match: t.match.ID, Phase: PhaseWaiting, Mode: t.settings.Mode(), Facts: t.match.Facts,
-		Writer: t.match.Stamp.Writer, HCs: []HC{}, Server: t.showServer(), Work: []Tally{}, Reporters: t.match.Reporters,
+		Writer: t.match.Stamp.Writer, HCs: []HC{}, Server: t.showServer(held[game.ServerOwner]), Work: []Tally{}, Reporters: t.match.Reporters,
 	}
 	if view.Match != "" {
 		view.Phase, view.MatchAge = PhaseRunning, t.secondsSince(0)
@@ -113,10 +114,11 @@ func (t *Tracker) View(now time.Time) View {
 	total := view.Server.Units
 	var working []int
 	for _, h := range t.hcs {
-		shown := t.show(h)
+		shown := t.show(h, held[h.Owner])
 		view.HCs = append(view.HCs, shown)
-		if total += h.units; shown.TakesWork() {
-			working = append(working, h.units)
+		total += shown.Units
+		if shown.TakesWork() && !shown.Stale {
+			working = append(working, shown.Units)
 		}
 	}
 	slices.SortFunc(view.HCs, func(a, b HC) int { return a.Owner - b.Owner })
@@ -129,8 +131,8 @@ func (t *Tracker) View(now time.Time) View {
 	return view
 }
 
-func (t *Tracker) showServer() Server {
-	report, at := t.match.Server, t.match.ServerAt
+func (t *Tracker) showServer(report registry.Report) Server {
+	at := t.match.ServerAt
 	if report.Groups == nil {
 		return Server{}
 	}
@@ -142,12 +144,12 @@ func (t *Tracker) showServer() Server {
 
 func (t *Tracker) stale(at time.Duration) bool { return t.since(at) >= t.config.SilentAfter }
 
-func (t *Tracker) show(h *hc) HC {
+func (t *Tracker) show(h *hc, held registry.Report) HC {
 	weight := t.settings.Weight(h.Name)
 	return HC{
 		Owner: h.Owner, Name: h.Name, State: h.State, Reason: t.reason(h),
-		Units: h.units, Pending: h.pending, Groups: len(h.Report.Groups),
-		Weight: weight, Load: float64(h.units+h.pending) / weight,
+		Units: held.Units(), Pending: h.pending, Groups: len(held.Groups),
+		Weight: weight, Load: float64(held.Units()+h.pending) / weight,
 		FPS: h.Report.FPS, Lag: h.Report.Lag,
 		Drained: t.settings.Drained[h.Name], Reported: h.Report.Groups != nil,
 		ReportAge: t.secondsSince(h.HeardAt), Node: h.BeatTo, Stale: h.Silent || t.stale(h.HeardAt), HCFacts: h.HCFacts,
@@ -156,39 +158,4 @@ func (t *Tracker) show(h *hc) HC {
 
 func (t *Tracker) secondsSince(at time.Duration) float64 {
 	return t.since(at).Round(time.Millisecond).Seconds()
-}
-
-// Group is a group that exists, or one that is reserved.
-type Group struct {
-	Owner int    `json:"owner"`
-	Name  string `json:"name"`
-	Units int    `json:"units"`
-	// Group is empty while Pending; Kind, Label and ID are set only then.
-	Group   string `json:"group"`
-	Pending bool   `json:"pending"`
-	Kind    string `json:"kind,omitempty"`
-	Label   string `json:"label,omitempty"`
-	ID      string `json:"id,omitempty"`
-}
-
-// Groups lists who owns what: the server's groups, then each HC's and its reservations.
-func (t *Tracker) Groups(now time.Time) []Group { return t.GroupsLater(now)() }
-
-// GroupsLater is Groups in two steps. The slow one is the function that it returns,
-// which does not touch the tracker and so can run outside its lock.
-func (t *Tracker) GroupsLater(now time.Time) func() []Group {
-	t.Advance(now)
-	owners := append([]registry.HC{{Owner: game.ServerOwner, Name: "server", Report: t.match.Server}}, t.copyOfHCs()...)
-	return func() []Group {
-		groups := []Group{}
-		for _, h := range owners {
-			for _, id := range slices.Sorted(maps.Keys(h.Report.Groups)) {
-				groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Group: id, Units: h.Report.Groups[id]})
-			}
-			for _, r := range h.Reservations {
-				groups = append(groups, Group{Owner: h.Owner, Name: h.Name, Units: r.Size, Pending: true, Kind: r.Kind, Label: r.Label, ID: r.ID})
-			}
-		}
-		return groups
-	}
 }

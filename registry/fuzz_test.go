@@ -48,9 +48,6 @@ func FuzzEntry(f *testing.F) {
 		if err := json.Unmarshal(result, new(Result)); err != nil || !bytes.Equal(result, twin.Apply(entry)) {
 			t.Fatalf("the result %s is unreadable (%v), or differs between nodes", result, err)
 		}
-		if r.Err() != nil {
-			return // a newer format
-		}
 		twin.Apply(entry)
 		if once, twice := snapshotOf(t, &r), snapshotOf(t, &twin); !bytes.Equal(once, twice) {
 			t.Fatalf("applied once it gives %s, and twice %s", once, twice)

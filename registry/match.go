@@ -148,8 +148,6 @@ type HC struct {
 	Owner int    `json:"owner"`
 	Name  string `json:"name"`
 	HCFacts
-	// Enlisted is the Revision at which it joined. Nodes of format 1 tell an HC from an earlier one by it.
-	Enlisted uint64 `json:"enlisted"`
 	// State is the state last announced in an event.
 	State        string        `json:"state"`
 	Report       Report        `json:"report,omitzero"`
@@ -162,8 +160,6 @@ type HC struct {
 	// CutBefore says that beats of a lower sequence came by a route that has since closed.
 	CutBefore int64 `json:"cut_before,omitempty"`
 	Silent    bool  `json:"silent,omitempty"`
-	// Unconfirmed is set only in records of format 1, and is ignored.
-	Unconfirmed bool `json:"unconfirmed,omitempty"`
 
 	Slow bool `json:"slow,omitempty"`
 	// Turning says that since TurningAt its FPS or lag has been past the threshold that flips Slow.

@@ -11,16 +11,8 @@ import (
 	"sync"
 )
 
-// The formats of log entries and snapshots. Each is written in the oldest that
-// can hold it, so that a fleet can be upgraded one node at a time.
-const (
-	format1 = 1
-	// format2 adds generations and more actions.
-	format2      = 2
-	newestFormat = format2
-)
-
-var errNewerFormat = errors.New("a newer hcd wrote it: upgrade this node")
+// format is that of log entries and snapshots. Each format only adds to the one before.
+const format = 3
 
 // Entry is one entry of the log. With nothing set, it is a read.
 type Entry struct {
@@ -39,10 +31,9 @@ type Result struct {
 	Settings Settings `json:"settings"`
 	// Refusal says why the entry changed nothing.
 	Refusal string `json:"refusal,omitempty"`
-	// Stamp is that of the committed match, and LastEvent the id of the last
-	// event. A leader of format 1 gives neither.
-	Stamp     Stamp   `json:"stamp,omitzero"`
-	LastEvent *uint64 `json:"last_event,omitempty"`
+	// Stamp is that of the committed match, and LastEvent the id of the last event.
+	Stamp     Stamp  `json:"stamp,omitzero"`
+	LastEvent uint64 `json:"last_event"`
 }
 
 // State is all that the registry holds. Callers share it and must not change it.
@@ -56,30 +47,20 @@ type State struct {
 type Registry struct {
 	mu    sync.Mutex
 	state State
-	// skipped is set once an entry could not be understood.
-	skipped error
 }
 
 // Encode returns the entry as Apply takes it.
-func (e Entry) Encode() ([]byte, error) {
-	if e.Generation > 0 || e.Change != nil && e.Change.Format() > format1 {
-		return encode(format2, e)
-	}
-	return encode(e.Settings.format(), e)
-}
+func (e Entry) Encode() ([]byte, error) { return encode(e) }
 
 // Apply takes one committed entry and returns its Result.
 func (r *Registry) Apply(data []byte) []byte {
 	entry, err := decode[Entry](data)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if errors.Is(err, errNewerFormat) {
-		r.skipped = fmt.Errorf("cannot apply a log entry: %w", err)
-	}
 	if err == nil {
 		err = r.state.apply(entry)
 	}
-	result := Result{Settings: r.state.Settings, Stamp: r.state.Match.Stamp, LastEvent: new(history(r.state.Events).lastID())}
+	result := Result{Settings: r.state.Settings, Stamp: r.state.Match.Stamp, LastEvent: history(r.state.Events).lastID()}
 	if err != nil {
 		result.Refusal = err.Error()
 	}
@@ -122,22 +103,8 @@ func (r *Registry) State() State {
 	return state
 }
 
-// Err reports whether the state lacks an entry that this version cannot read.
-func (r *Registry) Err() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.skipped
-}
-
-// Snapshot returns the state as Restore takes it. While Err is set it fails,
-// which keeps the skipped entry in the log for an upgraded node to apply.
-func (r *Registry) Snapshot() ([]byte, error) {
-	if err := r.Err(); err != nil {
-		return nil, err
-	}
-	state := r.State()
-	return encode(state.Settings.format(), state)
-}
+// Snapshot returns the state as Restore takes it.
+func (r *Registry) Snapshot() ([]byte, error) { return encode(r.State()) }
 
 // Restore replaces the state with a snapshot's, or empties it if given nil.
 func (r *Registry) Restore(snapshot []byte) error {
@@ -150,7 +117,7 @@ func (r *Registry) Restore(snapshot []byte) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.state, r.skipped = state, nil
+	r.state = state
 	return nil
 }
 
@@ -160,7 +127,7 @@ type envelope[T any] struct {
 	Data   T   `json:"data"`
 }
 
-func encode[T any](format int, data T) ([]byte, error) {
+func encode[T any](data T) ([]byte, error) {
 	return json.Marshal(envelope[T]{format, data})
 }
 
@@ -168,9 +135,9 @@ func decode[T any](stored []byte) (T, error) {
 	var read envelope[T]
 	err := json.Unmarshal(stored, &read)
 	switch {
-	case read.Format > newestFormat:
-		err = fmt.Errorf("format %d, but this hcd reads %d; %w", read.Format, newestFormat, errNewerFormat)
-	case err == nil && read.Format < format1:
+	case read.Format > format:
+		err = fmt.Errorf("format %d, but this hcd reads %d; a newer hcd wrote it: upgrade this node", read.Format, format)
+	case err == nil && read.Format < 1:
 		err = errors.New("it names no format")
 	}
 	return read.Data, err

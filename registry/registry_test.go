@@ -101,14 +101,9 @@ func TestSnapshotHoldsEverything(t *testing.T) {
 	}
 }
 
-func TestNewerFormatIsNeverCompactedAway(t *testing.T) {
-	var r Registry
-	newer := fmt.Appendf(nil, `{"format":%d,"data":"anything"}`, newestFormat+1)
-	if err := r.Restore(newer); err == nil || !strings.Contains(err.Error(), "upgrade") {
+func TestNewerFormatIsRefused(t *testing.T) {
+	err := new(Registry).Restore(fmt.Appendf(nil, `{"format":%d,"data":"anything"}`, format+1))
+	if err == nil || !strings.Contains(err.Error(), "a newer hcd wrote it") {
 		t.Errorf("got %v", err)
-	}
-	r.Apply(newer)
-	if _, err := r.Snapshot(); err == nil || r.Err() == nil {
-		t.Error("it would snapshot a state that lacks an entry")
 	}
 }

@@ -80,8 +80,8 @@ func TestEachHCGetsItsOwnTimeAndAskingAgainOnlyHurries(t *testing.T) {
 	} {
 		step.Time = start.Add(step.at)
 		settings, _, _ = settings.with(step.Change)
-		if got := settings.Restarts[0].Due.Sub(start); got != step.due || settings.format() != format2 {
-			t.Errorf("at %d it is due at %d in format %d, want %d", step.at, got, settings.format(), step.due)
+		if got := settings.Restarts[0].Due.Sub(start); got != step.due {
+			t.Errorf("at %d it is due at %d, want %d", step.at, got, step.due)
 		}
 	}
 }

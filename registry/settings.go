@@ -48,14 +48,6 @@ func (s Settings) Draining(name string) bool {
 // InMaintenance reports whether alerts and restarts are held at that time.
 func (s Settings) InMaintenance(now time.Time) bool { return now.Before(s.MaintenanceUntil) }
 
-// format is the oldest format that can hold the settings.
-func (s Settings) format() int {
-	if s.Generation > 0 || !s.MaintenanceUntil.IsZero() || len(s.Supervisors)+len(s.Restarts) > 0 {
-		return format2
-	}
-	return format1
-}
-
 // Weight returns the weight of the HCs of that name.
 func (s Settings) Weight(name string) float64 {
 	if weight := s.Weights[name]; weight > 0 {
@@ -87,10 +79,10 @@ const (
 	ActionSupervise = "supervise"
 )
 
-var (
-	format1Actions = []string{ActionDrain, ActionUndrain, ActionWeight, ActionMode}
-	actions        = slices.Concat(format1Actions, []string{ActionMaintenance, ActionRestart, ActionRestartCancelled, ActionRestartEnded, ActionSupervise})
-)
+var actions = []string{
+	ActionDrain, ActionUndrain, ActionWeight, ActionMode, ActionMaintenance,
+	ActionRestart, ActionRestartCancelled, ActionRestartEnded, ActionSupervise,
+}
 
 // Change is an operator's write.
 type Change struct {
@@ -115,14 +107,6 @@ type Change struct {
 	// Keep makes a drain or a restart fail if it would leave all of these names drained.
 	// It is checked in the log's order, so two drains at once cannot both slip through.
 	Keep []string `json:"keep,omitempty"`
-}
-
-// Format is the oldest log format that has the change's action.
-func (c Change) Format() int {
-	if slices.Contains(format1Actions, c.Action) {
-		return format1
-	}
-	return format2
 }
 
 // Validate reports what is wrong with the change, whatever the settings are.

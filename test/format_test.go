@@ -3,8 +3,11 @@ package test
 import (
 	"errors"
 	"flag"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -72,4 +75,35 @@ func TestDataOfEveryFormatOpensWhole(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestUpgradeFirstKeepsAWholeCopy(t *testing.T) {
+	t.Parallel()
+	for _, format := range []string{"format-1", "format-2"} {
+		f := fleet{newNode(t, ageless, "alpha")}
+		fixture := os.DirFS(filepath.Join("testdata", format))
+		must(t, os.CopyFS(f[0].DataDir, fixture))
+		for range 2 {
+			f.start()
+			f.settle(t)
+			f.kill()
+		}
+		copies, _ := filepath.Glob(filepath.Join(f[0].DataDir, "set-aside", "*"))
+		if len(copies) != 1 || !strings.HasSuffix(copies[0], format) || !strings.Contains(f[0].Output(), "kept a copy") {
+			t.Fatalf("want one copy of %s and a line in the log, got %q", format, copies)
+		}
+		if !maps.Equal(filesOf(t, fixture), filesOf(t, os.DirFS(copies[0]))) {
+			t.Errorf("the copy of %s differs", format)
+		}
+	}
+}
+
+func filesOf(t *testing.T, folder fs.FS) map[string]string {
+	files := map[string]string{}
+	must(t, fs.WalkDir(folder, ".", func(name string, _ fs.DirEntry, err error) error {
+		content, _ := fs.ReadFile(folder, name)
+		files[name] = string(content)
+		return err
+	}))
+	return files
 }

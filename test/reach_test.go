@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/cluster"
 	"hcd/internal/testkit"
 )
 
@@ -114,10 +115,16 @@ func TestUnreachableAdvertisedAddressIsNamed(t *testing.T) {
 	f.expect(t, "yes", mentions("the address that it advertises, "+otherLoopback(f[1].Gossip)))
 }
 
-func TestJoinThatNamesTheHTTPPortSaysSo(t *testing.T) {
+func TestJoinThatNamesAnotherPortSaysWhich(t *testing.T) {
 	t.Parallel()
 	f := startFleet(t, 1, "")
 	joiner := newNode(t, "", "bravo")
-	joiner.Join = []string{f[0].HTTP}
-	fleet{joiner.Start()}.expect(t, "yes", mentions(f[0].HTTP+" is an HTTP port, not the gossip port"))
+	joiner.Join = []string{f[0].HTTP, f[0].Bridge, f[0].Raft}
+	joined := fleet{joiner.Start()}
+	joined.expect(t, "yes", mentions(f[0].HTTP+" is an HTTP port, not the gossip port"))
+	joined.expect(t, "yes", mentions(f[0].Bridge+" is the bridge port"))
+	joined.expect(t, "yes", mentions(f[0].Raft+" seems to be the --raft port"))
+	if err := cluster.WrongPort(f[0].Gossip); err != nil {
+		t.Error(err)
+	}
 }

@@ -127,11 +127,8 @@ func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
 
 // rolledBack reports whether the log lacks something that the node knew to be committed.
 func rolledBack(p proposal, result registry.Result) bool {
-	if result.LastEvent == nil {
-		return false // a leader of the first version knows no generations
-	}
 	lostSettings := !result.Settings.After(p.settings) && !sameSettings(result.Settings, p.settings)
-	return lostSettings || p.lastEvent.after(eventID{result.Settings.Generation, *result.LastEvent})
+	return lostSettings || p.lastEvent.after(eventID{result.Settings.Generation, result.LastEvent})
 }
 
 // applied takes the registry's state after Raft has changed it on this node.

@@ -42,21 +42,22 @@ type core struct {
 	nextGeneration uint64
 	// peersSaved holds the latest settings that each peer has on its disk.
 	peersSaved map[string]settingsID
-	// newerPeer is a node whose messages this version cannot read.
-	newerPeer string
 
 	outbox
 	committer
 	saver
 }
 
-// work is what the core wants done. It asks for one commit and one save at a
-// time, and each must be answered, by committed or saved.
+// work is what the core wants done. No part need wait for another, and each may be nil.
 type work struct {
-	send   *message
+	// send goes to every other node. It may be lost, and needs no answer.
+	send *message
+	// commit goes through Raft. Pass the outcome to committed: until then, no other is asked for.
 	commit *proposal
-	save   *files
-	log    []registry.Event
+	// save goes to the disk. Pass the outcome to saved: until then, no other is asked for.
+	save *files
+	// log holds the events to write to the node's log. Each comes once.
+	log []registry.Event
 }
 
 // newCore returns the core of a node that starts from what it had stored.
@@ -160,9 +161,6 @@ const settingsUnknown = "this node cannot tell which drains, weights and mode ar
 func (c *core) problems() (problems []string) {
 	if !c.known {
 		problems = append(problems, settingsUnknown)
-	}
-	if c.newerPeer != "" {
-		problems = append(problems, "node "+c.newerPeer+" runs a newer hcd, whose messages this one cannot read: upgrade this node")
 	}
 	return append(append(problems, c.commitProblems()...), c.saveProblems()...)
 }

@@ -108,14 +108,6 @@ func TestHangingDiskIsAProblemAndHoldsNoPick(t *testing.T) {
 	}
 }
 
-func TestMessageOfANewerVersionIsNamedAndNotRead(t *testing.T) {
-	c := playing(t, "alpha")
-	c.hear(epoch, message{Version: messageVersion + 1, From: "beta", Fresh: true, Settings: &registry.Settings{Version: 9}})
-	if problems := fmt.Sprint(c.problems()); !strings.Contains(problems, "node beta runs a newer hcd") || c.tracker.Settings().Version != 0 {
-		t.Errorf("the problems are %s, and the settings %+v", problems, c.tracker.Settings())
-	}
-}
-
 func TestChangeASecondIsWrittenSeldom(t *testing.T) {
 	c := playing(t, "alpha")
 	var commits, saves int
@@ -166,17 +158,6 @@ func TestEventIsCommittedWithTheRecordThatShowsIt(t *testing.T) {
 	entry := c.propose(epoch, registry.Entry{Change: &registry.Change{}}, false).entry
 	if len(entry.Events) != 3 || entry.Match == nil || len(entry.Match.HCs) != 2 {
 		t.Errorf("got %+v", entry)
-	}
-}
-
-func TestReleasedNodesCopyDoesNotReplaceTheWritersRecord(t *testing.T) {
-	c := playing(t, "alpha")
-	c.tracker.End(epoch, "m1", "WEST")
-	stripped := *c.ready(epoch).send.Match
-	stripped.Ending = nil
-	stripped.Stamp.Sequence++
-	if c.hear(epoch, message{Match: &stripped}); c.tracker.View(epoch).Phase != delegation.PhaseEnded {
-		t.Error("the match runs again")
 	}
 }
 

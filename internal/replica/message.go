@@ -4,25 +4,18 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"slices"
 	"time"
 
-	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/registry"
 )
-
-// messageVersion rises only when an older node would misread a message. The first
-// version's messages carry no number.
-const messageVersion = 2
 
 // recordEvery is how long the writer lets inputs go uncovered if no roster comes.
 const recordEvery = 2 * ticksPerSecond
 
 // message is what nodes tell each other outside Raft. It may be lost, doubled or overtaken.
 type message struct {
-	Version int    `json:"version,omitempty"`
-	From    string `json:"from,omitempty"`
+	From string `json:"from,omitempty"`
 	// Settings is the sender's copy. Fresh says that Raft has only just returned it.
 	Settings *registry.Settings `json:"settings,omitempty"`
 	Fresh    bool               `json:"fresh,omitempty"`
@@ -81,7 +74,7 @@ func (c *core) nextMessage(now time.Time) *message {
 	if reflect.ValueOf(m).IsZero() {
 		return nil
 	}
-	m.Version, m.From = messageVersion, c.name
+	m.From = c.name
 	return &m
 }
 
@@ -99,20 +92,13 @@ func (c *core) recordWanted(last registry.Match) bool {
 // greeting returns all that a node which has heard nothing needs.
 func (c *core) greeting(now time.Time) *message {
 	return &message{
-		Version: messageVersion, From: c.name, Settings: c.knownSettings(),
+		From: c.name, Settings: c.knownSettings(),
 		Match: new(c.tracker.LastRecord(now)), Inputs: c.tracker.Inputs(now, "", 0), Notes: c.notes.of(c.name, now),
 	}
 }
 
 // hear takes another node's message.
 func (c *core) hear(now time.Time, m message) {
-	if m.Version > messageVersion {
-		c.newerPeer = m.From
-		return
-	}
-	if m.From == c.newerPeer {
-		c.newerPeer = ""
-	}
 	if m.Settings != nil {
 		c.hearSettings(*m.Settings, m.Fresh)
 	}
@@ -130,15 +116,8 @@ func (c *core) hear(now time.Time, m message) {
 
 // takesRecord reports whether a message's record may replace this node's.
 func (c *core) takesRecord(now time.Time, m message) bool {
-	writer := m.Match.Stamp.Writer
-	// A node of the first version passes a record on without the fields that it does not know.
-	if m.Version == 0 && (writer == c.name && c.tracker.LastRecord(now).ID != "" || slices.ContainsFunc(c.fleet.Nodes, func(node cluster.Member) bool {
-		return node.Name == writer && node.Protocol >= messageVersion
-	})) {
-		return false
-	}
 	// The writer's own copy has the best clock, also of a record that Raft brought first.
-	return m.From == writer || m.Match.Stamp.After(c.tracker.LastRecord(now).Stamp)
+	return m.From == m.Match.Stamp.Writer || m.Match.Stamp.After(c.tracker.LastRecord(now).Stamp)
 }
 
 // nodeLost takes gossip's word that a node is down.
@@ -146,7 +125,4 @@ func (c *core) nodeLost(now time.Time, node string) {
 	c.tracker.Advance(now)
 	c.tracker.NodeLost(node)
 	delete(c.peersSaved, node)
-	if node == c.newerPeer {
-		c.newerPeer = ""
-	}
 }

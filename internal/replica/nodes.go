@@ -35,10 +35,8 @@ func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastWordOn func(nod
 			w[node.Name] = watchedNode{state: node.State}
 			continue
 		}
-		self, mayTell := node.Name == fleet.Node, eldest && !w[node.Name].told
-		// A node of the first version does not tell of its own start.
-		up := node.State == cluster.StateAlive && (self || mayTell && node.Protocol < messageVersion)
-		down := node.State == cluster.StateFailed && mayTell
+		up := node.State == cluster.StateAlive && node.Name == fleet.Node
+		down := node.State == cluster.StateFailed && eldest && !w[node.Name].told
 		switch {
 		case up && lastWordOn(node.Name) != registry.EventNodeUp:
 			events = append(events, registry.Event{Kind: registry.EventNodeUp, Name: node.Name, Text: "node " + node.Name + " is up"})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -31,9 +30,6 @@ func (r *Replica) Status() Status {
 		status.Problems = append(status.Problems, c.problems()...)
 	})
 	status.Overview = r.supervised(status.Settings)
-	if err := r.machine.Err(); err != nil {
-		status.Problems = append(status.Problems, err.Error())
-	}
 	return status
 }
 
@@ -70,11 +66,6 @@ type Refusal struct{ error }
 func (r *Replica) Change(ctx context.Context, change registry.Change, force bool) (registry.Settings, error) {
 	if err := change.Validate(); err != nil {
 		return registry.Settings{}, Refusal{err}
-	}
-	for _, node := range r.node.Status().Nodes {
-		if node.State == cluster.StateAlive && max(1, node.Protocol) < change.Format() {
-			return registry.Settings{}, Refusal{fmt.Errorf("node %s runs hcd %s, which has no %s: upgrade it first", node.Name, node.Version, change.Action)}
-		}
 	}
 	change.ID, change.Time = rand.Text(), r.now()
 	if !force {

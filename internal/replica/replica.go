@@ -235,7 +235,7 @@ func (a application) Greeting() []byte {
 
 func (a application) Hear(data []byte) {
 	var m message
-	if err := json.Unmarshal(data, &m); err != nil && m.Version <= messageVersion {
+	if err := json.Unmarshal(data, &m); err != nil {
 		a.replica.log.Debug("cannot read another node's message", "error", err)
 		return
 	}

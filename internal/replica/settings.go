@@ -56,14 +56,13 @@ func (c *core) hearSettings(theirs registry.Settings, fresh bool) {
 }
 
 // savedEverywhere reports whether every node that is up has these settings, or
-// later ones, in force and on its disk. A node of the first version never says so.
+// later ones, in force and on its disk.
 func (c *core) savedEverywhere(settings registry.Settings, nodes []cluster.Member) bool {
 	// If the change showed the log to be rolled back, it is in force only with the next generation.
 	if current := c.tracker.Settings(); current.Generation > settings.Generation {
 		settings = current
 	}
 	return c.nextGeneration == 0 && c.onDisk.covers(settings) && !slices.ContainsFunc(nodes, func(node cluster.Member) bool {
-		return node.State == cluster.StateAlive && node.Name != c.name && node.Protocol >= messageVersion &&
-			!c.peersSaved[node.Name].covers(settings)
+		return node.State == cluster.StateAlive && node.Name != c.name && !c.peersSaved[node.Name].covers(settings)
 	})
 }

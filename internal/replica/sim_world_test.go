@@ -137,7 +137,7 @@ func (w *world) status(n *simNode) (status cluster.Status, eldest bool) {
 	for _, other := range w.nodes {
 		member := cluster.Member{Name: other.name, State: cluster.StateFailed}
 		if w.reaches(n, other) {
-			member.State, member.Protocol = cluster.StateAlive, messageVersion
+			member.State = cluster.StateAlive
 			eldest = eldest && (other.started > n.started || other.started == n.started && other.name >= n.name)
 		}
 		status.Nodes = append(status.Nodes, member)

@@ -23,7 +23,7 @@ import (
 
 // Format is the version of the whole data directory. It rises whenever an
 // older hcd could not read something in it, the application's files included.
-const Format = 2
+const Format = 3
 
 const (
 	IdentityFile = "node.json"
@@ -66,6 +66,9 @@ func NewID() string { return rand.Text()[:IDLength] }
 // Dir is a locked data directory.
 type Dir struct {
 	Root string
+	// Copy is where the directory was kept as it was, if Open upgraded its format.
+	Copy string
+
 	lock *flock.Flock
 
 	mu        sync.Mutex
@@ -152,9 +155,15 @@ func (d *Dir) load() error {
 	if err != nil {
 		return err
 	}
-	d.me, d.saved = me, me
+	if me.Format < Format {
+		if err := d.keepCopy(me.Format); err != nil {
+			return fmt.Errorf("cannot keep a copy of %s before its format is upgraded, so nothing was changed: %w", d.Root, err)
+		}
+	}
+	d.saved = me
+	d.me = me
 	d.me.Format = Format
-	return d.FinishMoving()
+	return errors.Join(d.Save(), d.FinishMoving())
 }
 
 func (d *Dir) Identity() Identity {
@@ -199,7 +208,9 @@ func (d *Dir) Save() error {
 // SetAside moves the files that next.Moving lists to a dated folder, and makes
 // this a new node: one that has forgotten its votes must never vote under its old id again.
 func (d *Dir) SetAside(reason string, next Identity) error {
-	next.Format, next.ID, next.Aside = Format, NewID(), time.Now().UTC().Format("20060102-150405.000-")+reason
+	next.Format = Format
+	next.ID = NewID()
+	next.Aside = asideName(reason)
 	err := os.MkdirAll(d.AsidePath(next), 0o700)
 	if old, unreadable := os.ReadFile(d.Path(IdentityFile)); err == nil && unreadable == nil {
 		// A copy, so that a crash here cannot leave what looks like an unused directory.
@@ -210,6 +221,10 @@ func (d *Dir) SetAside(reason string, next Identity) error {
 	}
 	d.Update(func(me *Identity) { *me = next })
 	return d.FinishMoving()
+}
+
+func asideName(reason string) string {
+	return time.Now().UTC().Format("20060102-150405.000-") + reason
 }
 
 func (d *Dir) AsidePath(me Identity) string { return filepath.Join(d.Root, AsideDir, me.Aside) }
