@@ -14,9 +14,10 @@ type (
 		matched        bool
 	}
 	forState struct {
-		name     string
-		from, to float32
+		name           string
+		from, to, step float32
 	}
+	forParts struct{ start, condition, next *code }
 )
 
 // The game ends a loop after this many rounds outside the scheduler.
@@ -24,8 +25,11 @@ const loopLimit = 10000
 
 func init() {
 	unary("call", func(t *thread, c *code) any { return t.call(c) })
-	binary("call", func(t *thread, this any, c *code) any { return t.call(c, local{"_this", this}) })
-	unary("compile", func(_ *thread, source string) any { return parse(source) })
+	binary("call", func(t *thread, argument any, c *code) any {
+		t.noteCall(argument)
+		return t.call(c, this(argument))
+	})
+	unary("compile", func(t *thread, source string) any { return t.compile(source) })
 	unary("private", func(t *thread, name string) any { return t.private(name) })
 	unary("private", func(t *thread, names *Array) any {
 		for _, name := range names.Items {
@@ -33,7 +37,7 @@ func init() {
 		}
 		return nil
 	})
-	unary("isNil", func(t *thread, name string) any { return t.lookup(strings.ToLower(name)) == nil })
+	unary("isNil", func(t *thread, name string) any { return t.lookup(strings.ToLower(name)).value == nil })
 	unary("isNil", func(t *thread, c *code) any {
 		yield := t.yield
 		t.yield = nil
@@ -66,10 +70,24 @@ func init() {
 	})
 	binary("&& and", func(_ *thread, a, b bool) any { return a && b })
 	binary("|| or", func(_ *thread, a, b bool) any { return a || b })
-	binary("&& and", func(t *thread, a bool, b *code) any { return a && as[bool](t, t.call(b)) })
-	binary("|| or", func(t *thread, a bool, b *code) any { return a || as[bool](t, t.call(b)) })
+	binary("&& and", func(t *thread, a bool, b *code) any { return a && t.holds(b) })
+	binary("|| or", func(t *thread, a bool, b *code) any { return a || t.holds(b) })
+
+	unary("scopeName", func(t *thread, name string) any {
+		t.locals = append(t.locals, local{name: "scope " + name})
+		return nil
+	})
+	unary("breakTo", func(t *thread, name string) any {
+		if t.findLocal("scope "+name) == nil {
+			t.fail("breakTo: no scope is named %s", name)
+		}
+		t.breakTo = "scope " + name
+		t.exiting = true
+		return nil
+	})
 
 	defineLoops()
+	defineFor()
 	defineSwitch()
 }
 
@@ -77,17 +95,25 @@ func (t *thread) private(name string) any {
 	if !strings.HasPrefix(name, "_") {
 		t.fail("private: %q is not a local's name", name)
 	}
-	t.locals = append(t.locals, local{name: strings.ToLower(name)})
+	name = strings.ToLower(name)
+	if !t.declares(name) {
+		t.locals = append(t.locals, local{name: name})
+	}
 	return nil
 }
 
-// rebound is the value of a local that a loop has used for its own.
-type rebound struct{}
+// noteCall tells the world's OnCall of a call that names a global function.
+func (t *thread) noteCall(argument any) {
+	callee := t.at.operands[1]
+	if t.world.OnCall != nil && callee.kind == variable && callee.name[0] != '_' {
+		t.world.OnCall(t.Machine, callee.name, argument)
+	}
+}
 
 // rebind spoils the nearest local of this name, which may be a caller's.
 func (t *thread) rebind(name string) {
 	if l := t.findLocal(name); l != nil {
-		l.value = rebound{}
+		l.rebound = true
 	}
 }
 
@@ -95,7 +121,7 @@ func defineLoops() {
 	binary("forEach", func(t *thread, body *code, a *Array) (result any) {
 		exited := false
 		for i := 0; i < len(a.Items) && !exited; i++ {
-			result, exited = t.run(body, local{"_x", a.Items[i]}, local{"_foreachindex", float32(i)})
+			result, exited = t.run(body, local{name: "_x", value: a.Items[i]}, local{name: "_foreachindex", value: float32(i)})
 		}
 		t.rebind("_x")
 		t.rebind("_foreachindex")
@@ -104,7 +130,7 @@ func defineLoops() {
 	binary("count", func(t *thread, test *code, a *Array) any {
 		var n float32
 		for _, item := range a.Items {
-			if as[bool](t, t.call(test, local{"_x", item})) {
+			if t.holds(test, local{name: "_x", value: item}) {
 				n++
 			}
 		}
@@ -114,7 +140,7 @@ func defineLoops() {
 
 	unary("while", func(_ *thread, condition *code) any { return whileState{condition} })
 	binary("do", func(t *thread, loop whileState, body *code) any {
-		for round := 0; as[bool](t, t.call(loop.condition)); round++ {
+		for round := 0; t.holds(loop.condition); round++ {
 			if round == loopLimit && t.yield == nil {
 				t.fail("while: over %d rounds outside the scheduler", loopLimit)
 			}
@@ -124,13 +150,35 @@ func defineLoops() {
 		}
 		return nil
 	})
+}
 
-	unary("for", func(_ *thread, name string) any { return forState{name: strings.ToLower(name)} })
+func defineFor() {
+	unary("for", func(_ *thread, name string) any { return forState{name: strings.ToLower(name), step: 1} })
 	binary("from", func(_ *thread, loop forState, n float32) any { loop.from = n; return loop })
 	binary("to", func(_ *thread, loop forState, n float32) any { loop.to = n; return loop })
+	binary("step", func(_ *thread, loop forState, n float32) any { loop.step = n; return loop })
 	binary("do", func(t *thread, loop forState, body *code) any {
-		for i := loop.from; i <= loop.to; i++ {
-			if result, exited := t.run(body, local{loop.name, i}); exited {
+		for i := loop.from; (loop.to-i)*loop.step >= 0; i += loop.step {
+			if result, exited := t.run(body, local{name: loop.name, value: i}); exited {
+				return result
+			}
+		}
+		return nil
+	})
+
+	unary("for", func(t *thread, a *Array) any {
+		parts := t.items(a, 3, 3)
+		return forParts{start: as[*code](t, parts[0]), condition: as[*code](t, parts[1]), next: as[*code](t, parts[2])}
+	})
+	binary("do", func(t *thread, loop forParts, body *code) any {
+		outer := len(t.locals)
+		defer func() { t.locals = t.locals[:outer] }()
+		// The locals of the first part last for the whole loop.
+		for _, statement := range loop.start.statements {
+			t.eval(statement)
+		}
+		for ; t.holds(loop.condition); t.call(loop.next) {
+			if result, exited := t.run(body); exited {
 				return result
 			}
 		}
@@ -148,12 +196,13 @@ func defineSwitch() {
 	unary("switch", func(_ *thread, v any) any { return &switchState{value: v} })
 	unary("case", func(t *thread, v any) any {
 		s := current(t)
-		s.matched = s.matched || s.value == v
+		s.matched = s.matched || orNull(s.value) == orNull(v)
 		return s
 	})
 	binary(":", func(t *thread, s *switchState, c *code) any {
 		if s.matched {
-			s.chosen, t.exiting = c, true
+			s.chosen = c
+			t.exiting = true
 		}
 		return nil
 	})

@@ -11,7 +11,10 @@ import (
 // The game may cut what format returns at this length.
 const formatLimit = 2048
 
-var placeholder = regexp.MustCompile(`%\d+`)
+var (
+	placeholder   = regexp.MustCompile(`%\d+`)
+	leadingNumber = regexp.MustCompile(`^-?\d*\.?\d*`)
+)
 
 func init() {
 	nular("true", func(*thread) any { return true })
@@ -25,7 +28,7 @@ func init() {
 	equality(strings.EqualFold)
 	equality(func(a, b Side) bool { return a == b })
 	equality(func(a, b *Object) bool { return a == b && !a.null() })
-	equality(func(a, b *Group) bool { return a == b && a != nil })
+	equality(func(a, b *Group) bool { return a == b && !a.null() })
 
 	defineNumbers()
 	defineText()
@@ -38,9 +41,19 @@ func equality[T any](equal func(a, b T) bool) {
 }
 
 func defineNumbers() {
-	for name, f := range map[string]func(float64) float64{"abs": math.Abs, "floor": math.Floor, "round": math.Round} {
+	const radians = math.Pi / 180
+	nular("pi", func(*thread) any { return float32(math.Pi) })
+	binary("^", func(_ *thread, a, b float32) any { return float32(math.Pow(float64(a), float64(b))) })
+	binary("atan2", func(_ *thread, a, b float32) any { return float32(math.Atan2(float64(a), float64(b)) / radians) })
+	unary("parseNumber", func(_ *thread, s string) any { return parseNumber(leadingNumber.FindString(s)) })
+	for name, f := range map[string]func(float64) float64{
+		"abs": math.Abs, "floor": math.Floor, "ceil": math.Ceil, "round": math.Round, "sqrt": math.Sqrt, "exp": math.Exp,
+		"sin": func(degrees float64) float64 { return math.Sin(degrees * radians) },
+		"cos": func(degrees float64) float64 { return math.Cos(degrees * radians) },
+	} {
 		unary(name, func(_ *thread, n float32) any { return float32(f(float64(n))) })
 	}
+	unary("+", func(_ *thread, n float32) any { return n })
 	unary("-", func(_ *thread, n float32) any { return -n })
 	unary("finite", func(_ *thread, n float32) any { return !math.IsNaN(float64(n)) && !math.IsInf(float64(n), 0) })
 	unary("random", func(t *thread, n float32) any { return t.world.random.Float32() * n })
@@ -72,12 +85,15 @@ func defineText() {
 		s := placeholder.ReplaceAllStringFunc(as[string](t, t.items(a, 1, math.MaxInt)[0]), func(mark string) string {
 			i, _ := strconv.Atoi(mark[1:])
 			if i >= len(a.Items) {
-				t.fail("format: nothing for %s", mark)
+				t.object("format: nothing for %s", mark)
+				return ""
 			}
 			return unquoted(a.Items[i])
 		})
 		return s[:min(len(s), formatLimit)]
 	})
+	unary("toLower", func(_ *thread, s string) any { return strings.ToLower(s) })
+	unary("toUpper", func(_ *thread, s string) any { return strings.ToUpper(s) })
 	unary("toArray", func(_ *thread, s string) any {
 		codes := &Array{}
 		for _, r := range s {

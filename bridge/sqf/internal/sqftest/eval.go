@@ -1,7 +1,7 @@
 package sqftest
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -13,65 +13,35 @@ func (e scriptError) Error() string { return string(e) }
 // terminated unwinds a script that was ended while it was suspended.
 type terminated struct{}
 
-func catch(err *error) {
-	switch cause := recover().(type) {
-	case nil, terminated:
-	case scriptError:
-		*err = cause
-	default:
-		panic(cause)
-	}
-}
-
-// A form is one overload of a command. It reports whether it takes these operands.
-type form func(t *thread, left, right any) (result any, ok bool)
-
-var nulars, unaries, binaries = map[string][]form{}, map[string][]form{}, map[string][]form{}
-
-func define(table map[string][]form, names string, f form) {
-	for name := range strings.FieldsSeq(strings.ToLower(names)) {
-		if isName(name) && !inOA[name] {
-			panic(name + " is not a command of Arma 2 OA")
+func try(run func()) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil, terminated:
+		case scriptError:
+			err = cause
+		default:
+			panic(cause)
 		}
-		table[name] = append(table[name], f)
-	}
-}
-
-func nular(names string, f func(*thread) any) {
-	define(nulars, names, func(t *thread, _, _ any) (any, bool) { return f(t), true })
-}
-
-func unary[R any](names string, f func(*thread, R) any) {
-	define(unaries, names, func(t *thread, _, right any) (any, bool) {
-		if r, ok := right.(R); ok {
-			return f(t, r), true
-		}
-		return nil, false
-	})
-}
-
-func binary[L, R any](names string, f func(*thread, L, R) any) {
-	define(binaries, names, func(t *thread, left, right any) (any, bool) {
-		l, leftOK := left.(L)
-		r, rightOK := right.(R)
-		if leftOK && rightOK {
-			return f(t, l, r), true
-		}
-		return nil, false
-	})
+	}()
+	run()
+	return nil
 }
 
 type local struct {
-	name  string
-	value any
+	name    string
+	value   any
+	rebound bool // an inner loop has used the name for its own
 }
 
 // A thread is one running script.
 type thread struct {
 	*Machine
 	locals   []local // innermost last; called code sees its callers'
+	scope    int     // where the innermost block's locals begin
 	at       *node
-	exiting  bool // exitWith is leaving the innermost block
+	callers  []*node // what started each block that is open
+	exiting  bool    // exitWith or breakTo is leaving the innermost block
+	breakTo  string  // the local that marks the block at which leaving stops, or empty
 	switches []*switchState
 
 	// Only a scheduled script has these. Inside isNil, yield is nil too.
@@ -82,8 +52,25 @@ type thread struct {
 	done   bool
 }
 
-func (t *thread) fail(format string, args ...any) any {
-	panic(scriptError(fmt.Sprintf("%s:%d: ", t.at.file, t.at.line) + fmt.Sprintf(format, args...)))
+func (t *thread) fail(format string, args ...any) any { return t.at.fail(format, args...) }
+
+// tolerates says whether code at this place may do whatever the game lets pass.
+func (t *thread) tolerates(at place) bool { return t.world.Tolerate && !at.isHcds() }
+
+// object refuses something that the game lets pass, unless the running code is tolerated.
+func (t *thread) object(format string, args ...any) {
+	if !t.tolerates(t.at.place) {
+		t.fail(format, args...)
+	}
+}
+
+// compile names plain text after the file that compiles it, so that it is as strict as that file.
+func (t *thread) compile(source string) *code {
+	p := t.world.Game.parse(t.at.file, source)
+	if p.objection != "" && !t.tolerates(place{file: p.file}) {
+		panic(p.objection)
+	}
+	return p.code
 }
 
 // as is v as a T, or a script error.
@@ -93,6 +80,15 @@ func as[T any](t *thread, v any) T {
 		t.fail("%s: %s where %s is expected", t.at.name, typeName(v), typeName(result))
 	}
 	return result
+}
+
+// holds runs a condition.
+func (t *thread) holds(condition *code, with ...local) bool {
+	result := t.call(condition, with...)
+	if result == nil && t.tolerates(t.at.place) {
+		return false
+	}
+	return as[bool](t, result)
 }
 
 // items is a's items, which must number from least to most.
@@ -112,40 +108,59 @@ func (t *thread) findLocal(name string) *local {
 	return nil
 }
 
-func (t *thread) lookup(name string) any {
+// declares says whether the innermost block has a local of this name.
+func (t *thread) declares(name string) bool {
+	return slices.ContainsFunc(t.locals[t.scope:], func(l local) bool { return l.name == name })
+}
+
+func (t *thread) lookup(name string) local {
 	if !strings.HasPrefix(name, "_") {
-		return t.globals[name]
+		return local{value: t.globals[name]}
 	}
 	if l := t.findLocal(name); l != nil {
-		return l.value
+		return *l
 	}
-	return nil
+	return local{}
 }
 
 func (t *thread) assign(name string, v any) {
 	if name[0] != '_' {
 		t.globals[name] = v
-	} else if l := t.findLocal(name); l != nil {
-		l.value = v
-	} else if strings.HasPrefix(t.at.file, `hcd\`) {
+		return
+	}
+	if l := t.findLocal(name); l != nil {
+		*l = local{name: name, value: v}
+		return
+	}
+	if t.at.isHcds() {
 		// The game allows this, but it would overwrite a caller's local of that name.
 		t.fail("%s is not private", name)
-	} else {
-		t.locals = append(t.locals, local{name, v})
 	}
+	t.locals = append(t.locals, local{name: name, value: v})
 }
 
-// run runs a block in a scope of its own, and says whether exitWith left it.
+// run runs a block in a scope of its own, and says whether it was left early.
 func (t *thread) run(c *code, with ...local) (result any, exited bool) {
-	outer, caller := len(t.locals), t.at
+	outer := t.scope
+	t.scope = len(t.locals)
 	t.locals = append(t.locals, with...)
+	t.callers = append(t.callers, t.at)
 	for _, statement := range c.statements {
-		if result = t.eval(statement); t.exiting {
+		result = t.eval(statement)
+		if t.breakTo != "" && t.declares(t.breakTo) {
+			t.breakTo = ""
+			t.exiting = false
+		}
+		if t.exiting {
 			break
 		}
 	}
-	exited, t.exiting = t.exiting, false
-	t.locals, t.at = t.locals[:outer], caller
+	exited = t.exiting
+	t.exiting = t.breakTo != ""
+	t.at = t.callers[len(t.callers)-1]
+	t.callers = t.callers[:len(t.callers)-1]
+	t.locals = t.locals[:t.scope]
+	t.scope = outer
 	return result, exited
 }
 
@@ -154,21 +169,14 @@ func (t *thread) call(c *code, with ...local) any {
 	return result
 }
 
+func this(v any) local { return local{name: "_this", value: v} }
+
 func (t *thread) eval(n *node) any {
 	switch n.kind {
 	case literal:
 		return n.value
 	case variable:
-		v := t.lookup(n.name)
-		switch v.(type) {
-		case nil:
-			t.at = n
-			t.fail("undefined variable %s", n.name)
-		case rebound:
-			t.at = n
-			t.fail("an inner loop has rebound %s", n.name)
-		}
-		return v
+		return t.read(n)
 	case arrayLiteral:
 		items := make([]any, len(n.operands))
 		for i, operand := range n.operands {
@@ -179,9 +187,11 @@ func (t *thread) eval(n *node) any {
 
 	var left, right any
 	for _, operand := range n.operands {
-		left, right = right, t.eval(operand)
+		left = right
+		right = t.eval(operand)
 		if t.exiting {
-			t.fail("exitWith inside an expression")
+			t.object("exitWith inside an expression")
+			return right
 		}
 	}
 	t.at = n
@@ -195,30 +205,31 @@ func (t *thread) eval(n *node) any {
 			return result
 		}
 	}
-	if len(n.operands) == 1 {
+	return t.refuse(left, right)
+}
+
+func (t *thread) read(n *node) any {
+	v := t.lookup(n.name)
+	switch {
+	case v.value != nil && !v.rebound, t.tolerates(n.place):
+		return v.value
+	case v.rebound:
+		return n.fail("an inner loop has rebound %s", n.name)
+	}
+	return n.fail("undefined variable %s", n.name)
+}
+
+// refuse answers for a command that has no form for its operands. Given nil, the game skips the command.
+func (t *thread) refuse(left, right any) any {
+	n := t.at
+	isUnary := len(n.operands) == 1
+	switch {
+	case n.forms == nil:
+		return t.fail("%s is not modelled in this position", n.name)
+	case t.tolerates(n.place) && (right == nil || left == nil && !isUnary):
+		return nil
+	case isUnary:
 		return t.fail("%s does not take %s", n.name, typeName(right))
 	}
 	return t.fail("%s does not take %s and %s", n.name, typeName(left), typeName(right))
-}
-
-// step counts a command. The scheduler may pause a script before any command.
-func (t *thread) step() {
-	t.Commands++
-	if t.yield == nil {
-		return
-	}
-	if t.allowance <= 0 {
-		t.suspend(0)
-	}
-	t.allowance--
-}
-
-func (t *thread) suspend(seconds float64) {
-	if t.yield == nil {
-		t.fail("%s: suspending is not allowed outside the scheduler", t.at.name)
-	}
-	t.wake = t.world.Time() + seconds
-	if t.done || !t.yield(struct{}{}) {
-		panic(terminated{})
-	}
 }

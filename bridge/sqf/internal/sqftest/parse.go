@@ -1,27 +1,11 @@
 package sqftest
 
 import (
-	_ "embed"
-	"fmt"
-	"regexp"
+	"cmp"
 	"strconv"
 	"strings"
-	"sync"
+	"testing/fstest"
 )
-
-// The names of Arma 2 OA's commands, from the Bohemia Interactive community's
-// reference (acemod/arma3-wiki), less three that server operators bar.
-//
-//go:embed commands.txt
-var commandList string
-
-var inOA = func() map[string]bool {
-	names := map[string]bool{}
-	for name := range strings.FieldsSeq(strings.ToLower(commandList)) {
-		names[name] = true
-	}
-	return names
-}()
 
 type nodeKind int
 
@@ -34,143 +18,93 @@ const (
 )
 
 type node struct {
+	place
 	kind     nodeKind
 	name     string
 	value    any
 	operands []*node
 	forms    []form
-	file     string
-	line     int
 }
 
-type code struct{ statements []*node }
-
-type token struct {
-	text string // in lower case, unless it is a string
-	line int
+type code struct {
+	statements []*node
+	source     string
 }
 
-var (
-	tokenPattern   = regexp.MustCompile(`^(?:\s+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\w+|"(?:[^"]|"")*"|'[^'"]*'|[=!<>]=|&&|\|\||[-+*/%^!<>=(){}\[\],;:])`)
-	commentPattern = regexp.MustCompile(`"[^"]*"|//.*|/\*(?s:.*?)\*/`)
-	headerPattern  = regexp.MustCompile(`^#line 1 "(.*)"\n`)
-)
+// program is compiled text.
+type program struct {
+	*code
+	file string
+	// objection is the first thing in it that only a tolerated file may have, or empty.
+	objection scriptError
+}
 
-// preprocess removes comments. It has no macros, since the scripts use none.
-func preprocess(path, source string) string {
-	source = fmt.Sprintf("#line 1 \"%s\"\n", path) + source
-	plain, known := preprocessedFiles.Load(source)
-	if !known {
-		plain = commentPattern.ReplaceAllStringFunc(source, func(s string) string {
-			if s[0] == '"' {
-				return s
-			}
-			return strings.Repeat("\n", strings.Count(s, "\n"))
-		})
-		preprocessedFiles.Store(source, plain)
+// Check reports why a file would not compile in Arma 2 OA, or uses a command that is not modelled here.
+func Check(path, source string) error {
+	return try(func() {
+		if p := Arma2.parse(path, preprocess(fstest.MapFS{}, path, source)); p.objection != "" {
+			panic(p.objection)
+		}
+	})
+}
+
+// parse compiles source. The file is for text that does not name its own.
+func (g *Game) parse(file, source string) program {
+	if known, ok := g.compiled.Load(source); ok {
+		return known.(program)
 	}
-	return plain.(string)
-}
-
-// Check reports why a file would not compile in the game, or uses a command that is not modelled here.
-func Check(path, source string) (err error) {
-	defer catch(&err)
-	parse(preprocess(path, source))
-	return nil
+	p := &parser{tokens: tokenize(file, source), game: g}
+	c := p.block(0, "")
+	parsed := program{code: c, file: p.file, objection: p.objection}
+	if strings.HasPrefix(source, headerStart) {
+		g.compiled.Store(source, parsed)
+	}
+	return parsed
 }
 
 type parser struct {
-	file   string
-	tokens []token
+	tokens
+	game      *Game
+	objection scriptError
 }
 
-// These save each machine of each match from reading the same files again.
-var preprocessedFiles, parsedFiles sync.Map
-
-func parse(source string) *code {
-	if !strings.HasPrefix(source, "#line") {
-		return parseText(source)
-	}
-	c, known := parsedFiles.Load(source)
-	if !known {
-		c = parseText(source)
-		parsedFiles.Store(source, c)
-	}
-	return c.(*code)
-}
-
-func parseText(source string) *code {
-	p := &parser{file: "text"}
-	if header := headerPattern.FindStringSubmatch(source); header != nil {
-		p.file, source = header[1], source[len(header[0]):]
-	}
-	line := 1
-	for source != "" {
-		word := tokenPattern.FindString(source)
-		if word == "" {
-			panic(scriptError(fmt.Sprintf("%s:%d: invalid text at %.20q", p.file, line, source)))
-		}
-		if word[0] == '"' || word[0] == '\'' {
-			p.tokens = append(p.tokens, token{word, line})
-		} else if strings.TrimSpace(word) != "" {
-			p.tokens = append(p.tokens, token{strings.ToLower(word), line})
-		}
-		line += strings.Count(word, "\n")
-		source = source[len(word):]
-	}
-	p.tokens = append(p.tokens, token{"", line})
-	return p.block("")
-}
-
-func (p *parser) fail(format string, args ...any) {
-	panic(scriptError(fmt.Sprintf("%s:%d: ", p.file, p.tokens[0].line) + fmt.Sprintf(format, args...)))
-}
-
-func (p *parser) peek() string { return p.tokens[0].text }
-
-func (p *parser) accept(word string) bool {
-	if p.peek() != word {
-		return false
-	}
-	if word != "" {
-		p.tokens = p.tokens[1:]
-	}
-	return true
-}
-
-func (p *parser) expect(word string) {
-	if !p.accept(word) {
-		p.fail("missing %s before %q", word, p.peek())
-	}
+func (p *parser) object(format string, args ...any) {
+	p.objection = cmp.Or(p.objection, p.here().errorf(format, args...))
 }
 
 // take consumes a token and starts a node at it.
 func (p *parser) take(kind nodeKind) *node {
-	n := &node{kind: kind, name: p.peek(), file: p.file, line: p.tokens[0].line}
-	p.tokens = p.tokens[1:]
+	n := &node{place: p.here(), kind: kind}
+	n.name = p.next().text
 	return n
 }
 
-func (p *parser) block(end string) *code {
+func (p *parser) block(start int, end string) *code {
 	c := &code{}
-	for !p.accept(end) {
+	for p.peek() != end {
 		if p.accept(";") {
 			continue
 		}
 		c.statements = append(c.statements, p.statement())
-		if p.peek() != end {
+		switch p.peek() {
+		case end:
+		case ",":
+			p.object("a comma ends the statement")
+			p.next()
+		default:
 			p.expect(";")
 		}
 	}
+	c.source = p.source[start:p.next().offset]
 	return c
 }
 
 func (p *parser) statement() *node {
-	if len(p.tokens) < 2 || p.tokens[1].text != "=" {
+	if len(p.rest) < 2 || p.rest[1].text != "=" {
 		return p.expression(0)
 	}
-	if inOA[p.peek()] || !isName(p.peek()) {
-		p.fail("%s is reserved", p.peek())
+	if p.game.has(p.peek()) {
+		p.here().fail("%s is reserved", p.peek())
 	}
 	n := p.take(assignment)
 	p.expect("=")
@@ -184,13 +118,13 @@ func precedence(name string) int {
 		return 1
 	case "&&", "and":
 		return 2
-	case "==", "!=", "<", ">", "<=", ">=":
+	case "==", "!=", "<", ">", "<=", ">=", ">>":
 		return 3
 	case "else":
 		return 5
 	case "+", "-", "min", "max":
 		return 6
-	case "*", "/", "%", "mod":
+	case "*", "/", "%", "mod", "atan2":
 		return 7
 	case "^":
 		return 8
@@ -200,62 +134,100 @@ func precedence(name string) int {
 
 func (p *parser) expression(above int) *node {
 	left := p.operand()
-	for binaries[p.peek()] != nil && precedence(p.peek()) > above {
-		n := p.take(command)
-		n.forms = binaries[n.name]
+	for p.atBinary() && precedence(p.peek()) > above {
+		n := p.command(binaries)
 		n.operands = []*node{left, p.expression(precedence(n.name))}
 		left = n
 	}
 	return left
 }
 
-func isName(word string) bool {
-	return word != "" && (word[0] == '_' || word[0] >= 'a' && word[0] <= 'z')
+// atBinary is asked after an operand, where any command can only be a binary one.
+func (p *parser) atBinary() bool {
+	if isName(p.peek()) {
+		return p.game.has(p.peek())
+	}
+	return binaries[p.peek()] != nil
+}
+
+// command takes a command. If it is not modelled, it is scenery, or else fails when it runs.
+func (p *parser) command(commands table) *node {
+	forms := commands[p.peek()]
+	if forms == nil {
+		p.object("%s is not modelled in this position", p.peek())
+		forms = scenery[p.peek()]
+	}
+	n := p.take(command)
+	n.forms = forms
+	return n
 }
 
 func (p *parser) operand() *node {
 	word := p.peek()
 	switch {
 	case word == "":
-		p.fail("unexpected end")
-	case p.accept("("):
+		p.here().fail("unexpected end")
+	case word == "(":
+		p.next()
 		n := p.expression(0)
 		p.expect(")")
 		return n
 	case word == "{":
+		start := p.rest[0].offset + 1
 		n := p.take(literal)
-		n.value = p.block("}")
+		n.value = p.block(start, "}")
 		return n
 	case word == "[":
-		n := p.take(arrayLiteral)
-		for !p.accept("]") {
-			if len(n.operands) > 0 {
-				p.expect(",")
-			}
-			n.operands = append(n.operands, p.expression(0))
+		return p.array()
+	case isString(word):
+		if word[0] == '\'' && strings.Contains(word, `"`) {
+			p.object("invalid text: a double quote inside single ones can mislead the preprocessor")
 		}
-		return n
-	case word[0] == '"' || word[0] == '\'':
 		n := p.take(literal)
-		n.value = strings.ReplaceAll(word[1:len(word)-1], `""`, `"`)
+		n.value = unquote(word)
 		return n
-	case word[0] >= '0' && word[0] <= '9' || word[0] == '.':
-		number, _ := strconv.ParseFloat(word, 32) // out of range gives infinity, as in the game
+	case isNumber(word):
 		n := p.take(literal)
-		n.value = float32(number)
+		n.value = parseNumber(word)
 		return n
-	case unaries[word] != nil:
-		n := p.take(command)
-		n.forms, n.operands = unaries[word], []*node{p.operand()}
-		return n
-	case nulars[word] != nil:
-		n := p.take(command)
-		n.forms = nulars[word]
-		return n
-	case inOA[word]:
-		p.fail("%s is not modelled in this position", word)
-	case !isName(word):
-		p.fail("unexpected %q", word)
+	case !p.game.has(word):
+		return p.take(variable)
+	case !isName(word) && unaries[word] == nil:
+		p.here().fail("unexpected %q", word)
 	}
-	return p.take(variable)
+	if !p.atUnary() {
+		return p.command(nulars)
+	}
+	n := p.command(unaries)
+	n.operands = []*node{p.operand()}
+	return n
+}
+
+// atUnary goes by what follows, for a command that is not modelled.
+func (p *parser) atUnary() bool {
+	word := p.peek()
+	if unaries[word] != nil || nulars[word] != nil {
+		return unaries[word] != nil
+	}
+	following := p.rest[1].text
+	if isName(following) {
+		return binaries[following] == nil || unaries[following] != nil
+	}
+	return isString(following) || isNumber(following) || strings.ContainsAny(following, "([{")
+}
+
+func (p *parser) array() *node {
+	n := p.take(arrayLiteral)
+	for !p.accept("]") {
+		if len(n.operands) > 0 {
+			p.expect(",")
+		}
+		n.operands = append(n.operands, p.expression(0))
+	}
+	return n
+}
+
+func parseNumber(word string) float32 {
+	number, _ := strconv.ParseFloat(word, 32) // out of range gives infinity, as in the game
+	return float32(number)
 }

@@ -1,10 +1,6 @@
 package sqftest
 
-import (
-	"cmp"
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // location is a named place on the map.
 type location struct {
@@ -22,16 +18,6 @@ var locations = []location{
 }
 
 func init() {
-	property("typeOf", "", func(_ *thread, o *Object) any { return o.Class })
-	property("behaviour", "ERROR", func(_ *thread, o *Object) any { return cmp.Or(o.Behaviour, "AWARE") })
-	binary("distance", func(t *thread, a, b *Array) any { return distance(t.point(a), t.point(b)) })
-	binary("distance", func(_ *thread, a, b *Object) any {
-		if a.null() || b.null() {
-			return float32(1e10)
-		}
-		return distance(a.Position, b.Position)
-	})
-
 	unary("mapGridPosition", func(t *thread, a *Array) any {
 		p := t.point(a)
 		return fmt.Sprintf("%03d%03d", int(p[0]/100), int((mapSize-p[1])/100))
@@ -48,15 +34,4 @@ func init() {
 	})
 	unary("text", func(_ *thread, l location) any { return l.name })
 	unary("locationPosition", func(_ *thread, l location) any { return Value([]any{l.x, l.y, -50}) })
-}
-
-func (t *thread) point(a *Array) (p [3]float64) {
-	for axis, coordinate := range t.items(a, 2, 3) {
-		p[axis] = float64(as[float32](t, coordinate))
-	}
-	return p
-}
-
-func distance(p, q [3]float64) float32 {
-	return float32(math.Hypot(math.Hypot(p[0]-q[0], p[1]-q[1]), p[2]-q[2]))
 }

@@ -16,7 +16,7 @@ type (
 	Side string
 
 	text      string
-	namespace struct{}
+	namespace string // its command, such as "missionnamespace"
 )
 
 // Value converts Go data to a script's: any number, and nested []any.
@@ -59,7 +59,28 @@ func arrayOf[T any](items []T) *Array {
 	return a
 }
 
-func deepCopy(v any) any { return Value(Plain(v)) }
+func deepCopy(v any) any {
+	a, ok := v.(*Array)
+	if !ok {
+		return v
+	}
+	items := make([]any, len(a.Items))
+	for i, item := range a.Items {
+		items[i] = deepCopy(item)
+	}
+	return &Array{items}
+}
+
+// filter returns the items that pass a test, in a slice of their own.
+func filter[T any](items []T, passes func(T) bool) []T {
+	var passed []T
+	for _, item := range items {
+		if passes(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
+}
 
 func typeName(v any) string {
 	switch v.(type) {
@@ -110,7 +131,7 @@ func str(v any) string {
 	case *Group:
 		return "<group>"
 	case *code:
-		return "{code}"
+		return "{" + v.source + "}"
 	}
 	return fmt.Sprint(v)
 }
@@ -146,10 +167,17 @@ func (a *Array) index(v any) int {
 	return slices.IndexFunc(a.Items, func(item any) bool { return orNull(item) == v })
 }
 
-// orNull turns a deleted group into grpNull.
+// orNull turns a deleted group into grpNull, and a deleted object into objNull.
 func orNull(v any) any {
-	if g, ok := v.(*Group); ok && g != nil && g.deleted {
-		return (*Group)(nil)
+	switch v := v.(type) {
+	case *Group:
+		if v.null() {
+			return grpNull
+		}
+	case *Object:
+		if v.null() {
+			return objNull
+		}
 	}
 	return v
 }
