@@ -72,13 +72,14 @@ func gatherBundle(cmd *cobra.Command) ([]byte, error) {
 	if len(client.Source.Warnings) > 0 {
 		unreadable = fault
 	}
-	hide, archive := redact.New(settings, client), zip.NewWriter(&content)
+	secrets := append(settings.Secrets(), client.Secrets()...)
+	archive := zip.NewWriter(&content)
 	add := func(file string, write func(io.Writer) error) {
 		var text bytes.Buffer
 		if err := write(&text); err != nil {
 			fmt.Fprintf(&about, "%s is left out: %v\n", file, err)
 		} else if entry, err := archive.CreateHeader(&zip.FileHeader{Name: file, Method: zip.Deflate, Modified: time.Now()}); err == nil {
-			_, _ = io.WriteString(entry, hide.Text(text.String())) // to memory
+			_, _ = io.WriteString(entry, redact.Shared(text.String(), secrets...)) // to memory
 		}
 	}
 	// A fault in the settings may quote a secret that could not be read, and so cannot be hidden.
@@ -87,7 +88,7 @@ func gatherBundle(cmd *cobra.Command) ([]byte, error) {
 		if fault != nil {
 			return errSettings
 		}
-		return json.NewEncoder(w).Encode(redact.Values(settings))
+		return json.NewEncoder(w).Encode(settings.SharedValues())
 	})
 	add("doctor.txt", func(w io.Writer) error {
 		if fault != nil {

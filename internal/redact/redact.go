@@ -1,4 +1,4 @@
-// Package redact takes secrets out of text that is to be shared.
+// Package redact takes secrets out of text. It is the only place in hcd that knows what one looks like.
 package redact
 
 import (
@@ -6,59 +6,109 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"hcd/internal/config"
 )
 
-const hidden = "(hidden)"
+// Hidden stands in for a secret.
+const Hidden = "(hidden)"
 
-// shortest keeps a secret such as "1" from garbling every figure. The settings that hold one are hidden whole.
-const shortest = 6
+var (
+	// passwordName matches the name of an argument or a variable that holds a password.
+	passwordName = regexp.MustCompile(`(?i)^([-+/\w]*(pass(word|wd)?(admin)?|secret|token)|[-+/]+pwd?)$`)
+	// password finds such a name with its value, or Steam's `-login USER PASSWORD`.
+	password = regexp.MustCompile(`(?i)((?:pass(?:word|wd)?(?:admin)?|secret|token|[-+/]pwd?)=|[-+]login +\S+ +)("[^"\n]*"|\S+)`)
+	// webAddressOrKey finds webhooks and fleet keys, since a log may hold those of earlier settings.
+	webAddressOrKey = regexp.MustCompile(`(?i:https?)://[^\s"\\]+|\b[A-Z2-7]{52}\b`)
+	// addressOrID finds IPv4 and IPv6 addresses, BattlEye's GUIDs, and Steam's and the engine's ids.
+	addressOrID = regexp.MustCompile(`(?i)\d{1,3}(\.\d{1,3}){3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|[0-9a-f]{32,}|\d{9,}`)
+)
 
-// Redactor knows the secrets of some settings.
-type Redactor struct{ known *strings.Replacer }
+// Text hides the secrets given, and whatever else looks like a password.
+func Text(text string, secrets ...string) string {
+	return password.ReplaceAllString(replace(text, secrets), "${1}"+Hidden)
+}
 
-// New returns a redactor for the secrets in all the settings given.
-func New(all ...config.Config) Redactor {
+// Shared prepares a whole file of hcd's for other people: it hides the secrets given, web addresses and fleet keys.
+func Shared(text string, secrets ...string) string {
+	return replace(webAddressOrKey.ReplaceAllString(text, Hidden), distinctive(secrets))
+}
+
+// Log prepares words from a game's log for a report: it hides the secrets given, passwords, addresses and players' ids.
+func Log(text string, secrets ...string) string {
+	return addressOrID.ReplaceAllString(Text(Shared(text, secrets...)), Hidden)
+}
+
+// Passwords returns those in a command line and in its variables, which are NAME=VALUE.
+func Passwords(command, variables []string) []string {
 	var secrets []string
-	for _, settings := range all {
-		secrets = append(secrets, settings.Token, string(settings.Key), settings.Alerts.Webhook)
-		if webhook, err := url.Parse(settings.Alerts.Webhook); err == nil {
-			secrets = append(secrets, webhook.RequestURI(), webhook.Path, webhook.Host)
-			// A failed post names the host alone. On this machine that is no secret, and other addresses have it too.
-			if host := webhook.Hostname(); host != "127.0.0.1" && host != "localhost" {
-				secrets = append(secrets, host)
+	words := slices.Concat(command, variables)
+	for i, word := range words {
+		name, value, joined := strings.Cut(strings.Trim(word, `"`), "=")
+		switch {
+		case passwordName.MatchString(name) && joined:
+			secrets = append(secrets, strings.Trim(value, `"`))
+		case passwordName.MatchString(name) && i+1 < len(command):
+			secrets = append(secrets, words[i+1])
+		case strings.EqualFold(name, "-login") && i+2 < len(command):
+			secrets = append(secrets, words[i+2])
+		default: // a whole command line, given to a shell
+			for _, match := range password.FindAllStringSubmatch(word, -1) {
+				secrets = append(secrets, strings.Trim(match[2], `"`))
 			}
 		}
-		for _, hc := range settings.Supervisor.HCs {
-			secrets = append(secrets, hc.Secrets()...)
+	}
+	return longestFirst(secrets)
+}
+
+// Arguments returns the secrets of a command in which any argument may be one.
+func Arguments(arguments []string) []string {
+	var secrets []string
+	for _, argument := range arguments {
+		_, value, _ := strings.Cut(argument, "=")
+		secrets = append(secrets, argument, value)
+	}
+	return distinctive(secrets)
+}
+
+// URL returns the secrets of a web address such as a webhook: the whole, and each part that an error may quote.
+func URL(address string) []string {
+	secrets := []string{address}
+	if parsed, err := url.Parse(address); err == nil {
+		secrets = append(secrets, parsed.RequestURI(), parsed.Path, parsed.Host)
+		// This machine's name is no secret, and other addresses have it too.
+		if host := parsed.Hostname(); host != "127.0.0.1" && host != "localhost" {
+			secrets = append(secrets, host)
 		}
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
+	return distinctive(secrets)
+}
+
+// distinctive leaves out the secrets that are so short that hiding them would garble figures and ordinary words.
+func distinctive(secrets []string) []string {
+	const shortest = 6
+	return slices.DeleteFunc(slices.Clone(secrets), func(secret string) bool { return len(secret) < shortest })
+}
+
+// longestFirst keeps a secret from showing in part because it holds a shorter one. It drops empty ones.
+func longestFirst(secrets []string) []string {
+	var sorted []string
 	for _, secret := range secrets {
-		if len(secret) >= shortest {
-			pairs = append(pairs, secret, hidden)
+		if secret != "" {
+			sorted = append(sorted, secret)
 		}
 	}
-	return Redactor{strings.NewReplacer(pairs...)}
+	slices.SortStableFunc(sorted, func(a, b string) int { return len(b) - len(a) })
+	return sorted
 }
 
-// likely finds web addresses and fleet keys, since a log may hold those of earlier settings.
-var likely = regexp.MustCompile(`(?i:https?)://[^\s"\\]+|\b[A-Z2-7]{52}\b`)
-
-// Text returns a text without the secrets.
-func (r Redactor) Text(text string) string {
-	return r.known.Replace(likely.ReplaceAllString(text, hidden))
-}
-
-// Values lists the settings. It hides the alerts' command too, since its arguments may hold anything.
-func Values(settings config.Config) []config.Value {
-	values := settings.Values()
-	for i, value := range values {
-		if value.Key == "alerts.command" && len(settings.Alerts.Command) > 0 {
-			values[i].Value = hidden
+func replace(text string, secrets []string) string {
+	var pairs []string
+	for _, secret := range longestFirst(secrets) {
+		if strings.Contains(text, secret) {
+			pairs = append(pairs, secret, Hidden)
 		}
 	}
-	return values
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }

@@ -1,0 +1,27 @@
+package config
+
+import (
+	"slices"
+
+	"hcd/internal/redact"
+)
+
+// Secrets returns all that must be hidden in a text that leaves the host.
+func (c Config) Secrets() []string {
+	secrets := slices.Concat([]string{c.Token, string(c.Key)}, redact.URL(c.Alerts.Webhook))
+	for _, hc := range c.Supervisor.HCs {
+		secrets = append(secrets, hc.Secrets()...)
+	}
+	return secrets
+}
+
+// SharedValues lists the settings for other people. It hides the alerts' command too, since its arguments may hold anything.
+func (c Config) SharedValues() []Value {
+	values := c.Values()
+	for i, value := range values {
+		if value.Key == "alerts.command" && len(c.Alerts.Command) > 0 {
+			values[i].Value = redact.Hidden
+		}
+	}
+	return values
+}
