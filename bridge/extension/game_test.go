@@ -4,6 +4,7 @@ package extension_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,6 +23,7 @@ import (
 
 const (
 	mingw      = "i686-w64-mingw32-gcc"
+	mingw64    = "x86_64-w64-mingw32-gcc"
 	outputSize = 4096
 
 	// patient is a timeout that no working call reaches, however loaded the machine.
@@ -44,7 +46,7 @@ func TestMain(m *testing.M) {
 // environment is ours without hcd's settings, and with a Wine prefix of the tests' own.
 func environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HCD_") })
-	return append(env, "LC_ALL=C.UTF-8", "WINEPREFIX="+built("wine"), "WINEARCH=win32", "WINEDEBUG=-all",
+	return append(env, "LC_ALL=C.UTF-8", "WINEPREFIX="+built("wine"), "WINEDEBUG=-all",
 		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "DISPLAY=", "TSAN_OPTIONS=atexit_sleep_ms=0")
 }
 
@@ -99,7 +101,7 @@ var buildRelease = once(func() [][]string {
 })
 
 var linux = platform{
-	name: "linux", tools: []string{"gcc", mingw}, library: "release/hcd.so",
+	name: "linux", library: "release/hcd_x64.so",
 	build: once(func() [][]string {
 		return [][]string{{"gcc", "-o", built("host"), "testdata/host.c", "-ldl"}}
 	}),
@@ -113,7 +115,7 @@ var (
 
 func sanitizedBy(name, sanitizers string) platform {
 	return platform{
-		name: name + "-sanitizer", tools: []string{"gcc", mingw, "setarch"}, library: name + ".so",
+		name: name + "-sanitizer", tools: []string{"setarch"}, library: name + ".so",
 		build: once(func() [][]string {
 			gcc := []string{"gcc", "-g", "-O1", "-fsanitize=" + sanitizers, "-fno-sanitize-recover=all"}
 			return [][]string{
@@ -128,22 +130,36 @@ func sanitizedBy(name, sanitizers string) platform {
 	}
 }
 
-var wine = platform{
-	name: "wine", tools: []string{"gcc", mingw, "wine", "wineserver"}, library: "release/hcd.dll",
-	build: once(func() [][]string {
-		return [][]string{
-			{mingw, "-o", built("host.exe"), "testdata/host.c"},
-			{"mkdir", built("wine")},
-			{"wineserver", "--persistent=60"},
-			{"wine", "wineboot", "--init"},
-		}
-	}),
-	command: func(library string) *exec.Cmd {
-		// By its bare name, so that the folder's name need not pass through a code page.
-		cmd := exec.Command("wine", built("host.exe"), filepath.Base(library))
-		cmd.Dir = filepath.Dir(library)
-		return cmd
-	},
+// startWine makes a prefix that runs both 32-bit and 64-bit programs.
+var startWine = once(func() [][]string {
+	return [][]string{{"mkdir", built("wine")}, {"wineserver", "--persistent=60"}, {"wine", "wineboot", "--init"}}
+})
+
+var (
+	wine   = underWine("wine", mingw, "release/hcd.dll")
+	wine64 = underWine("wine64", mingw64, "release/hcd_x64.dll")
+)
+
+func underWine(name, compiler, library string) platform {
+	host := name + "-host.exe"
+	buildHost := once(func() [][]string { return [][]string{{compiler, "-o", built(host), "testdata/host.c"}} })
+	return platform{
+		name: name, tools: []string{"wine", "wineserver"}, library: library,
+		build: func() error { return errors.Join(buildHost(), startWine()) },
+		command: func(library string) *exec.Cmd {
+			// By its bare name, so that the folder's name need not pass through a code page.
+			cmd := exec.Command("wine", built(host), filepath.Base(library))
+			cmd.Dir = filepath.Dir(library)
+			return cmd
+		},
+	}
+}
+
+func needCompilers(t testing.TB) {
+	t.Helper()
+	for _, compiler := range []string{"gcc", mingw, mingw64} {
+		testkit.Need(t, compiler)
+	}
 }
 
 func onEachPlatform(t *testing.T, test func(*testing.T, platform)) {
@@ -188,6 +204,7 @@ func (p platform) start(t testing.TB, env ...string) *game { return p.startBesid
 // startBeside runs a game whose library has the given files beside it.
 func (p platform) startBeside(t testing.TB, files map[string]string, env ...string) *game {
 	t.Helper()
+	needCompilers(t)
 	for _, tool := range p.tools {
 		testkit.Need(t, tool)
 	}

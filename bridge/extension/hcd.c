@@ -11,9 +11,10 @@
 
 #include "node.h"
 
-// How scripts ask whether they may post. A library that cannot post sends on any other text,
-// and the node would hang up on it; one with a newline it answers with "".
-static const char POST_PROBE[] = "post?\n";
+// The same number is in version.go and in the scripts.
+#define VERSION "2"
+__attribute__((used)) static const char VERSION_MARK[] = "hcd extension " VERSION;
+
 static const char POST_PREFIX[] = "post ";
 
 // The sender looks into the queue by the clock. Waking it would let it, and then the node, take
@@ -69,7 +70,7 @@ static void put_status(char *output, int room) {
     if (*settings.fault) {
         snprintf(text, sizeof text, "off: %s", settings.fault);
     } else {
-        snprintf(text, sizeof text, "bridge %s, timeout %ld ms", settings.bridge_text, settings.timeout_ms);
+        snprintf(text, sizeof text, "bridge %s, timeout %ld ms, version " VERSION, settings.bridge_text, settings.timeout_ms);
     }
     put(output, room, text, strlen(text));
 }
@@ -91,6 +92,11 @@ static void call(char *output, int room, const char *request, size_t length) {
     unlock(&node.lock);
 }
 
+// Arma 3 writes this to its log. hcd finds the same words in the file.
+ENTRY_POINT RVExtensionVersion(char *output, int outputSize) {
+    if (output && outputSize > 0) snprintf(output, (size_t)outputSize, "%s", VERSION_MARK);
+}
+
 ENTRY_POINT RVExtension(char *output, int outputSize, const char *function) {
     if (!output || outputSize < 1) return;
     output[0] = '\0';
@@ -98,10 +104,6 @@ ENTRY_POINT RVExtension(char *output, int outputSize, const char *function) {
     start();
     if (strcmp(function, "status") == 0) {
         put_status(output, outputSize);
-        return;
-    }
-    if (strcmp(function, POST_PROBE) == 0) {
-        put(output, outputSize, "yes", strlen("yes"));
         return;
     }
 

@@ -36,8 +36,12 @@ static const char landmark = 0;
 
 #ifdef _WIN32
 
+#ifdef _WIN64
+#define ENTRY_POINT __declspec(dllexport) void
+#else
 // hcd.def does the exporting. The game's stack is aligned to 4 bytes only.
 #define ENTRY_POINT __attribute__((force_align_arg_pointer)) void __stdcall
+#endif
 #define SEND_FLAGS 0
 #define NO_SOCKET INVALID_SOCKET
 typedef SOCKET socket_t;

@@ -13,8 +13,6 @@ import (
 	"hcd/internal/testkit/agenttest"
 )
 
-const probe = "post?\n"
-
 func (g *game) post(request string) {
 	g.t.Helper()
 	g.expect("post "+request, "ok")

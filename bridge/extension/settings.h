@@ -24,10 +24,11 @@ static struct {
     char fault[256];
 } settings;
 
-// Returns the number from 1 to max that text spells, or 0.
+// Returns the number from 1 to max that text spells, or 0. strtol would tie the library to the glibc that built it.
 static long parse_count(const char *text, long max) {
     if (text[strspn(text, "0123456789")] != '\0') return 0;
-    long n = strtol(text, NULL, 10);
+    long n = 0;
+    for (; *text && n <= max; text++) n = n * 10 + (*text - '0');
     return n <= max ? n : 0;
 }
 

@@ -24,7 +24,7 @@ func TestFileReadsAsNotepadSavesIt(t *testing.T) {
 		} {
 			saved, err := e.NewEncoder().String(text)
 			must(t, err)
-			p.startBeside(t, ini(saved)).expect("status", "bridge 127.0.0.1:7470, timeout 8 ms")
+			p.startBeside(t, ini(saved)).expect("status", "bridge 127.0.0.1:7470, timeout 8 ms, version 2")
 		}
 	})
 }
@@ -37,12 +37,12 @@ func TestSettings(t *testing.T) {
 		env   string
 		want  string
 	}{
-		{want: "bridge 127.0.0.1:7460, timeout 5 ms"},
-		{files: ini(""), env: "HCD_BRIDGE=", want: "bridge 127.0.0.1:7460, timeout 5 ms"},
-		{files: ini("[hcd]\n\tbridge = \"LocalHost:81\" # ours\n"), want: "bridge LocalHost:81, timeout 5 ms"},
-		{files: map[string]string{"hcd.ini.txt": "timeout_ms = 1"}, want: "bridge 127.0.0.1:7460, timeout 1 ms"},
-		{files: ini("bridge=127.0.0.1:81\ntimeout_ms=9"), env: `HCD_BRIDGE="[::1]:82" `, want: "bridge [::1]:82, timeout 9 ms"},
-		{files: ini("timeout_ms=9"), env: "HCD_EXTENSION_TIMEOUT_MS=2", want: "bridge 127.0.0.1:7460, timeout 2 ms"},
+		{want: "bridge 127.0.0.1:7460, timeout 5 ms, version 2"},
+		{files: ini(""), env: "HCD_BRIDGE=", want: "bridge 127.0.0.1:7460, timeout 5 ms, version 2"},
+		{files: ini("[hcd]\n\tbridge = \"LocalHost:81\" # ours\n"), want: "bridge LocalHost:81, timeout 5 ms, version 2"},
+		{files: map[string]string{"hcd.ini.txt": "timeout_ms = 1"}, want: "bridge 127.0.0.1:7460, timeout 1 ms, version 2"},
+		{files: ini("bridge=127.0.0.1:81\ntimeout_ms=9"), env: `HCD_BRIDGE="[::1]:82" `, want: "bridge [::1]:82, timeout 9 ms, version 2"},
+		{files: ini("timeout_ms=9"), env: "HCD_EXTENSION_TIMEOUT_MS=2", want: "bridge 127.0.0.1:7460, timeout 2 ms, version 2"},
 
 		{env: "HCD_BRIDGE=192.0.2.1:81", want: "off: HCD_BRIDGE: '192.0.2.1:81'" + notLoopback},
 		{env: "HCD_BRIDGE=example.com:81", want: "off: HCD_BRIDGE: 'example.com:81'" + notLoopback},

@@ -3,8 +3,9 @@
 // Input, for each call:  "OUTPUT_SIZE REQUEST_LENGTH\n" and the request's bytes.
 // Output, for each call: "NANOSECONDS REPLY\n".
 //
-// Three requests are for the host itself. "!frame N" computes for N microseconds, "!reload" unloads
-// the library and loads it again a little later, and "!crash" ends the host without any clean-up.
+// Four requests are for the host itself. "!frame N" computes for N microseconds, "!reload" unloads
+// the library and loads it again a little later, "!crash" ends the host without any clean-up, and
+// "!version" asks for the version as Arma 3 does.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,11 +27,12 @@ static void unload(void) {
 static void crash(void) { TerminateProcess(GetCurrentProcess(), 0); }
 
 static extension load(const char *path) {
-    _Static_assert(sizeof(void *) == 4, "the game is 32-bit");
     _setmode(_fileno(stdin), _O_BINARY);
     _setmode(_fileno(stdout), _O_BINARY);
-    return (extension)(void *)GetProcAddress(library = LoadLibraryA(path), "_RVExtension@12");
+    return (extension)(void *)GetProcAddress(library = LoadLibraryA(path), sizeof(void *) == 4 ? "_RVExtension@12" : "RVExtension");
 }
+
+static void *find(const char *name) { return (void *)GetProcAddress(library, name); }
 
 static double seconds(void) {
     LARGE_INTEGER ticks, rate;
@@ -59,6 +61,8 @@ static extension load(const char *path) {
     signal(SIGPIPE, SIG_DFL);
     return (extension)dlsym(library = dlopen(path, RTLD_NOW), "RVExtension");
 }
+
+static void *find(const char *name) { return dlsym(library, name); }
 
 static double seconds(void) {
     struct timespec t;
@@ -95,6 +99,7 @@ int main(int argc, char **argv) {
             int micros = 0;
             sscanf(request, "!frame %d", &micros);
             while (seconds() < start + micros / 1e6) continue;
+            if (strcmp(request, "!version") == 0) ((void (*)(char *, int))find("RVExtensionVersion"))(output, size);
             if (strcmp(request, "!crash") == 0) crash();
             if (strcmp(request, "!reload") == 0) {
                 unload();

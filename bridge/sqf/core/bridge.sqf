@@ -4,25 +4,51 @@
 hcd_fnc_log = {diag_log text ("hcd: " + _this)};
 
 // The extension's own account of its settings, or "" if the game has not loaded it.
-hcd_extension = "hcd" callExtension "status";
+hcd_extension = "";
+// Whether it is loaded, on, and of the version that these scripts need.
+hcd_hasExtension = false;
+hcd_extensionDue = 0;
+
+// text call hcd_send: returns the extension's answer, or "". Every call to the extension goes through here.
+// While there is none, each call would have the game search its disk, so it is looked for every five minutes.
+hcd_send = {
+	if (diag_tickTime >= hcd_extensionDue) then hcd_findExtension;
+	if (hcd_hasExtension) then hcd_send else {""}
+};
+
+hcd_findExtension = {
+	hcd_extensionDue = diag_tickTime + 300;
+	hcd_extension = "hcd" callExtension "status";
+	hcd_hasExtension = hcd_extension != "";
+	if (hcd_hasExtension) then {hcd_send = {"hcd" callExtension _this}};
+};
+
+// [text, ending] call hcd_endsWith
+hcd_endsWith = {
+	private ["_text", "_ending"];
+	_text = toArray (_this select 0);
+	_ending = toArray (_this select 1);
+	_text resize ((count _text - count _ending) max 0);
+	toString (_text + _ending) == _this select 0
+};
+
+call hcd_findExtension;
 
 // Sends a request and returns the reply.
 hcd_call = {
 	private "_answer";
-	_answer = "hcd" callExtension str _this;
+	_answer = str _this call hcd_send;
 	if (_answer == "") then hcd_onNoAnswer;
 	_answer call hcd_parse
 };
 hcd_onNoAnswer = {};
 
-// An extension that cannot post refuses a text with a line break, and so never passes this on.
-hcd_canPost = hcd_extension != "" && {"hcd" callExtension ("post?" + toString [10]) == "yes"};
 // What goes before a request whose reply is not needed, and the answer if all is well.
-hcd_postPrefix = if (hcd_canPost) then {"post "} else {""};
-hcd_postAnswer = if (hcd_canPost) then {"ok"} else {"[""ok""]"};
+hcd_postPrefix = "post ";
+hcd_postAnswer = "ok";
 
-// Sends a request without waiting for the node, if the extension can.
-hcd_post = {"hcd" callExtension (hcd_postPrefix + str _this)};
+// Sends a request without waiting for the node.
+hcd_post = {("post " + str _this) call hcd_send};
 
 // Takes the extension's answer. Silence becomes an error reply, so a caller has one case to handle.
 hcd_parse = {
@@ -55,12 +81,18 @@ hcd_unique = {
 	format ["%1-%2-%3", floor random 999999, floor random 999999, floor ((diag_tickTime * 1000) mod 999999)]
 };
 
+hcd_extensionState = {
+	if (hcd_extension == "") exitWith {"not loaded"};
+	if (hcd_hasExtension) exitWith {hcd_extension};
+	hcd_extension + " (not used: it must be on, and of the same release as these scripts)"
+};
+
 hcd_versions = {
 	private "_reply";
 	_reply = ["ping"] call hcd_call;
 	format ["scripts %1, game %2, daemon %3", hcd_version, productVersion select 2, if (_reply select 0 == "ok" && count _reply > 2) then {
 		format ["%1 (protocol %2)", _reply select 2, _reply select 1]
 	} else {
-		"absent; extension: " + (if (hcd_extension == "") then {"not loaded"} else {hcd_extension})
+		"absent; extension: " + call hcd_extensionState
 	}]
 };
