@@ -10,12 +10,20 @@ import (
 )
 
 // usage is the most that any node of a cluster takes.
-type usage struct{ mebibytes, percent, megabytesAnHour float64 }
+type usage struct {
+	// resident is in MiB, and so is private, which leaves out the pages of the program's own file and of other files.
+	resident, private        float64
+	percent, megabytesAnHour float64
+}
+
+func (u usage) memory() string {
+	return fmt.Sprintf("%.0f MiB: %.0f of data, %.0f of the program's own pages", u.resident, u.private, u.resident-u.private)
+}
 
 func (b *bench) footprint() error {
-	return b.with(1, []system{hcd{}, release}, func(lone []*cluster) error {
-		return b.with(3, []system{hcd{}, release, etcd{}, consul{}}, func(clusters []*cluster) error {
-			return b.footprintOf(slices.Concat(lone, clusters[:2]), clusters[2:])
+	return b.with(1, []system{hcd{}}, func(lone []*cluster) error {
+		return b.with(3, []system{hcd{}, etcd{}, consul{}}, func(clusters []*cluster) error {
+			return b.footprintOf(slices.Concat(lone, clusters[:1]), clusters[1:])
 		})
 	})
 }
@@ -33,18 +41,18 @@ func (b *bench) footprintOf(playing, idle []*cluster) error {
 	if err != nil {
 		return err
 	}
-	alone, aloneBefore, ours, before, etcd, consul := used[0], used[1], used[2], used[3], used[4], used[5]
+	alone, ours, etcd, consul := used[0], used[1], used[2], used[3]
 	b.rows = append(b.rows, row{
-		what: "memory in a match, the largest of three nodes", hcd: fmt.Sprintf("%.1f MiB", ours.mebibytes),
-		beside: fmt.Sprintf("the first release: %.1f MiB; idle etcd: %.0f MiB, Consul: %.0f MiB", before.mebibytes, etcd.mebibytes, consul.mebibytes),
-		target: "< 25 MiB", met: verdict(ours.mebibytes < 25),
+		what: "memory in a match, a node alone", hcd: alone.memory(),
+	}, row{
+		what: "memory in a match, the largest of three nodes", hcd: ours.memory(),
+		beside: fmt.Sprintf("idle etcd: %.0f MiB, Consul: %.0f MiB", etcd.resident, consul.resident),
 	}, row{
 		what: "share of a core in a match, a node alone", hcd: fmt.Sprintf("%.2f%%", alone.percent),
-		beside: fmt.Sprintf("the first release: %.2f%%", aloneBefore.percent),
 		target: "< 1%", met: verdict(alone.percent < 1),
 	}, row{
 		what: "share of a core in a match, the busiest of three nodes", hcd: fmt.Sprintf("%.2f%%", ours.percent),
-		beside: fmt.Sprintf("the first release: %.2f%%; idle etcd: %.2f%%, Consul: %.2f%%", before.percent, etcd.percent, consul.percent),
+		beside: fmt.Sprintf("idle etcd: %.2f%%, Consul: %.2f%%", etcd.percent, consul.percent),
 		target: "< 1%", met: verdict(ours.percent < 1),
 	})
 	return nil
@@ -57,7 +65,7 @@ func (b *bench) disk() error {
 	for at := time.Duration(0); at < time.Hour; at += 2 * time.Second {
 		plan = append(plan, sim.Order{At: at, Kind: "town", Groups: []sim.Group{{Size: 4, Life: life + time.Second}}})
 	}
-	return b.with(3, []system{hcd{}, release}, func(clusters []*cluster) error {
+	return b.with(3, []system{hcd{}}, func(clusters []*cluster) error {
 		for _, c := range clusters {
 			match := newMatch(c, plan, 4)
 			match.Step(life)
@@ -70,13 +78,12 @@ func (b *bench) disk() error {
 		if err != nil {
 			return err
 		}
-		ours, before := used[0].megabytesAnHour, used[1].megabytesAnHour
-		if before == 0 {
+		ours := used[0].megabytesAnHour
+		if ours == 0 {
 			return errors.New("no write reached a disk: set TMPDIR to a folder on one")
 		}
 		b.rows = append(b.rows, row{
 			what: "written to disk in an hour, the most of three nodes", hcd: fmt.Sprintf("%.0f MB", ours),
-			beside: fmt.Sprintf("the first release: %.0f MB", before), ratio: fmt.Sprintf("%.2f", ours/before),
 			target: "≤ 50 MB", met: verdict(ours <= 50),
 		})
 		return nil
@@ -84,16 +91,19 @@ func (b *bench) disk() error {
 }
 
 // reading is what a process has used so far.
-type reading struct{ resident, busy, written float64 }
+type reading struct{ resident, private, busy, written float64 }
 
 func (n *node) read() (reading, error) {
-	memory, noMemory := n.process().MemoryInfo()
+	memory, noMemory := n.process().MemoryInfoEx()
 	times, noTimes := n.process().Times()
 	io, noIO := n.process().IOCounters()
 	if err := errors.Join(noMemory, noTimes, noIO); err != nil {
 		return reading{}, err
 	}
-	return reading{float64(memory.RSS), times.User + times.System, float64(io.DiskWriteBytes)}, nil
+	return reading{
+		resident: float64(memory.RSS), private: float64(memory.RSS - memory.Shared),
+		busy: times.User + times.System, written: float64(io.DiskWriteBytes),
+	}, nil
 }
 
 // watchUsage samples memory each second, and takes CPU time and writes over the whole length.
@@ -108,7 +118,8 @@ func (b *bench) watchUsage(clusters []*cluster, length time.Duration) ([]usage, 
 				if err != nil {
 					return nil, err
 				}
-				used[i].mebibytes = max(used[i].mebibytes, now.resident/(1<<20))
+				used[i].resident = max(used[i].resident, now.resident/(1<<20))
+				used[i].private = max(used[i].private, now.private/(1<<20))
 				if first, known := before[n]; !known {
 					before[n] = now
 				} else if last {

@@ -121,17 +121,12 @@ func (b *bench) startPicker(c *cluster, hcs, units int) (*picker, error) {
 }
 
 func (b *bench) pick() error {
-	return b.with(3, []system{hcd{}, etcd{}, consul{}, release}, func(clusters []*cluster) error {
+	return b.with(3, []system{hcd{}, etcd{}, consul{}}, func(clusters []*cluster) error {
 		pick, err := b.startPicker(clusters[0], 2, 600)
 		if err != nil {
 			return err
 		}
 		defer pick.stop()
-		before, err := b.startPicker(clusters[3], 2, 600)
-		if err != nil {
-			return err
-		}
-		defer before.stop()
 		conn, stopEcho, err := b.startEcho()
 		if err != nil {
 			return err
@@ -140,11 +135,10 @@ func (b *bench) pick() error {
 		echo := &contender{call: func() error { _, err := conn.Call(pick.request); return err }}
 		etcdRead := &contender{call: func() error { return etcd{}.read(b.ctx, clusters[1].last()) }}
 		consulRead := &contender{call: func() error { return consul{}.read(b.ctx, clusters[2].last()) }}
-		if err := b.race(25*time.Second, &pick.contender, &before.contender, echo, etcdRead, consulRead); err != nil {
+		if err := b.race(25*time.Second, &pick.contender, echo, etcdRead, consulRead); err != nil {
 			return err
 		}
 		compare(b, "a pick, median", pick.times.median(), "a bare line echo", echo.times.median(), 1.2)
-		compare(b, "a pick, median", pick.times.median(), "the first release", before.times.median(), noTarget)
 		compare(b, "the first pick after a pause, median", pick.cold().median(), "a bare line echo", echo.cold().median(), noTarget)
 		p99 := pick.times.quantile(0.99)
 		b.rows = append(b.rows, row{
@@ -200,7 +194,7 @@ func (b *bench) leaderless() error {
 }
 
 func (b *bench) write() error {
-	return b.with(3, []system{hcd{}, release, etcd{}}, func(clusters []*cluster) error {
+	return b.with(3, []system{hcd{}, etcd{}}, func(clusters []*cluster) error {
 		var onLeader, onFollower []*contender
 		for _, c := range clusters {
 			leader, followers, err := b.roles(c)
@@ -216,7 +210,7 @@ func (b *bench) write() error {
 		report := func(what string, writes []*contender) {
 			ours := writes[0].times.median()
 			b.rows = append(b.rows, row{
-				what: what, hcd: ours.String(), beside: fmt.Sprintf("the first release: %v; etcd: %v", writes[1].times.median(), writes[2].times.median()),
+				what: what, hcd: ours.String(), beside: "etcd: " + writes[1].times.median().String(),
 				target: "< 50 ms", met: verdict(ours < latency(50*time.Millisecond)),
 			})
 		}

@@ -1,6 +1,6 @@
-// Command bench measures hcd beside its first release, etcd and Consul, which it
-// takes from the PATH, and prints a Markdown table. It is a module of its own, so that their
-// clients stay out of hcd's. docs/performance.md has the method.
+// Command bench measures hcd beside etcd and Consul, which it takes from the PATH, and prints a
+// Markdown table. It is a module of its own, so that their clients stay out of hcd's.
+// docs/testing.md has the method.
 package main
 
 import (

@@ -24,17 +24,9 @@ const key = "spare"
 // weight differs each time, so that no write can be skipped.
 func weight() string { return fmt.Sprintf("%.4f", 1+rand.Float64()) }
 
-// hcd is this checkout's or, for comparison, the first release's.
-type hcd struct{ released bool }
+type hcd struct{}
 
-func (h hcd) String() string {
-	if h.released {
-		return "hcd-released"
-	}
-	return "hcd"
-}
-
-var release = hcd{released: true}
+func (hcd) String() string { return "hcd" }
 
 func (h hcd) command(n *node, all []*node) ([]string, error) {
 	settings := n.dir + ".yaml"
