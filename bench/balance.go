@@ -75,7 +75,8 @@ func (b *bench) meanBalance(bridge string, plans []sim.Plan, hcs int) (mean sim.
 		if err := cmp.Or(b.ctx.Err(), err); err != nil {
 			return mean, err
 		}
-		balance, share := match.Balance(), 1/float64(len(plans))
+		balance := match.Balance()
+		share := 1 / float64(len(plans))
 		mean.HCD += share * balance.HCD
 		mean.Mission += share * balance.Mission
 		mean.Coin += share * balance.Coin

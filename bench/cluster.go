@@ -53,7 +53,9 @@ func (n *node) start() error {
 	defer log.Close()
 	cmd := exec.Command(n.command[0], n.command[1:]...)
 	// No variable of the user's may change a setting.
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + n.dir}, log, log
+	cmd.Env = []string{"HOME=" + n.dir}
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -133,7 +135,8 @@ func (b *bench) roles(c *cluster) (leader *node, followers []*node, err error) {
 	err = b.until(c.String()+" has a leader", func() bool {
 		ctx, cancel := context.WithTimeout(b.ctx, 2*time.Second)
 		defer cancel()
-		leader, followers = nil, nil
+		leader = nil
+		followers = nil
 		for _, n := range c.nodes {
 			if c.leads(ctx, n, len(c.nodes)) {
 				leader = n

@@ -41,7 +41,10 @@ func (b *bench) footprintOf(playing, idle []*cluster) error {
 	if err != nil {
 		return err
 	}
-	alone, ours, etcd, consul := used[0], used[1], used[2], used[3]
+	alone := used[0]
+	ours := used[1]
+	etcd := used[2]
+	consul := used[3]
 	b.rows = append(b.rows, row{
 		what: "memory in a match, a node alone", hcd: alone.memory(),
 	}, row{
@@ -108,7 +111,8 @@ func (n *node) read() (reading, error) {
 
 // watchUsage samples memory each second, and takes CPU time and writes over the whole length.
 func (b *bench) watchUsage(clusters []*cluster, length time.Duration) ([]usage, error) {
-	used, before := make([]usage, len(clusters)), map[*node]reading{}
+	used := make([]usage, len(clusters))
+	before := map[*node]reading{}
 	for start, last := time.Now(), false; !last; {
 		elapsed := time.Since(start)
 		last = elapsed >= length

@@ -75,7 +75,8 @@ func run(chosen []string, matches string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	b, start := &bench{ctx: ctx, dir: dir, matches: matches}, time.Now()
+	b := &bench{ctx: ctx, dir: dir, matches: matches}
+	start := time.Now()
 	setting := describeMachine()
 	var faults []error
 	for _, p := range parts {

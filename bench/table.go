@@ -30,7 +30,8 @@ func compare[T ~int64 | ~float64](b *bench, what string, ours T, rival string, t
 	ratio := float64(ours) / float64(theirs)
 	r := row{what: what, hcd: fmt.Sprint(ours), beside: fmt.Sprint(rival, ": ", theirs), ratio: fmt.Sprintf("%.2f", ratio)}
 	if limit != noTarget {
-		r.target, r.met = fmt.Sprintf("≤ %.2g", limit), verdict(ratio <= limit)
+		r.target = fmt.Sprintf("≤ %.2g", limit)
+		r.met = verdict(ratio <= limit)
 	}
 	b.rows = append(b.rows, r)
 }
@@ -69,7 +70,8 @@ func describeMachine() string {
 		output, _ := exec.Command(program, argument).Output()
 		return program + " " + string(regexp.MustCompile(`\d+\.\d+\.\d+`).Find(output))
 	}
-	model, busy := "an unknown CPU", "unknown"
+	model := "an unknown CPU"
+	busy := "unknown"
 	if cpus, _ := cpu.Info(); len(cpus) > 0 {
 		model = cpus[0].ModelName
 	}

@@ -24,8 +24,10 @@ func (n *Node) callLeader(ctx context.Context, call string, body []byte) ([]byte
 	defer cancel()
 	var last error
 	for {
-		changed, wait := n.changes.next(), n.config.Timing.WriteTimeout
-		leader, disk := n.raftStatus().Leader, n.problems.get(problemStore)
+		changed := n.changes.next()
+		wait := n.config.Timing.WriteTimeout
+		leader := n.raftStatus().Leader
+		disk := n.problems.get(problemStore)
 		if running := n.consensus.Load(); disk != "" && (leader == "" || running != nil && running.store.Hanging()) {
 			return nil, uncertain(disk, last)
 		} else if leader != "" {
@@ -33,7 +35,8 @@ func (n *Node) callLeader(ctx context.Context, call string, body []byte) ([]byte
 			if err == nil {
 				return result, nil
 			}
-			last, wait = err, retryEvery
+			last = err
+			wait = retryEvery
 		}
 		if !n.awaitChange(ctx, changed, wait) {
 			return nil, n.explain(last)

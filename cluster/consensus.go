@@ -24,14 +24,17 @@ type consensus struct {
 
 func raftConfig(id string, timing Timing, logger hclog.Logger) *raft.Config {
 	config := raft.DefaultConfig()
-	config.LocalID, config.Logger = raft.ServerID(id), logger
+	config.LocalID = raft.ServerID(id)
+	config.Logger = logger
 	config.HeartbeatTimeout = timing.LeaderTimeout
 	config.ElectionTimeout = timing.LeaderTimeout
 	config.LeaderLeaseTimeout = timing.LeaderTimeout
 	// How soon a follower is told of a commit. retryTransport keeps it from being told over and over.
 	config.CommitTimeout = 50 * time.Millisecond
 	// A short log is quick to check, to compare and to send.
-	config.SnapshotInterval, config.SnapshotThreshold, config.TrailingLogs = 2*time.Second, 512, 128
+	config.SnapshotInterval = 2 * time.Second
+	config.SnapshotThreshold = 512
+	config.TrailingLogs = 128
 	config.ShutdownOnRemove = false
 	return config
 }
@@ -129,10 +132,12 @@ func (c *consensus) heartbeatLoop(changes *signal) {
 	leading.HeartbeatTimeout = usual.HeartbeatTimeout * 44 / 10
 	leading.ElectionTimeout = leading.HeartbeatTimeout
 	for {
-		changed, config := changes.next(), usual
+		changed := changes.next()
+		config := usual
 		var due <-chan time.Time
 		if c.raft.State() == raft.Leader && len(c.servers()) > 1 {
-			config, due = leading, time.After(usual.HeartbeatTimeout*2/5)
+			config = leading
+			due = time.After(usual.HeartbeatTimeout * 2 / 5)
 			c.raft.VerifyLeader()
 		}
 		if c.raft.ReloadableConfig() != config {

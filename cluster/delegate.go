@@ -81,7 +81,8 @@ func (d delegate) NotifyLeave(node *memberlist.Node) {
 func (d delegate) announce() {
 	d.announcing.Lock()
 	defer d.announcing.Unlock()
-	before, now := d.announced, map[string]bool{}
+	before := d.announced
+	now := map[string]bool{}
 	for _, p := range d.alive() {
 		now[p.Name] = p.Name != d.config.Name
 	}
@@ -120,7 +121,8 @@ func (d delegate) NotifyAlive(node *memberlist.Node) error {
 		switch {
 		case p.Fleet == me.Fleet, !p.Member && (p.Fleet == "" || p.Fleet == me.Former):
 		case !me.Member && (me.Fleet == "" || me.Fleet == p.Former):
-			me.Fleet, me.Former = p.Fleet, p.Former
+			me.Fleet = p.Fleet
+			me.Former = p.Former
 		default:
 			err = fmt.Errorf("node %s at %s %w", p.Name, node.Address(), errOtherFleet)
 		}

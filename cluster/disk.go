@@ -12,7 +12,8 @@ import (
 // startConsensus starts Raft, or notes why it cannot run. A store that is known
 // to be damaged is never opened again: after a panic, Bolt may still hold its lock.
 func (n *Node) startConsensus() {
-	running, err := (*consensus)(nil), n.damage
+	var running *consensus
+	err := n.damage
 	if err == nil {
 		running, err = n.openConsensus()
 	}
@@ -38,7 +39,8 @@ func (n *Node) startOver(damage error) error {
 		Fleet: me.Fleet, Former: me.Former, Peers: me.Peers, Damage: damage.Error(),
 		Moving: logstore.Files, Founding: me.Member && len(me.Peers) == 0,
 	})
-	if n.damage = nil; n.dataDir.Identity().ID == me.ID {
+	n.damage = nil
+	if n.dataDir.Identity().ID == me.ID {
 		n.damage = damage
 	}
 	return err

@@ -61,7 +61,11 @@ func Recover(dir, name string, machine StateMachine) error {
 	}
 	if !me.Member && (me.Damage != "" || me.Founding) {
 		// Its store has been set aside already.
-		d.Update(func(me *datadir.Identity) { me.Fleet, me.Former, me.Founding = datadir.NewID(), me.Fleet, true })
+		d.Update(func(me *datadir.Identity) {
+			me.Former = me.Fleet
+			me.Fleet = datadir.NewID()
+			me.Founding = true
+		})
 	} else if err := d.SetAside("recovered", datadir.Identity{Fleet: datadir.NewID(), Former: me.Fleet, Peers: me.Peers, Moving: logstore.Files, Founding: true}); err != nil {
 		return err
 	}
@@ -94,8 +98,11 @@ func found(d *datadir.Dir, name string, state []byte) error {
 		return fmt.Errorf("cannot prepare the store in %s: %w", d.Root, err)
 	}
 	d.Update(func(me *datadir.Identity) {
-		me.Fleet, me.Member = cmp.Or(me.Fleet, datadir.NewID()), true
-		me.Damage, me.Aside, me.Founding = "", "", false
+		me.Fleet = cmp.Or(me.Fleet, datadir.NewID())
+		me.Member = true
+		me.Damage = ""
+		me.Aside = ""
+		me.Founding = false
 	})
 	return d.Save()
 }

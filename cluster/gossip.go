@@ -71,7 +71,8 @@ func (n *Node) followAddress() {
 	if n.config.FindAdvertise == nil || !n.Alone() && !n.cutOff.Load() && n.problems.get(problemNetwork) == "" {
 		return
 	}
-	old, ip := n.gossip.Load(), n.config.FindAdvertise()
+	old := n.gossip.Load()
+	ip := n.config.FindAdvertise()
 	if !ip.IsValid() || ip == old.ip && n.problems.get(problemNetwork) == "" {
 		return
 	}
@@ -87,7 +88,8 @@ func (n *Node) followAddress() {
 			_ = transport.Shutdown()
 		}
 	}
-	if n.problems.clear(problemNetwork); err != nil {
+	n.problems.clear(problemNetwork)
+	if err != nil {
 		n.problems.set(problemNetwork, err.Error())
 	}
 }
@@ -98,20 +100,28 @@ func (n *Node) startGossip(transport *memberlist.NetTransport, advertise netip.A
 	}
 	config := memberlist.DefaultLANConfig()
 	config.Name = datadir.NewID()
-	config.Transport, config.Logger = transport, n.libraryLog()
-	config.BindAddr, config.BindPort = n.config.Gossip.Addr().String(), transport.GetAutoBindPort()
+	config.Transport = transport
+	config.Logger = n.libraryLog()
+	config.BindAddr = n.config.Gossip.Addr().String()
+	config.BindPort = transport.GetAutoBindPort()
 	if advertise.IsValid() {
-		config.AdvertiseAddr, config.AdvertisePort = advertise.String(), config.BindPort
+		config.AdvertiseAddr = advertise.String()
+		config.AdvertisePort = config.BindPort
 	}
 	d := delegate{n, config.Name}
-	config.Delegate, config.Events, config.Alive, config.Merge, config.Ping = d, d, d, d, d
+	config.Delegate = d
+	config.Events = d
+	config.Alive = d
+	config.Merge = d
+	config.Ping = d
 
 	config.ProbeInterval = n.config.Timing.ProbeEvery
 	config.ProbeTimeout = config.ProbeInterval / 2
 	config.GossipInterval = config.ProbeInterval
 	// The defaults suit thousands of nodes, which can confirm a suspicion. Here
 	// few may be left to, and a false alarm costs only a second as "suspect".
-	config.SuspicionMaxTimeoutMult, config.AwarenessMaxMultiplier = 1, 2
+	config.SuspicionMaxTimeoutMult = 1
+	config.AwarenessMaxMultiplier = 2
 	config.TCPTimeout = callTimeout
 	config.PushPullInterval = 10 * time.Second
 	config.EnableCompression = false

@@ -105,7 +105,8 @@ func Open(config Config) (*Node, error) {
 	}
 	n.alerts.Store(config.Alerts)
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
-	n.problems.log, n.problems.current = n.log, map[string]problem{}
+	n.problems.log = n.log
+	n.problems.current = map[string]problem{}
 	if n.tls, err = tlsConfig(config.Key); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}

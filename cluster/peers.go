@@ -153,7 +153,8 @@ func (n *Node) copies() (seen, self bool) {
 	addresses := map[string]string{id: n.address()}
 	for _, p := range n.peers.all() {
 		if first, known := addresses[p.ID]; known && first != p.node.Address() {
-			seen, self = true, self || p.ID == id && p.Started < n.started.UnixMilli() && !p.link.younger.Load()
+			seen = true
+			self = self || p.ID == id && p.Started < n.started.UnixMilli() && !p.link.younger.Load()
 		} else {
 			addresses[p.ID] = p.node.Address()
 		}

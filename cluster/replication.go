@@ -75,7 +75,8 @@ func (t *retryTransport) AppendEntries(id raft.ServerID, address raft.ServerAddr
 				f.confirmed = sent
 			}
 			if !heartbeat {
-				f.behind, f.committed = t.whyBehind(request, response, err), 0
+				f.behind = t.whyBehind(request, response, err)
+				f.committed = 0
 			}
 			if !heartbeat && f.behind == "" {
 				f.committed = request.LeaderCommitIndex
@@ -136,7 +137,8 @@ func (c *consensus) verifyLeader(ctx context.Context, self string) error {
 		if err := c.await(ctx, c.raft.VerifyLeader()); err != nil {
 			return err
 		}
-		voters, votes := c.voters(), 0
+		voters := c.voters()
+		votes := 0
 		for _, id := range voters {
 			if string(id) == self || !c.transport.follower(id, c.raft.CurrentTerm()).confirmed.Before(began) {
 				votes++

@@ -64,7 +64,9 @@ func (n *Node) ownRaftStatus() raftStatus {
 	own := raftStatus{Started: n.started.UnixMilli(), Uptime: time.Since(n.started)}
 	if running := n.consensus.Load(); running != nil && running.store.Failed.Err() == nil {
 		_, leader := running.raft.LeaderWithID()
-		own.Leader, own.Servers, own.LastIndex = string(leader), running.servers(), running.raft.LastIndex()
+		own.Leader = string(leader)
+		own.Servers = running.servers()
+		own.LastIndex = running.raft.LastIndex()
 	}
 	return own
 }
@@ -83,7 +85,8 @@ func (o raftStatus) has(id string) bool {
 
 // Status returns the fleet as this node sees it.
 func (n *Node) Status() Status {
-	me, view := n.dataDir.Identity(), n.raftStatus()
+	me := n.dataDir.Identity()
+	view := n.raftStatus()
 	members := n.members(view)
 	status := Status{
 		Node: n.config.Name, Fleet: me.Fleet, Problems: n.problems.list(),
@@ -106,7 +109,8 @@ func (n *Node) Status() Status {
 
 // members returns every node worth showing, by id.
 func (n *Node) members(view raftStatus) map[string]Member {
-	me, left := n.dataDir.Identity(), n.peers.left()
+	me := n.dataDir.Identity()
+	left := n.peers.left()
 	members := map[string]Member{}
 	for _, server := range view.Servers {
 		id, name := splitServerAddress(server.Address)

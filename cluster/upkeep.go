@@ -25,7 +25,9 @@ func (n *Node) upkeepLoop() {
 	var published nodeMeta
 	var leader string
 	unfitSince := map[string]time.Time{}
-	for wait, changed := time.Duration(0), n.changes.next(); n.awaitChange(n.ctx, changed, wait); {
+	var wait time.Duration
+	changed := n.changes.next()
+	for n.awaitChange(n.ctx, changed, wait) {
 		changed = n.changes.next()
 		running := n.consensus.Load()
 		if running == nil {
@@ -49,7 +51,8 @@ func (n *Node) upkeepLoop() {
 			leader = view.Leader
 			n.log.Info("the leader changed", "leader", n.members(view)[leader].Name)
 		}
-		if wait = upkeepIdle; !published.Member || published.Degraded || !n.dataDir.Saved() {
+		wait = upkeepIdle
+		if !published.Member || published.Degraded || !n.dataDir.Saved() {
 			wait = upkeepEvery
 		}
 		if running != nil && leader == published.ID {
@@ -76,10 +79,13 @@ func (n *Node) askPeerRaftStatus() {
 
 // remember stores what a restart needs to find the fleet again.
 func (n *Node) remember(view raftStatus) {
-	alive, stored := n.alive(), n.ownRaftStatus()
+	alive := n.alive()
+	stored := n.ownRaftStatus()
 	n.dataDir.Update(func(me *datadir.Identity) {
 		if stored.has(me.ID) {
-			me.Member, me.Damage, me.Aside = true, "", ""
+			me.Member = true
+			me.Damage = ""
+			me.Aside = ""
 		}
 		known := map[string]string{}
 		maps.Copy(known, me.Peers)
@@ -111,20 +117,25 @@ func (n *Node) arrangeVoters(running *consensus, view raftStatus, unfitSince map
 		}
 	}
 	next, c := nextMove(nodes)
-	id, address := raft.ServerID(c.id), serverAddress(c.id, c.name)
+	id := raft.ServerID(c.id)
+	address := serverAddress(c.id, c.name)
 	var change raft.Future
 	var done string
 	switch next {
 	case stay:
 		return upkeepEvery
 	case admit:
-		change, done = running.raft.AddNonvoter(id, address, 0, callTimeout), "admitted a node"
+		change = running.raft.AddNonvoter(id, address, 0, callTimeout)
+		done = "admitted a node"
 	case promote:
-		change, done = running.raft.AddVoter(id, address, 0, callTimeout), "gave a node a vote"
+		change = running.raft.AddVoter(id, address, 0, callTimeout)
+		done = "gave a node a vote"
 	case demote:
-		change, done = running.raft.DemoteVoter(id, 0, callTimeout), "took a node's vote"
+		change = running.raft.DemoteVoter(id, 0, callTimeout)
+		done = "took a node's vote"
 	case remove:
-		change, done = running.raft.RemoveServer(id, 0, callTimeout), "removed a node"
+		change = running.raft.RemoveServer(id, 0, callTimeout)
+		done = "removed a node"
 	}
 	if err := running.await(n.ctx, change); err != nil {
 		return upkeepEvery
@@ -147,8 +158,11 @@ func (n *Node) candidates(view raftStatus, alive map[string]peer, unfitSince map
 		id, name := splitServerAddress(server.Address)
 		c := candidate{id: id, name: name, inRaftConfig: true, voter: server.Suffrage == raft.Voter, leader: id == me.ID}
 		if theirs, found := metas[id]; found {
-			c.name, c.renamed = theirs.Name, theirs.Name != name
-			c.alive, c.leaving, c.fit = true, theirs.Leaving, c.leader || !theirs.Degraded
+			c.name = theirs.Name
+			c.renamed = theirs.Name != name
+			c.alive = true
+			c.leaving = theirs.Leaving
+			c.fit = c.leader || !theirs.Degraded
 		}
 		if c.fit {
 			delete(unfitSince, id)

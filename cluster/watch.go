@@ -27,7 +27,8 @@ func (n *Node) watchLoop() {
 		}
 		for key, text := range findings {
 			if text != "" {
-				if made[key]++; made[key] >= findingsInARow {
+				made[key]++
+				if made[key] >= findingsInARow {
 					n.problems.set("watch "+key+" ", text)
 				}
 			}
@@ -40,7 +41,8 @@ func (n *Node) watchLoop() {
 
 // examine returns what is wrong at this moment, by subject.
 func (n *Node) examine() map[string]string {
-	findings, alive := map[string]string{}, n.alive()
+	findings := map[string]string{}
+	alive := n.alive()
 	if seen, _ := n.copies(); seen {
 		findings["copy"] = "two running nodes have one id, so the data folder of one is a copy: stop the one that was started last"
 	}
@@ -52,12 +54,15 @@ func (n *Node) examine() map[string]string {
 	cutOff := false
 	for _, p := range alive {
 		if text, own := n.examineLink(p); text != "" {
-			findings["link "+p.Name], cutOff = text, cutOff || own
+			findings["link "+p.Name] = text
+			cutOff = cutOff || own
 		}
 	}
 	n.cutOff.Store(cutOff)
 
-	running, me, view := n.consensus.Load(), n.dataDir.Identity(), n.raftStatus()
+	running := n.consensus.Load()
+	me := n.dataDir.Identity()
+	view := n.raftStatus()
 	switch {
 	case running == nil || me.Fleet == "" || me.Damage != "": // each is a problem already
 	case view.Leader == "":
@@ -77,7 +82,8 @@ func (n *Node) examine() map[string]string {
 // examineLink says what fails between this node and a live one, and whether the fault is in this node's address.
 func (n *Node) examineLink(p peer) (text string, own bool) {
 	_, calls := n.peers.recentCallers()[p.node.Name]
-	udp, reached := n.udpWorks(p), p.link.reached.recent()
+	udp := n.udpWorks(p)
+	reached := p.link.reached.recent()
 	if !udp {
 		n.sendID(messagePing, p) // gossip ignores a late answer, and a slow link is not a blocked one
 	}

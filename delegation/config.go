@@ -138,6 +138,7 @@ func (c Config) Lagging(lag float64) bool {
 }
 
 func (c Config) kind(name string) Kind {
-	kind, other := c.Kinds[name], c.Kinds[kindOther]
+	kind := c.Kinds[name]
+	other := c.Kinds[kindOther]
 	return Kind{cmp.Or(kind.Size, other.Size), cmp.Or(kind.Spread, other.Spread), cmp.Or(kind.Fallback, other.Fallback)}
 }

@@ -32,7 +32,8 @@ func (t *Tracker) accuse(h *hc, r registry.Reservation) {
 
 // acquit notes that an HC has carried out work of a kind.
 func (t *Tracker) acquit(h *hc, kind string) {
-	if kind = t.config.knownKind(kind); h.Ignored[kind].Picks > 0 {
+	kind = t.config.knownKind(kind)
+	if h.Ignored[kind].Picks > 0 {
 		h.Ignored = maps.Clone(h.Ignored)
 		delete(h.Ignored, kind)
 	}

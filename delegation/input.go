@@ -35,7 +35,8 @@ func (t *Tracker) nextNumber() uint64 {
 
 // submit applies and keeps an input of this node's own, and says whether it counted.
 func (t *Tracker) submit(in Input) bool {
-	in.Node, in.at = t.node, t.now
+	in.Node = t.node
+	in.at = t.now
 	if in.Number == 0 {
 		in.Number = t.nextNumber()
 	}
@@ -90,7 +91,8 @@ func (t *Tracker) apply(in Input) (counted bool) {
 func (t *Tracker) Inputs(now time.Time, node string, after uint64) (inputs []Input) {
 	previous := map[string]uint64{}
 	for _, in := range t.inputs {
-		in.After, in.Age = previous[in.Node], now.Sub(in.at)
+		in.After = previous[in.Node]
+		in.Age = now.Sub(in.at)
 		previous[in.Node] = in.Number
 		if node == "" || in.Node == node && in.Number > after {
 			inputs = append(inputs, in)

@@ -90,7 +90,8 @@ func (t *Tracker) enter(owner int, r registry.Reservation) {
 	if len(work.LostOn) > 0 {
 		t.count(r.Kind, func(tally *registry.Tally) { tally.Resent++ })
 	}
-	work.Kind, work.Owner = r.Kind, owner
+	work.Kind = r.Kind
+	work.Owner = owner
 	t.setWork(r.ID, work, registry.WorkSent)
 }
 
@@ -125,7 +126,8 @@ func (t *Tracker) confirm(h *hc, id string) (kind string) {
 }
 
 func (t *Tracker) setWork(id string, work registry.Work, state string) {
-	work.State, work.At = state, t.match.Clock
+	work.State = state
+	work.At = t.match.Clock
 	t.match.Work[id] = work
 	t.changed()
 }

@@ -58,5 +58,6 @@ func (t *Tracker) applyRefusal(match string, at time.Duration) {
 		t.raise(registry.Event{Kind: registry.EventSecondServer, Text: fmt.Sprintf(
 			"two game servers call this fleet: match %s has replaced match %s, which is still running", t.match.ID, match)})
 	}
-	t.match.Refused, t.match.RefusedAt = match, at
+	t.match.Refused = match
+	t.match.RefusedAt = at
 }

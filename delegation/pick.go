@@ -91,24 +91,31 @@ func (t *Tracker) Peek(now time.Time, request Request) (Decision, error) {
 	}
 	switch {
 	case len(request.IDs) > 0 && !slices.ContainsFunc(request.IDs, unplaced):
-		decision.Owners, decision.Reason = t.place(request, nil, decision.Sizes), "this work has been placed before"
+		decision.Owners = t.place(request, nil, decision.Sizes)
+		decision.Reason = "this work has been placed before"
 	case slices.ContainsFunc(request.IDs, exhausted):
-		decision.Fallback, decision.Reason = kind.Fallback, fmt.Sprintf("this work has been lost %d times", maxAttempts)
+		decision.Fallback = kind.Fallback
+		decision.Reason = fmt.Sprintf("this work has been lost %d times", maxAttempts)
 	case len(candidates) > 0:
 		decision.Owners = t.place(request, candidates, decision.Sizes)
 		decision.Reason = "the least loaded of the " + candidates[0].State + " HCs, spread " + kind.Spread
 	case len(t.hcs) == 0:
-		decision.Fallback, decision.Reason = kind.Fallback, "the roster has no HC"
+		decision.Fallback = kind.Fallback
+		decision.Reason = "the roster has no HC"
 	case !slices.ContainsFunc(t.hcs, func(h *hc) bool { return !h.Silent || h.Report.Groups != nil }):
 		// More likely a fault in the reporting than in every HC at once.
-		decision.Fallback, decision.Reason = FallbackMission, "no HC has ever reported, so hcd cannot tell which are alive"
+		decision.Fallback = FallbackMission
+		decision.Reason = "no HC has ever reported, so hcd cannot tell which are alive"
 	case slices.ContainsFunc(t.hcs, func(h *hc) bool { return t.ignores(h, name) }):
-		decision.Fallback, decision.Reason = kind.Fallback, "every HC is silent, draining or ignores this kind of work"
+		decision.Fallback = kind.Fallback
+		decision.Reason = "every HC is silent, draining or ignores this kind of work"
 	default:
-		decision.Fallback, decision.Reason = kind.Fallback, "every HC is silent or draining"
+		decision.Fallback = kind.Fallback
+		decision.Reason = "every HC is silent or draining"
 	}
 	if t.settings.Observe {
-		decision.Fallback, decision.Reason = FallbackMission, "observe mode; otherwise: "+decision.Reason
+		decision.Fallback = FallbackMission
+		decision.Reason = "observe mode; otherwise: " + decision.Reason
 	}
 	return decision, nil
 }
@@ -118,7 +125,8 @@ func (t *Tracker) Peek(now time.Time, request Request) (Decision, error) {
 func (t *Tracker) place(request Request, candidates []*hc, sizes []int) []int {
 	kind := strings.ToLower(request.Kind)
 	b := batch{sizes: sizes, owners: make([]int, len(sizes))}
-	fresh, lost := make([]int, 0, len(sizes)), []int{}
+	fresh := make([]int, 0, len(sizes))
+	lost := []int{}
 	for group := range sizes {
 		if owner, placed := t.placed(request.id(group)); placed {
 			b.owners[group] = owner

@@ -54,7 +54,9 @@ func (t *Tracker) Record(now time.Time) registry.Match {
 	t.Advance(now)
 	if t.writing {
 		t.match.Stamp.Sequence = t.rising(t.match.Stamp.Sequence)
-		t.record, t.recordAt, t.inputs = unshared(t.match), t.now, nil
+		t.record = unshared(t.match)
+		t.recordAt = t.now
+		t.inputs = nil
 		t.record.HCs = t.copyOfHCs()
 	}
 	return t.LastRecord(now)
@@ -88,7 +90,9 @@ func (t *Tracker) Adopt(now time.Time, record registry.Match) {
 	if record.Time.IsZero() {
 		record.ServerAt = record.RosterAt // a record of format 1 notes neither time
 	}
-	t.record, t.recordAt, t.writing = record, t.now, false
+	t.record = record
+	t.recordAt = t.now
+	t.writing = false
 	t.inputs = slices.DeleteFunc(t.inputs, func(in Input) bool { return in.Number <= record.Counted[in.Node] })
 	t.rebuild()
 	t.Advance(now)
@@ -112,7 +116,8 @@ func (t *Tracker) Restore(now time.Time, record registry.Match) {
 // rebuild makes the view afresh: the last record, and then the inputs that it does not cover.
 func (t *Tracker) rebuild() {
 	record := t.LastRecord(t.now)
-	t.match, t.hcs = unshared(record), nil
+	t.match = unshared(record)
+	t.hcs = nil
 	for _, recorded := range record.HCs {
 		h := &hc{HC: recorded, units: recorded.Report.Units()}
 		h.Reservations = slices.Clone(h.Reservations)
@@ -135,7 +140,9 @@ func (t *Tracker) rebuild() {
 // unshared returns a copy of a match, without its HCs, that may be changed.
 func unshared(match registry.Match) registry.Match {
 	match.HCs = nil
-	match.Counted, match.Work, match.Tallies = cloned(match.Counted), cloned(match.Work), cloned(match.Tallies)
+	match.Counted = cloned(match.Counted)
+	match.Work = cloned(match.Work)
+	match.Tallies = cloned(match.Tallies)
 	return match
 }
 

@@ -85,7 +85,9 @@ func (t *Tracker) hear(h *hc, report Report, at time.Duration) {
 	}
 	t.settle(h, report.Report)
 	t.replaceReport(&h.Report, report.Report)
-	h.units, h.BeatTo, h.Silent = report.Units(), report.BeatTo, false
+	h.units = report.Units()
+	h.BeatTo = report.BeatTo
+	h.Silent = false
 	if h.CutBefore == report.Sequence+1 {
 		h.CutBefore-- // the same sequence, on a new connection
 	}

@@ -29,7 +29,8 @@ func (t *Tracker) applyPlacement(p Placement, at time.Duration) {
 	if _, placed := t.placed(p.ID); placed || t.reservations() >= t.config.MaxReservations {
 		return
 	}
-	r, h := p.Reservation, t.find(p.Owner)
+	r := p.Reservation
+	h := t.find(p.Owner)
 	r.At = at
 	t.count(r.Kind, func(tally *registry.Tally) { tally.Sent++ })
 	if r.ID != "" {
@@ -65,7 +66,8 @@ func (t *Tracker) settle(h *hc, report registry.Report) {
 		}
 	}
 	if created > 0 {
-		h.GroupAt, h.Strikes = t.match.Clock, 0
+		h.GroupAt = t.match.Clock
+		h.Strikes = 0
 	}
 	receipts := newReceipts(h.Report, report)
 	for _, id := range receipts {
@@ -73,7 +75,8 @@ func (t *Tracker) settle(h *hc, report registry.Report) {
 			grown--
 		} else {
 			created--
-			h.GroupAt, h.Strikes = t.match.Clock, 0
+			h.GroupAt = t.match.Clock
+			h.Strikes = 0
 		}
 	}
 	if len(receipts) > 0 {
@@ -128,17 +131,20 @@ func (t *Tracker) lapse(h *hc) {
 	var groups, units int
 	for len(h.Reservations) > 0 && t.listenedSince(h.Reservations[0].At) >= t.config.LapseAfter {
 		r := h.Reservations[0]
-		h.Reservations, h.pending = h.Reservations[1:], h.pending-r.Size
+		h.Reservations = h.Reservations[1:]
+		h.pending = h.pending - r.Size
 		t.changed()
 		// Without an id, nothing tells whether a gunner came.
 		if r.Kind == kindStatic && r.ID == "" {
 			continue
 		}
-		groups, units = groups+1, units+r.Size
+		groups = groups + 1
+		units = units + r.Size
 		t.lose(h.Owner, r)
 		if r.Kind != kindStatic && !t.stalled(h) && r.At >= h.GroupAt && (h.Strikes == 0 || r.At-h.StrikeAt >= t.config.StallGap) {
 			h.Strikes++
-			h.StrikeAt, h.TrialAt = r.At, r.At+t.config.LapseAfter
+			h.StrikeAt = r.At
+			h.TrialAt = r.At + t.config.LapseAfter
 		}
 		if r.ID != "" && !h.Silent {
 			t.accuse(h, r)

@@ -96,8 +96,10 @@ func (t *Tracker) enlist(member Member) *hc {
 func (t *Tracker) recordGone(h *hc) {
 	event := h.event(registry.EventGone, "is gone: it leaves %s in %s to the server, and loses %s for %s",
 		english.Count(h.units, "unit"), english.Count(len(h.Report.Groups), "group"), english.Count(len(h.Reservations), "reservation"), english.Count(h.pending, "unit"))
-	event.Groups, event.Units = len(h.Report.Groups), h.units
-	event.Reservations, event.Pending = len(h.Reservations), h.pending
+	event.Groups = len(h.Report.Groups)
+	event.Units = h.units
+	event.Reservations = len(h.Reservations)
+	event.Pending = h.pending
 	t.raise(event)
 	for _, r := range h.Reservations {
 		t.lose(h.Owner, r)

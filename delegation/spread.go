@@ -22,7 +22,8 @@ func (t *Tracker) spread(b batch, spread string, groups []int, candidates, trial
 	slices.SortStableFunc(groups, func(x, y int) int { return cmp.Compare(b.sizes[y], b.sizes[x]) })
 	for _, h := range trials {
 		if last := len(groups) - 1; last >= 0 && !slices.Contains(candidates, h) {
-			b.owners[groups[last]], groups = h.Owner, groups[:last]
+			b.owners[groups[last]] = h.Owner
+			groups = groups[:last]
 		}
 	}
 	if len(groups) == 0 {
@@ -56,13 +57,16 @@ func (t *Tracker) spread(b batch, spread string, groups []int, candidates, trial
 // lightest returns the index of the least load. Ties are broken at random, so
 // that the first HC to connect is not always the first to fill.
 func (t *Tracker) lightest(scales []scale) int {
-	best, ties := 0, 1
+	best := 0
+	ties := 1
 	for i := 1; i < len(scales); i++ {
 		switch cmp.Compare(scales[i].load(), scales[best].load()) {
 		case -1:
-			best, ties = i, 1
+			best = i
+			ties = 1
 		case 0:
-			if ties++; t.random.IntN(ties) == 0 {
+			ties++
+			if t.random.IntN(ties) == 0 {
 				best = i
 			}
 		}

@@ -26,10 +26,12 @@ var preference = []string{StateLive, StateSlow, StateSuspect, StateStalled}
 // review brings an HC's state up to the present.
 func (t *Tracker) review(h *hc) {
 	if t.listenedSince(h.HeardAt) >= t.config.SilentAfter {
-		h.Silent, h.Turning = true, false
+		h.Silent = true
+		h.Turning = false
 	}
 	if h.Turning && t.listenedSince(h.TurningAt) >= t.config.SlowAfter {
-		h.Slow, h.Turning = !h.Slow, false
+		h.Slow = !h.Slow
+		h.Turning = false
 		t.changed()
 	}
 	if state := t.state(h); state != h.State {

@@ -108,7 +108,8 @@ func (t *Tracker) changed() { t.match.Revision++ }
 
 func (t *Tracker) raise(event registry.Event) {
 	if t.writing {
-		event.Time, event.Match = t.now, t.match.ID
+		event.Time = t.now
+		event.Match = t.match.ID
 		t.events = append(t.events, event)
 	}
 	t.changed()

@@ -98,11 +98,15 @@ func (t *Tracker) View(now time.Time) View {
 		Writer: t.match.Stamp.Writer, HCs: []HC{}, Server: t.showServer(held[game.ServerOwner]), Work: []Tally{}, Reporters: t.match.Reporters,
 	}
 	if view.Match != "" {
-		view.Phase, view.MatchAge = PhaseRunning, t.secondsSince(0)
-		view.RosterAge, view.Stale = t.secondsSince(t.match.RosterAt), t.stale(t.match.RosterAt)
+		view.Phase = PhaseRunning
+		view.MatchAge = t.secondsSince(0)
+		view.RosterAge = t.secondsSince(t.match.RosterAt)
+		view.Stale = t.stale(t.match.RosterAt)
 	}
 	if ending := t.match.Ending; ending != nil {
-		view.Phase, view.Result, view.EndedAge = PhaseEnded, ending.Result, t.secondsSince(ending.At)
+		view.Phase = PhaseEnded
+		view.Result = ending.Result
+		view.EndedAge = t.secondsSince(ending.At)
 	}
 	if t.since(t.match.RefusedAt) < t.config.MatchGuard {
 		view.SecondServer = t.match.Refused

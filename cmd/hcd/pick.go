@@ -16,7 +16,8 @@ func pickCommand() *cobra.Command {
 	}, func(s session, args []string) error {
 		query := url.Values{}
 		if len(args) > 0 {
-			query["kind"], query["size"] = args[:1], args[1:]
+			query["kind"] = args[:1]
+			query["size"] = args[1:]
 		}
 		return fetch(s, "/v1/pick?"+query.Encode(), render.Pick)
 	})

@@ -73,7 +73,8 @@ var instancePattern = regexp.MustCompile(`^([a-z0-9][a-z0-9_-]{0,31})?$`)
 
 // locate returns the places in force, and whether their configuration file is to be read.
 func locate(file, instance string) (places Places, present bool, err error) {
-	system, own := SystemPlaces(instance), OwnPlaces(instance)
+	system := SystemPlaces(instance)
+	own := OwnPlaces(instance)
 	if file != "" {
 		if file, err = filepath.Abs(file); file == system.Config {
 			own = system

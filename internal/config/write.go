@@ -56,7 +56,8 @@ func (s *Setup) compose(before Config, flags *pflag.FlagSet) (text string, err e
 
 // setLine sets a top-level key: in place of its line, or else of its commented one.
 func setLine(text, key, value string) string {
-	name, line := strings.ReplaceAll(key, "_", "[_-]?"), key+": "+value
+	name := strings.ReplaceAll(key, "_", "[_-]?")
+	line := key + ": " + value
 	for _, pattern := range []string{`(?im)^` + name + ` *:.*(\n( +[^#\s]|-).*)*`, `(?m)^#` + key + `:.*`} {
 		if at := regexp.MustCompile(pattern).FindStringIndex(text); at != nil {
 			return text[:at[0]] + line + text[at[1]:]

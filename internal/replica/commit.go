@@ -94,7 +94,8 @@ func (c *core) committed(now time.Time, p proposal, result registry.Result, err 
 	}
 	c.commitFault = err
 	if err != nil {
-		c.readsWanted, c.retryAt = c.readsWanted+1, c.ticks+1 // try until Raft answers
+		c.readsWanted = c.readsWanted + 1
+		c.retryAt = c.ticks + 1 // try until Raft answers
 		return
 	}
 	c.takeResult(now, p, result)
@@ -107,7 +108,8 @@ func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
 	if p.entry.Match != nil {
 		c.committedMatch = idOfRecord(*p.entry.Match)
 	}
-	c.readsDone, c.inLog = max(c.readsDone, p.readsWanted), result.Stamp
+	c.readsDone = max(c.readsDone, p.readsWanted)
+	c.inLog = result.Stamp
 	if result.Settings.Generation >= c.nextGeneration {
 		c.nextGeneration = 0
 	}
@@ -121,7 +123,8 @@ func (c *core) takeResult(now time.Time, p proposal, result registry.Result) {
 	}
 	c.adoptSettings(result.Settings)
 	if p.entry.Change != nil || p.entry.Generation > 0 {
-		c.next.Settings, c.next.Fresh = &result.Settings, true
+		c.next.Settings = &result.Settings
+		c.next.Fresh = true
 	}
 }
 

@@ -124,7 +124,8 @@ func (c *core) ready(now time.Time) work {
 		c.makeRecord(now)
 	}
 	due := work{commit: c.nextCommit(now), save: c.nextSave(now), send: c.nextMessage(now), log: c.journal.unlogged}
-	c.journal.unlogged, c.idle = nil, c.stopping && !c.saving && (!c.committing || !c.fleet.Quorum)
+	c.journal.unlogged = nil
+	c.idle = c.stopping && !c.saving && (!c.committing || !c.fleet.Quorum)
 	return due
 }
 

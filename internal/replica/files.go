@@ -132,7 +132,8 @@ func readCheckpoint(path string) (*checkpoint, error) {
 		return nil, errors.New(path + " fails its checksum")
 	}
 	if info, err := os.Stat(path); err == nil && saved.Match.Time.IsZero() {
-		saved.Match.Time, saved.Match.ServerAt = info.ModTime(), saved.Match.RosterAt // format 1 notes neither
+		saved.Match.Time = info.ModTime()
+		saved.Match.ServerAt = saved.Match.RosterAt // format 1 notes neither
 	}
 	return &saved, nil
 }

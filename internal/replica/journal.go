@@ -45,11 +45,13 @@ func loadJournal(stored []storedEvent) journal {
 		if line.Event.ID == 0 {
 			j.own = append(j.own, line.Event)
 		} else if (eventID{line.Generation, line.Event.ID}).after(j.last()) {
-			j.generation, j.committed = line.Generation, append(j.committed, line.Event)
+			j.generation = line.Generation
+			j.committed = append(j.committed, line.Event)
 		}
 	}
 	j.forget(j.committed)
-	j.committed, j.own = latest(j.committed), latest(j.own)
+	j.committed = latest(j.committed)
+	j.own = latest(j.own)
 	return j
 }
 
@@ -69,7 +71,9 @@ func lastID(events []registry.Event) uint64 {
 // raise adds an event of this node's.
 func (j *journal) raise(event registry.Event) {
 	j.raised++
-	event.ID, event.Source, event.Number = 0, j.source, j.raised
+	event.ID = 0
+	event.Source = j.source
+	event.Number = j.raised
 	j.unlogged = latest(append(j.unlogged, event))
 	j.keep(event)
 }
@@ -86,7 +90,8 @@ func (j *journal) store(events ...registry.Event) {
 	}
 	// Writing the file anew now and then keeps it short, and so does not let unsaved grow.
 	if j.lines+len(j.unsaved) > 3*registry.MaxEvents {
-		j.unsaved, j.fileUnsound = nil, true
+		j.unsaved = nil
+		j.fileUnsound = true
 	}
 }
 
@@ -114,7 +119,8 @@ func (j *journal) follow(state registry.State) {
 		j.fileUnsound = true
 		clear(j.acknowledged)
 	}
-	j.generation, j.committed = state.Settings.Generation, state.Events
+	j.generation = state.Settings.Generation
+	j.committed = state.Events
 	j.forget(news)
 	j.store(news...)
 }
@@ -140,14 +146,17 @@ func (j *journal) needsSaving() bool { return len(j.unsaved) > 0 || j.fileUnsoun
 
 // takeUnsaved returns the lines to add to the file or, with replace, all its lines.
 func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
-	lines, replace = j.unsaved, j.fileUnsound
+	lines = j.unsaved
+	replace = j.fileUnsound
 	if replace {
 		lines, j.lines = nil, 0
 		for _, event := range j.all() {
 			lines = append(lines, storedEvent{j.generation, event})
 		}
 	}
-	j.unsaved, j.fileUnsound, j.lines = nil, false, j.lines+len(lines)
+	j.unsaved = nil
+	j.fileUnsound = false
+	j.lines = j.lines + len(lines)
 	return lines, replace
 }
 

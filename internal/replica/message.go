@@ -61,9 +61,11 @@ func (c *core) nextMessage(now time.Time) *message {
 	m := c.next
 	c.next = message{}
 	if c.recordUnsent {
-		m.Match, c.recordUnsent = new(c.tracker.LastRecord(now)), false
+		m.Match = new(c.tracker.LastRecord(now))
+		c.recordUnsent = false
 	}
-	if m.Inputs = c.tracker.Inputs(now, c.name, c.sentInput); len(m.Inputs) > 0 {
+	m.Inputs = c.tracker.Inputs(now, c.name, c.sentInput)
+	if len(m.Inputs) > 0 {
 		c.sentInput = m.Inputs[len(m.Inputs)-1].Number
 	}
 	if len(c.notesDue) > 0 && c.allow(&c.noteSends, 0) {
@@ -81,7 +83,9 @@ func (c *core) nextMessage(now time.Time) *message {
 // makeRecord is the only place where a record is made. The same one then goes to the peers, Raft and the disk.
 func (c *core) makeRecord(now time.Time) {
 	c.tracker.Record(now)
-	c.recordDue, c.recordUnsent, c.recordedAt = false, true, c.ticks
+	c.recordDue = false
+	c.recordUnsent = true
+	c.recordedAt = c.ticks
 }
 
 func (c *core) recordWanted(last registry.Match) bool {

@@ -49,7 +49,8 @@ func (r *Replica) Backup(ctx context.Context) ([]byte, error) {
 	var entry registry.Entry
 	var err error
 	r.locked(func(c *core, _ time.Time) {
-		entry.Settings, entry.Events = c.tracker.Settings(), c.journal.all()
+		entry.Settings = c.tracker.Settings()
+		entry.Events = c.journal.all()
 		entry.Settings.Restarts = nil // by the time of a restore they are long done
 		if !c.known {
 			err = fmt.Errorf("no backup was made: %s", settingsUnknown)

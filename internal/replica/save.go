@@ -61,13 +61,16 @@ func (c *core) nextSave(now time.Time) *files {
 	if outdated {
 		job.checkpoint = &checkpoint{Settings: c.knownSettings(), Match: record, Inputs: c.tracker.Inputs(now, "", 0)}
 	}
-	c.saving, c.savingSince, c.stored = true, c.ticks, current
+	c.saving = true
+	c.savingSince = c.ticks
+	c.stored = current
 	return &job
 }
 
 // saved answers the save that ready asked for.
 func (c *core) saved(err error) {
-	c.saving, c.saveFault = false, err
+	c.saving = false
+	c.saveFault = err
 	if errors.Is(err, errEventsFile) {
 		c.journal.fileUnsound = true
 	}

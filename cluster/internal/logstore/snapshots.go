@@ -57,7 +57,8 @@ func checkNewest(files raft.SnapshotStore, dir string) (newest Stamp, err error)
 		var named Stamp
 		_, foreign := fmt.Sscanf(folder.Name(), "%d-%d-", &named.Term, &named.Index)
 		if foreign == nil && folder.IsDir() && snapshotName.MatchString(folder.Name()) && named.Index >= newest.Index {
-			id, newest = folder.Name(), named
+			id = folder.Name()
+			newest = named
 		}
 	}
 	if err != nil || id == "" {
@@ -65,7 +66,8 @@ func checkNewest(files raft.SnapshotStore, dir string) (newest Stamp, err error)
 	}
 	meta, content, err := files.Open(id)
 	if err == nil {
-		if content.Close(); meta.ID != id || meta.Term != newest.Term || meta.Index != newest.Index {
+		content.Close()
+		if meta.ID != id || meta.Term != newest.Term || meta.Index != newest.Index {
 			err = errors.New("its meta.json does not fit its name")
 		}
 	}
@@ -83,7 +85,8 @@ func outOfReach(err error) bool {
 
 func (s snapshots) List() ([]*raft.SnapshotMeta, error) {
 	_, err := checkNewest(s.FileSnapshotStore, s.dir)
-	if s.report(err); errors.Is(err, ErrDamaged) {
+	s.report(err)
+	if errors.Is(err, ErrDamaged) {
 		s.store.stop(err)
 	}
 	if err != nil {

@@ -35,7 +35,8 @@ func (st *stamps) add(entry *raft.Log) {
 	defer st.mu.Unlock()
 	st.entries[entry.Index] = Stamp{entry.Index, entry.Term, binary.BigEndian.Uint32(checksum(entry))}
 	close(st.grown)
-	st.last, st.grown = entry.Index, make(chan struct{})
+	st.last = entry.Index
+	st.grown = make(chan struct{})
 }
 
 // Growth returns the index of the latest entry, and a channel that the next one closes.
@@ -84,7 +85,8 @@ type History struct {
 func (s *Store) History(committed uint64) History {
 	s.stamps.mu.Lock()
 	defer s.stamps.mu.Unlock()
-	all, snapshot := slices.Collect(maps.Values(s.stamps.entries)), s.stamps.snapshot
+	all := slices.Collect(maps.Values(s.stamps.entries))
+	snapshot := s.stamps.snapshot
 	if _, logged := s.stamps.entries[snapshot.Index]; !logged && snapshot.Index > 0 {
 		all = append(all, snapshot)
 	}
@@ -99,7 +101,8 @@ func (h History) Diverges(leader History) uint64 {
 	theirs := map[uint64]Stamp{}
 	var last uint64
 	for _, stamp := range leader.Stamps {
-		theirs[stamp.Index], last = stamp, stamp.Index
+		theirs[stamp.Index] = stamp
+		last = stamp.Index
 	}
 	for _, own := range h.Stamps {
 		other, found := theirs[own.Index]

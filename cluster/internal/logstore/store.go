@@ -227,7 +227,8 @@ func (s *Store) StoreLogs(entries []*raft.Log) error {
 		sealed[i] = &copied
 	}
 	err := s.write(func() error { return s.bolt.StoreLogs(sealed) })
-	if s.Proven.Store(err == nil); err == nil {
+	s.Proven.Store(err == nil)
+	if err == nil {
 		for _, entry := range entries {
 			s.stamps.add(entry)
 		}
@@ -250,13 +251,15 @@ func (s *Store) GetLog(index uint64, entry *raft.Log) error {
 		return nil
 	})
 	if errors.Is(err, ErrDamaged) {
-		*entry, err = raft.Log{Index: index, Type: raft.LogNoop}, nil
+		*entry = raft.Log{Index: index, Type: raft.LogNoop}
+		err = nil
 	}
 	// A follower checks the leader's previous entry against its log alone, and
 	// would refuse for ever what follows its snapshot (hashicorp/raft#205). This
 	// stand-in is never sent, since the entry before it is missing too.
 	if snapshot := s.stamps.newestSnapshot(); errors.Is(err, raft.ErrLogNotFound) && index == snapshot.Index && index > 1 {
-		*entry, err = raft.Log{Index: index, Term: snapshot.Term, Type: raft.LogNoop}, nil
+		*entry = raft.Log{Index: index, Term: snapshot.Term, Type: raft.LogNoop}
+		err = nil
 	}
 	return err
 }

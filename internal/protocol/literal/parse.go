@@ -29,7 +29,8 @@ func Parse(line string) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.peek(); p.at < len(p.text) {
+	p.peek()
+	if p.at < len(p.text) {
 		return nil, p.expected("the end of the line")
 	}
 	return array, nil
@@ -107,11 +108,14 @@ func (p *parser) value(depth int) (any, error) {
 // decimal reads a number such as 1234.56, which is most of a long request. With 15 digits
 // at most, both sides of its division are exact, so the result is the one that ParseFloat gives.
 func (p *parser) decimal() (number float64, plain bool) {
-	digits, scale, pointed := 0, 1.0, false
+	digits := 0
+	scale := 1.0
+	pointed := false
 	for end := p.at; end < len(p.text) && digits <= 15; end++ {
 		switch c := p.text[end]; {
 		case c >= '0' && c <= '9':
-			number, digits = number*10+float64(c-'0'), digits+1
+			number = number*10 + float64(c-'0')
+			digits = digits + 1
 			if pointed {
 				scale *= 10
 			}
@@ -128,16 +132,19 @@ func (p *parser) decimal() (number float64, plain bool) {
 }
 
 func (p *parser) quoted(quote byte) (string, error) {
-	start, doubled := p.at+1, false
+	start := p.at + 1
+	doubled := false
 	for end := start; end < len(p.text); end++ {
 		if p.text[end] != quote {
 			continue
 		}
 		if end+1 < len(p.text) && p.text[end+1] == quote {
-			end, doubled = end+1, true
+			end = end + 1
+			doubled = true
 			continue
 		}
-		if p.at = end + 1; !doubled {
+		p.at = end + 1
+		if !doubled {
 			return p.text[start:end], nil
 		}
 		return strings.ReplaceAll(p.text[start:end], string([]byte{quote, quote}), string(quote)), nil
