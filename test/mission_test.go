@@ -36,6 +36,7 @@ func newDesk(t *testing.T) desk {
 		"Arma 2/arma2oaserver.exe":            {},
 		"[55]warfarev2.tavi/Common/Init.sqf":  {},
 		"war.utes.pbo":                        {},
+		missionDir + "/Common.sqf":            {Data: []byte("WFBE_CO_FNC_SendToClient = {};")},
 		missionDir + "/initJIPCompatible.sqf": {Data: []byte("isHeadLessClient = call StandIn_Probe;\r\nStandIn_Ready = true;\r\n")},
 	}); err != nil {
 		t.Fatal(err)
@@ -90,7 +91,7 @@ func TestMissionGoesToHcdAndBack(t *testing.T) {
 
 	d.run(0, "Installed", "install", missionDir)
 	installed := d.files()
-	for name, shipped := range contents(t, sqf.Files) {
+	for name, shipped := range contents(t, sqf.WASP) {
 		if name != "." && installed[missionDir+"/hcd/"+name] != shipped {
 			t.Errorf("%s is not as shipped", name)
 		}
@@ -117,15 +118,15 @@ func TestMissionMistakesChangeNothing(t *testing.T) {
 	t.Parallel()
 	original := d.files()
 	for says, arguments := range map[string][]string{
-		"is a packed mission":               {"install", "war.utes.pbo"},
-		"knows only WASP Warfare":           {"install", "Arma 2"},
+		"is damaged":                        {"install", "war.utes.pbo"},
+		"has no mission.sqm":                {"install", "Arma 2"},
 		"holds only a part of WASP Warfare": {"install", "[55]warfarev2.tavi"},
 		// These three are what Windows makes of a quoted folder that ends in a backslash.
 		`Stand In.utes\" ends in a backslash`: {"install", missionDir + `" --game Arma`, "2"},
 		`utes\" ends in a backslash`:          {"install", missionDir + `" --dry-run`},
 		`"Arma 2\" ends in a backslash`:       {"install", missionDir, "--game", `Arma 2" --dry-run`},
 		"Stand In.utes":                       {"install", "My Missions"},
-		"Usage: hcd mission install DIR":      {"install"},
+		"Usage: hcd mission install MISSION":  {"install"},
 		"put it in quotes":                    append([]string{"install"}, strings.Fields(missionDir)...),
 		`"instal"`:                            {"instal", missionDir},
 		"--game is empty":                     {"install", missionDir, "--game", ""},

@@ -11,30 +11,34 @@ import (
 )
 
 func missionCommand() *cobra.Command {
-	job := mission.Job{Scripts: sqf.Files}
+	job := mission.Job{Release: mission.Release{WASP: sqf.WASP, AnyMission: sqf.AnyMission, Variables: sqf.PublicVariables}}
 	cmd := &cobra.Command{
 		Use:   "mission",
 		Short: "Put hcd's scripts into a mission, or take them out",
-		Long: "Put hcd's scripts into a WASP Warfare mission, or take them out.\n" +
-			"DIR is the mission's source folder, which holds initJIPCompatible.sqf.",
+		Long: "Put hcd's scripts into an Arma 2 OA mission, or take them out.\n" +
+			"In WASP Warfare they place the AI. In any other mission they only watch.\n" +
+			"For Arma 3, see hcd addon.",
 		// Without these a misspelt action would print the help and exit 0.
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.PersistentFlags().BoolVar(&job.DryRun, "dry-run", false, "print the changes and make none")
-	cmd.PersistentFlags().StringVar(&job.Game, "game", "", "also see to hcd.dll in this `folder`, which holds the game's .exe")
+	cmd.PersistentFlags().StringVar(&job.Game, "game", "", "also see to hcd.dll and BattlEye's filter in this `folder`, which holds the game's .exe")
+	cmd.PersistentFlags().StringVar(&job.BattlEye, "battleye", "", "the `folder` of BattlEye's publicvariable.txt, if it is not within the game's")
 
 	action := func(name, short string, run func(mission.Job) error) *cobra.Command {
 		sub := &cobra.Command{
-			Use:   name + " DIR",
+			Use:   name + " MISSION",
 			Short: short,
-			Long:  short + ".\nDIR is the mission's source folder; put it in quotes if it has spaces or brackets.",
-			Args:  takes(oneFolder),
+			Long:  short + ".\nMISSION is the mission's folder or its .pbo; put it in quotes if it has spaces or brackets.",
+			Args:  takes(oneMission),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				if cmd.Flags().Changed("game") && job.Game == "" {
 					return errors.New("--game is empty: give the folder that holds the game's .exe")
 				}
-				job.Dir, job.Out, job.LibraryDirs = args[0], cmd.OutOrStdout(), mission.LibraryDirs()
+				job.Mission = args[0]
+				job.Out = cmd.OutOrStdout()
+				job.LibraryDirs = mission.LibraryDirs()
 				return run(job)
 			},
 		}
@@ -49,7 +53,7 @@ func missionCommand() *cobra.Command {
 	return cmd
 }
 
-func oneFolder(_ *cobra.Command, args []string) error {
+func oneMission(_ *cobra.Command, args []string) error {
 	for _, arg := range args {
 		if _, err := mendPath(arg); err != nil {
 			return err
@@ -57,9 +61,9 @@ func oneFolder(_ *cobra.Command, args []string) error {
 	}
 	switch {
 	case len(args) == 0:
-		return errors.New("give the mission's source folder")
+		return errors.New("give the mission's folder or its .pbo")
 	case len(args) > 1:
-		return fmt.Errorf("give one folder, not %q; if its name has spaces, put it in quotes", args)
+		return fmt.Errorf("give one mission, not %q; if its name has spaces, put it in quotes", args)
 	}
 	return nil
 }

@@ -9,12 +9,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"hcd/internal/game"
 )
 
-const (
-	libraryName = "hcd.dll"
-	libraryHint = " (a running game or HC holds it open: stop them first)"
-)
+var libraryName = game.Arma2OA.Extensions()[0]
+
+const libraryHint = " (a running game or HC holds it open: stop them first)"
 
 // LibraryDirs returns where releases put the DLL: beside the program, or the Debian package's folder.
 func LibraryDirs() []string {
@@ -31,24 +32,32 @@ func LibraryDirs() []string {
 	return dirs
 }
 
-// gameLibrary returns a change that removes the DLL from the game's folder.
-func (j Job) gameLibrary() (change, error) {
+func (j Job) gameFolder() (string, error) {
 	dir, info, err := locate(j.Game)
 	if err != nil {
-		return change{}, fmt.Errorf("--game: %w", err)
+		return "", fmt.Errorf("--game: %w", err)
 	}
 	if !info.IsDir() {
-		return change{}, fmt.Errorf("--game: %s is a file: give the folder that holds the game's .exe", dir)
+		return "", fmt.Errorf("--game: %s is a file: give the folder that holds the game's .exe", dir)
+	}
+	return dir, nil
+}
+
+// gameLibrary returns a change that removes the DLL from the game's folder.
+func (j Job) gameLibrary() (change, error) {
+	dir, err := j.gameFolder()
+	if err != nil {
+		return change{}, err
 	}
 	path, err := spelt(filepath.Join(dir, libraryName))
 	if err != nil {
 		return change{}, err
 	}
-	c := change{path: path, name: path, reason: "missing"}
-	if c.before, err = readIfExists(path); c.before != nil {
-		c.reason, c.hint = "not this release's", libraryHint
+	old, err := readIfExists(path)
+	if old == nil {
+		return change{name: path, reason: "missing"}, err
 	}
-	return c, err
+	return change{name: path, before: old, reason: "not this release's", hint: libraryHint}, err
 }
 
 func (j Job) addLibrary(p *plan) error {
@@ -63,17 +72,18 @@ func (j Job) addLibrary(p *plan) error {
 		return err
 	}
 	if !bytes.Equal(c.before, c.after) {
-		p.changes = append(p.changes, c)
+		p.inGame = append(p.inGame, c)
 	}
-	entries, err := os.ReadDir(filepath.Dir(c.path))
+	entries, err := os.ReadDir(filepath.Dir(c.name))
 	if !slices.ContainsFunc(entries, isGame) {
-		p.notef("%s has no arma2oa*.exe; the game loads %s only from its own folder", filepath.Dir(c.path), libraryName)
+		p.notef("%s has no arma2oa*.exe; the game loads %s only from its own folder", filepath.Dir(c.name), libraryName)
 	}
 	return err
 }
 
 func isGame(entry fs.DirEntry) bool {
-	return strings.HasPrefix(strings.ToLower(entry.Name()), "arma2oa") && hasExtension(entry.Name(), ".exe")
+	g, _ := game.OfProgram(entry.Name())
+	return g == game.Arma2OA
 }
 
 func (j Job) releaseLibrary() ([]byte, error) {
@@ -94,11 +104,11 @@ func (j Job) removeLibrary(p *plan) error {
 	if err != nil || c.before == nil {
 		return err
 	}
-	if slices.ContainsFunc(j.LibraryDirs, func(dir string) bool { return sameFolder(dir, filepath.Dir(c.path)) }) {
+	if slices.ContainsFunc(j.LibraryDirs, func(dir string) bool { return sameFolder(dir, filepath.Dir(c.name)) }) {
 		p.notef("%s is kept, since it is the release's own copy", c.name)
 		return nil
 	}
-	p.changes = append(p.changes, c)
+	p.inGame = append(p.inGame, c)
 	return nil
 }
 

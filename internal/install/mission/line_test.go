@@ -10,11 +10,11 @@ import (
 )
 
 // expand spells out a case's shorthand: @ for the line, HC for the mission's variable.
-var expand = strings.NewReplacer("@", startLine, "HC", hcVariable).Replace
+var expand = strings.NewReplacer("@", waspLine, "HC", hcVariable).Replace
 
 func jobWithInit(t *testing.T, content string) *fixture {
 	f := newFixture(t)
-	f.write(initName, content)
+	f.write(waspInit, content)
 	return f
 }
 
@@ -23,10 +23,10 @@ func expectRoundTrip(t *testing.T, before, after string) {
 	t.Helper()
 	f := jobWithInit(t, before)
 	f.succeeds(Job.Install)
-	f.expectFile(initName, after)
+	f.expectFile(waspInit, after)
 	f.succeeds(Job.Check)
 	f.succeeds(Job.Uninstall)
-	f.expectFile(initName, before)
+	f.expectFile(waspInit, before)
 }
 
 func TestLineGoesAfterTheDetection(t *testing.T) {
@@ -87,40 +87,38 @@ func TestInstallMendsOnlyALineThatCannotWork(t *testing.T) {
 			t.Errorf("check passed %q without the scripts", before)
 		}
 		f.succeeds(Job.Install)
-		f.expectFile(initName, expand(after))
+		f.expectFile(waspInit, expand(after))
 	}
 }
 
 func TestUninstallTakesOnlyItsStatement(t *testing.T) {
 	for before, after := range map[string]string{
-		"a;\n\t@  \r\nb;\n":        "a;\nb;\n",
-		"a;\n@ // ours\n":          "a;\n // ours\n",
-		"a; @ b;\n":                "a;  b;\n",
-		"if (a) then {\n\t@\n};":   "if (a) then {\n};",
-		"@\na;\n@\n// @\n":         "a;\n// @\n",
-		"a;\n@\n@":                 "a;",
-		"@":                        "",
-		strings.ToLower(startLine): "",
+		"a;\n\t@  \r\nb;\n":       "a;\nb;\n",
+		"a;\n@ // ours\n":         "a;\n // ours\n",
+		"a; @ b;\n":               "a;  b;\n",
+		"if (a) then {\n\t@\n};":  "if (a) then {\n};",
+		"@\na;\n@\n// @\n":        "a;\n// @\n",
+		"a;\n@\n@":                "a;",
+		"@":                       "",
+		strings.ToLower(waspLine): "",
 	} {
 		f := jobWithInit(t, expand(before))
 		f.succeeds(Job.Uninstall)
-		f.expectFile(initName, expand(after))
+		f.expectFile(waspInit, expand(after))
 	}
 }
 
 func TestUninstallLeavesNoCallToMissingScripts(t *testing.T) {
-	for _, call := range []string{`[] execVM "hcd\init.sqf";`, "result = @"} {
+	for _, call := range []string{`0 execVM "hcd\init.sqf";`, "result = @"} {
 		f := newFixture(t)
 		f.succeeds(Job.Install)
-		f.write(initName, expand("HC = a;\n"+call+"\n@\n"))
+		f.write(waspInit, expand("HC = a;\n"+call+"\n@\n"))
 		f.refuses(Job.Uninstall, "line 2 uses hcd\\init.sqf")
 	}
 }
 
 func TestInitFileWithNoPlaceForTheLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                         "never sets isHeadLessClient",
-		"// HC = a;\nb = HC;\n":    "never sets isHeadLessClient",
 		"a;\nHC = a":               "on line 2 has no end",
 		"if (a) then {\nHC = a;\n": "on line 2 has no end",
 		"HC = a; /* open\n":        "on line 1 has no end",
@@ -135,14 +133,20 @@ func FuzzUninstallUndoesInstall(f *testing.F) {
 	f.Add(expand("\xef\xbb\xbfHC = a;"))
 	f.Fuzz(func(t *testing.T, content string) {
 		file := decode([]byte(content))
-		if _, known := file.detection(); !known || len(file.mentions()) > 0 {
+		if len(file.mentions()) > 0 {
 			return
 		}
-		installed, ok := file.withLine()
+		if restored, err := file.withAnyLine().withoutLine(); err != nil || string(restored.content()) != content {
+			t.Errorf("%q came back as %q, %v", content, restored.content(), err)
+		}
+		if _, known := file.detection(); !known {
+			return
+		}
+		installed, ok := file.withWASPLine()
 		if !ok {
 			return
 		}
-		restored, err := source{}.withoutLine(installed)
+		restored, err := installed.withoutLine()
 		if got := string(restored.content()); err != nil || got != content {
 			t.Errorf("%q came back as %q, %v", content, got, err)
 		}

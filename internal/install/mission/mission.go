@@ -1,4 +1,4 @@
-// Package mission puts hcd's scripts into a mission's source folder, and takes them out again.
+// Package mission puts hcd's scripts into an Arma 2 OA mission, a folder or a PBO, and takes them out again.
 //
 // Each command first works out every change without touching anything. A dry run and a check
 // print that plan; install and uninstall apply it, all or nothing.
@@ -12,16 +12,25 @@ import (
 	"strings"
 )
 
+// A Release is what a release of hcd has to install.
+type Release struct {
+	// WASP and AnyMission are the scripts for WASP Warfare, and for every other mission.
+	WASP, AnyMission fs.FS
+	// Variables are the public variables that the scripts send.
+	Variables []string
+	// LibraryDirs are the places where the DLL may be.
+	LibraryDirs []string
+}
+
 // A Job is one run of install, uninstall or check.
 type Job struct {
-	Dir     string // The mission's source folder.
-	Game    string // The game's folder, or "" to leave the extension alone.
-	DryRun  bool
-	Force   bool // Replace or remove scripts that someone edited.
-	Scripts fs.FS
-	// LibraryDirs are the places where the release's DLL may be.
-	LibraryDirs []string
-	Out         io.Writer
+	Release
+	Mission  string // The mission's folder or .pbo.
+	Game     string // The game's folder, or "" to leave the DLL alone.
+	BattlEye string // BattlEye's folder, or "" to look for it in Game.
+	DryRun   bool
+	Force    bool // Replace or remove scripts that someone edited.
+	Out      io.Writer
 }
 
 // Install adds the scripts and the line that starts them, or brings them up to date.
@@ -34,7 +43,7 @@ func (j Job) Install() error {
 		return fmt.Errorf("%s: not as hcd installed it, so nothing was changed; save what you want to keep, then run again with --force",
 			strings.Join(p.edited, ", "))
 	}
-	return j.carryOut(p, "hcd is already installed and up to date.", "Installed. Pack the mission as usual, and restart it.")
+	return j.carryOut(p, "hcd is already installed and up to date.", "Installed.")
 }
 
 // Uninstall removes what Install added, and keeps whatever was edited or added since.
@@ -43,7 +52,7 @@ func (j Job) Uninstall() error {
 	if err != nil {
 		return err
 	}
-	return j.carryOut(p, "hcd is not installed; nothing to remove.", "Uninstalled. Pack the mission as usual, and restart it.")
+	return j.carryOut(p, "hcd is not installed; nothing to remove.", "Uninstalled.")
 }
 
 // Check fails unless Install would change nothing.
@@ -52,14 +61,14 @@ func (j Job) Check() error {
 	if err != nil {
 		return err
 	}
-	for _, c := range p.changes {
+	for _, c := range p.changes() {
 		fmt.Fprintf(j.Out, "%s: %s\n", c.name, c.reason)
 	}
 	p.printNotes(j.Out)
 	switch {
 	case len(p.edited) > 0:
 		return errors.New("hcd's scripts were edited; to replace them, run hcd mission install --force")
-	case len(p.changes) > 0:
+	case len(p.changes()) > 0:
 		return errors.New("hcd is not installed, or not up to date; run hcd mission install")
 	}
 	fmt.Fprintln(j.Out, "hcd is installed and up to date.")
@@ -67,52 +76,72 @@ func (j Job) Check() error {
 }
 
 func (j Job) planInstall() (*plan, error) {
-	m, err := open(j.Dir)
+	p, err := j.newPlan()
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{}
-	// The DLL is first as the likeliest to fail. The line is last, so that even a power cut
-	// leaves no call to scripts that are not there.
+	if p.files.isForArma3() {
+		return nil, fmt.Errorf("%s is a mission for Arma 3, where hcd is a server addon: run hcd addon install GAMEDIR", j.Mission)
+	}
 	if err := j.addLibrary(p); err != nil {
 		return nil, err
 	}
-	if err := m.addScripts(p, j.Scripts); err != nil {
+	if err := j.openFilters(p); err != nil {
 		return nil, err
 	}
-	if err := m.addLine(p); err != nil {
-		return nil, err
-	}
-	return p, m.noteMissingHooks(p)
+	// The line is last, so that even a power cut leaves no call to scripts that are not there.
+	p.addScripts()
+	return p, p.addLine()
 }
 
 func (j Job) planUninstall() (*plan, error) {
-	m, err := open(j.Dir)
+	p, err := j.newPlan()
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{}
 	if err := j.removeLibrary(p); err != nil {
 		return nil, err
 	}
-	if err := m.removeLine(p); err != nil {
+	if err := j.restoreFilters(p); err != nil {
 		return nil, err
 	}
-	return p, m.removeScripts(p, j.Scripts, j.Force)
+	if err := p.removeLine(); err != nil {
+		return nil, err
+	}
+	p.removeScripts(j.Force)
+	return p, nil
+}
+
+func (j Job) newPlan() (*plan, error) {
+	store, files, err := open(j.Mission)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{store: store, files: files, kind: files.kind()}
+	scripts := j.AnyMission
+	if p.kind.wasp {
+		scripts = j.WASP
+	}
+	p.release, err = readScripts(scripts)
+	return p, err
 }
 
 func (j Job) carryOut(p *plan, idle, done string) error {
+	writes, err := p.writes()
 	switch {
-	case len(p.changes) == 0:
+	case err != nil:
+		return err
+	case len(writes) == 0:
 		done = idle
 	case j.DryRun:
 		done = "Dry run: nothing was changed."
 	default:
-		if err := p.apply(change.apply); err != nil {
+		if err := applyAll(writes, change.apply); err != nil {
 			return err
 		}
+		done += " " + p.store.nextStep()
 	}
-	for _, c := range p.changes {
+	for _, c := range p.changes() {
 		fmt.Fprintln(j.Out, c)
 	}
 	p.printNotes(j.Out)

@@ -34,13 +34,17 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, root: t.TempDir()}
 	f.Job = Job{
-		Dir:         filepath.Join(f.root, "My Missions", "[8-2hc]Stand In.utes"),
-		Scripts:     release("init.sqf", "start;\n", "core/Pick.sqf", "pick;\n"),
-		LibraryDirs: []string{filepath.Join(f.root, "nowhere"), filepath.Join(f.root, "release")},
-		Out:         &f.out,
+		Mission: filepath.Join(f.root, "My Missions", "[8-2hc]Stand In.utes"),
+		Release: Release{
+			WASP:        release("init.sqf", "start;\n", "core/Pick.sqf", "pick;\n"),
+			AnyMission:  release("init.sqf", "watch;\n"),
+			Variables:   []string{"hcd_report", "hcd_work"},
+			LibraryDirs: []string{filepath.Join(f.root, "nowhere"), filepath.Join(f.root, "release")},
+		},
+		Out: &f.out,
 	}
-	f.write(initName, standInInit)
-	f.write("Common/Start.sqf", strings.Join(hooks, " = {};\n"))
+	f.write(waspInit, standInInit)
+	f.write("Common/Start.sqf", strings.Join(waspHooks, " = {};\n"))
 	f.write("../../release/hcd.dll", "new library")
 	f.write("../../game/ArmA2OAServer.exe", "game")
 	return f
@@ -60,7 +64,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (f *fixture) path(name string) string { return filepath.Join(f.Dir, name) }
+func (f *fixture) path(name string) string { return filepath.Join(f.Mission, name) }
 
 func (f *fixture) write(name, content string) {
 	f.t.Helper()
@@ -126,20 +130,20 @@ func (f *fixture) refuses(command func(Job) error, cause string, output ...strin
 func TestInstallCheckUninstall(t *testing.T) {
 	f := newFixture(t).withGame()
 	original := f.snapshot()
-	f.refuses(Job.Check, "run hcd mission install", "hcd/init.sqf: missing", "hcd.dll: missing", initName+": does not start hcd")
+	f.refuses(Job.Check, "run hcd mission install", "hcd/init.sqf: missing", "hcd.dll: missing", waspInit+": does not start hcd")
 
 	f.succeeds(Job.Install, "add     hcd/core/Pick.sqf\n", "edit    initJIPCompatible.sqf: line 3 starts hcd\n", "Installed.")
 	if strings.Contains(f.out.String(), "note:") {
 		t.Errorf("a sound mission got a note:\n%s", &f.out)
 	}
-	f.expectFile(initName, strings.Replace(standInInit, "execVM", `[] call compile preprocessFileLineNumbers "hcd\init.sqf";`+"\r\nexecVM", 1))
+	f.expectFile(waspInit, strings.Replace(standInInit, "execVM", `[] call compile preprocessFileLineNumbers "hcd\init.sqf";`+"\r\nexecVM", 1))
 	f.expectFile("hcd/core/Pick.sqf", "pick;\n")
 	f.expectFile(gameLibrary, "new library")
 	installed := f.snapshot()
 	if added := len(installed) - len(original); added != 6 {
 		t.Errorf("install added %d entries, want two folders, two scripts, the receipt and the DLL", added)
 	}
-	if got, want := installed[f.path("hcd/init.sqf")][:10], original[f.path(initName)][:10]; got != want {
+	if got, want := installed[f.path("hcd/init.sqf")][:10], original[f.path(waspInit)][:10]; got != want {
 		t.Errorf("a new script has permissions %s, want the usual %s", got, want)
 	}
 
@@ -157,7 +161,7 @@ func TestDryRunPrintsThePlanAndChangesNothing(t *testing.T) {
 	for _, command := range []func(Job) error{Job.Install, Job.Uninstall} {
 		before := f.snapshot()
 		f.DryRun = true
-		f.succeeds(command, "hcd/init.sqf", initName)
+		f.succeeds(command, "hcd/init.sqf", waspInit)
 		f.expectSnapshot(before)
 		planned, isDry := strings.CutSuffix(f.out.String(), "Dry run: nothing was changed.\n")
 		if !isDry {
@@ -174,20 +178,22 @@ func TestFailureAtAnyStepChangesNothing(t *testing.T) {
 		t.Helper()
 		p, err := makePlan(f.Job)
 		must(t, err)
-		for _, failing := range p.changes {
+		writes, err := p.writes()
+		must(t, err)
+		for _, failing := range writes {
 			f.refuses(func(Job) error {
-				return p.apply(func(c change) error {
-					if c.path == failing.path {
+				return applyAll(writes, func(c change) error {
+					if c.name == failing.name {
 						return errors.New("disk full")
 					}
 					return c.apply()
 				})
 			}, "disk full; nothing was changed")
 		}
-		must(t, p.apply(change.apply))
+		must(t, applyAll(writes, change.apply))
 	}
 	expectAllOrNothing(Job.planInstall)
-	f.Scripts = release("init.sqf", "restart;\n", "wasp/deep/hooks.sqf", "")
+	f.WASP = release("init.sqf", "restart;\n", "wasp/deep/hooks.sqf", "")
 	f.write("../../release/hcd.dll", "newer library")
 	expectAllOrNothing(Job.planInstall)
 	expectAllOrNothing(Job.planUninstall)
@@ -205,22 +211,23 @@ func TestInstallFinishesWhatAPowerCutLeft(t *testing.T) {
 func TestFileInTheWayOfAScriptChangesNothing(t *testing.T) {
 	f := newFixture(t).withGame()
 	f.write("hcd/core", "a file")
-	f.refuses(Job.Install, "cannot change hcd/core/Pick.sqf")
+	f.refuses(Job.Install, "cannot change "+f.path("hcd/core/Pick.sqf"))
 }
 
 func TestAnotherReleaseIsReplacedOrRemoved(t *testing.T) {
 	next := release("init.sqf", "restart;\n", "new.sqf", "new;\n")
 	f := newFixture(t)
-	first, original := f.Scripts, f.snapshot()
-	f.Scripts = next
+	first := f.WASP
+	original := f.snapshot()
+	f.WASP = next
 	f.succeeds(Job.Install)
 	fresh := f.snapshot()
-	f.Scripts = first
+	f.WASP = first
 	f.succeeds(Job.Uninstall)
 	f.expectSnapshot(original)
 
 	f.succeeds(Job.Install)
-	f.Scripts = next
+	f.WASP = next
 	f.refuses(Job.Check, "not up to date", "hcd/init.sqf: from another release")
 	f.succeeds(Job.Install, "replace hcd/init.sqf", "remove  hcd/core/Pick.sqf")
 	f.expectSnapshot(fresh)
@@ -229,9 +236,9 @@ func TestAnotherReleaseIsReplacedOrRemoved(t *testing.T) {
 func TestLaterEditsAreKept(t *testing.T) {
 	f := newFixture(t)
 	f.succeeds(Job.Install)
-	installed, err := os.ReadFile(f.path(initName))
+	installed, err := os.ReadFile(f.path(waspInit))
 	must(t, err)
-	f.write(initName, "first;\r\n"+string(installed)+"last;")
+	f.write(waspInit, "first;\r\n"+string(installed)+"last;")
 	f.write("hcd/mine.sqf", "mine")
 	f.succeeds(Job.Check)
 
@@ -239,7 +246,7 @@ func TestLaterEditsAreKept(t *testing.T) {
 	f.refuses(Job.Check, "install --force", "hcd/init.sqf: edited")
 	f.refuses(Job.Install, "hcd/init.sqf: not as hcd installed it")
 	f.succeeds(Job.Uninstall, "hcd/init.sqf is kept, since it was edited", "hcd/mine.sqf is kept")
-	f.expectFile(initName, "first;\r\n"+standInInit+"last;")
+	f.expectFile(waspInit, "first;\r\n"+standInInit+"last;")
 	f.expectFile("hcd/init.sqf", "tuned")
 
 	f.Force = true
@@ -254,31 +261,31 @@ func TestCheckoutWithOtherLineEndsIsNoEdit(t *testing.T) {
 	f := newFixture(t)
 	original := f.snapshot()
 	f.succeeds(Job.Install)
-	for _, name := range []string{"hcd/init.sqf", "hcd/" + receiptName} {
+	for _, name := range []string{"hcd/init.sqf", receiptName} {
 		content, err := os.ReadFile(f.path(name))
 		must(t, err)
 		f.write(name, strings.ReplaceAll(string(content), "\n", "\r\n"))
 	}
 	f.succeeds(Job.Check)
-	f.Scripts = release("init.sqf", "restart;\n")
+	f.WASP = release("init.sqf", "restart;\n")
 	f.succeeds(Job.Uninstall)
 	f.expectSnapshot(original)
 }
 
 func TestPathsAsTypedAndAsToolsLeaveThem(t *testing.T) {
 	f := newFixture(t)
-	must(t, os.Rename(f.path(initName), f.path(strings.ToLower(initName))))
+	must(t, os.Rename(f.path(waspInit), f.path(strings.ToLower(waspInit))))
 	original := f.snapshot()
 	f.succeeds(Job.Install)
 	must(t, os.Rename(f.path("hcd/core/Pick.sqf"), f.path("hcd/core/pick.sqf")))
 	must(t, os.Rename(f.path("hcd"), f.path("HCD")))
 
-	dir := f.Dir
-	for _, f.Dir = range []string{dir + string(filepath.Separator), dir + `"`, filepath.Join(f.root, "my missions", "[8-2HC]stand in.UTES")} {
+	dir := f.Mission
+	for _, f.Mission = range []string{dir + string(filepath.Separator), dir + `"`, filepath.Join(f.root, "my missions", "[8-2HC]stand in.UTES")} {
 		f.succeeds(Job.Check)
 	}
 	t.Chdir(dir)
-	f.Dir = "."
+	f.Mission = "."
 	f.succeeds(Job.Uninstall)
 	f.expectSnapshot(original)
 }
@@ -288,9 +295,9 @@ func TestLinkedInitFileStaysALinkWithItsPermissions(t *testing.T) {
 		t.Skip("making a link takes a privilege")
 	}
 	f := newFixture(t)
-	must(t, os.Rename(f.path(initName), f.path("../linked.sqf")))
+	must(t, os.Rename(f.path(waspInit), f.path("../linked.sqf")))
 	must(t, os.Chmod(f.path("../linked.sqf"), 0o640))
-	must(t, os.Symlink("../linked.sqf", f.path(initName)))
+	must(t, os.Symlink("../linked.sqf", f.path(waspInit)))
 	original := f.snapshot()
 	f.succeeds(Job.Install)
 	f.succeeds(Job.Uninstall)
@@ -299,35 +306,35 @@ func TestLinkedInitFileStaysALinkWithItsPermissions(t *testing.T) {
 
 func TestWrongFolderSaysWhatToDo(t *testing.T) {
 	f := newFixture(t)
-	mission := f.Dir
+	mission := f.Mission
 	f.write("../../MPMissions/war.utes.PBO", "packed")
 	f.write("../../other/init.sqf", "other")
-	f.write("../../blocked/"+initName, standInInit)
+	f.write("../../blocked/"+waspInit, standInInit)
 	f.write("../../blocked/hcd", "a file")
 	for name, want := range map[string]string{
-		"MPMissions/war.utes.PBO": "is a packed mission: run this on the mission's source folder",
-		"MPMissions":              "holds packed files",
-		"other":                   "knows only WASP Warfare",
-		"other/init.sqf":          "is a file: give the mission's source folder",
+		"MPMissions/war.utes.PBO": "is damaged, and was left as it is",
+		"MPMissions":              "war.utes.PBO",
+		"other":                   "has no mission.sqm",
+		"other/init.sqf":          "is a file, but no .pbo",
 		"absent":                  "absent does not exist",
 		"blocked":                 "hcd needs that name for its folder",
 		".":                       "\n  " + mission,
 	} {
-		f.Dir = filepath.Join(f.root, name)
+		f.Mission = filepath.Join(f.root, name)
 		for _, command := range []func(Job) error{Job.Install, Job.Uninstall, Job.Check} {
 			f.refuses(command, want)
 		}
 	}
-	f.Dir = ""
+	f.Mission = ""
 	f.refuses(Job.Install, "name is empty")
 }
 
 func TestMissingHookIsNamed(t *testing.T) {
 	f := newFixture(t)
-	f.Scripts = release("init.sqf", hooks[0]) // hcd's own use of a name is no sign of it.
-	f.write("Common/Start.sqf", strings.ToUpper(strings.Join(hooks[1:], " = {};\n")))
-	f.succeeds(Job.Install, "this mission has no "+hooks[0]+";")
-	f.succeeds(Job.Check, "this mission has no "+hooks[0]+";")
+	f.WASP = release("init.sqf", waspHooks[0]) // hcd's own use of a name is no sign of it.
+	f.write("Common/Start.sqf", strings.ToUpper(strings.Join(waspHooks[1:], " = {};\n")))
+	f.succeeds(Job.Install, "this mission has no "+waspHooks[0]+";")
+	f.succeeds(Job.Check, "this mission has no "+waspHooks[0]+";")
 }
 
 func TestGameFolder(t *testing.T) {

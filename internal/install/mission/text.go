@@ -2,44 +2,46 @@ package mission
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 )
 
-// A script is an SQF file that can be searched as text, yet edited without changing any other byte.
-type script struct {
+// A text is a file that can be searched as ASCII, yet edited without changing any other byte.
+type text struct {
 	bom, body []byte
-	// text has one byte for each of body's code units, so offsets carry over in any encoding.
-	text       []byte
-	width, low int // A code unit's size, and which of its bytes holds ASCII.
+	// ascii has one byte for each of body's code units, so offsets carry over in any encoding.
+	ascii []byte
+	width int // A code unit's size.
+	low   int // Which of a code unit's bytes holds ASCII.
 }
 
-func decode(content []byte) script {
-	s := script{width: 1}
+func decode(content []byte) text {
+	s := text{width: 1}
 	switch {
 	case bytes.HasPrefix(content, []byte("\xef\xbb\xbf")):
 		s.bom = content[:3]
 	case bytes.HasPrefix(content, []byte("\xff\xfe")):
-		s.bom, s.width = content[:2], 2
+		s = text{bom: content[:2], width: 2}
 	case bytes.HasPrefix(content, []byte("\xfe\xff")):
-		s.bom, s.width, s.low = content[:2], 2, 1
+		s = text{bom: content[:2], width: 2, low: 1}
 	}
 	s.body = content[len(s.bom):]
-	s.text = make([]byte, len(s.body)/s.width)
-	for i := range s.text {
+	s.ascii = make([]byte, len(s.body)/s.width)
+	for i := range s.ascii {
 		unit := s.body[i*s.width:]
-		s.text[i] = unit[s.low]
+		s.ascii[i] = unit[s.low]
 		if unit[s.low] >= 0x80 || s.width == 2 && unit[1-s.low] != 0 {
-			s.text[i] = '?'
+			s.ascii[i] = '?'
 		}
 	}
 	return s
 }
 
-func (s script) content() []byte { return slices.Concat(s.bom, s.body) }
+func (s text) content() []byte { return notNil(slices.Concat(s.bom, s.body)) }
 
-// splice returns the script with ASCII text in place of text[from:to].
-func (s script) splice(from, to int, ascii string) script {
+// splice returns the text with other ASCII in place of s.ascii[from:to].
+func (s text) splice(from, to int, ascii string) text {
 	units := make([]byte, len(ascii)*s.width)
 	for i := range len(ascii) {
 		units[i*s.width+s.low] = ascii[i]
@@ -49,8 +51,13 @@ func (s script) splice(from, to int, ascii string) script {
 
 var lineEnd = regexp.MustCompile(`\r\n|\n|\r`)
 
-func (s script) lineNumber(offset int) int {
-	return 1 + len(lineEnd.FindAllIndex(s.text[:offset], -1))
+// lineEnding returns the text's first line end, or that of Windows.
+func (s text) lineEnding() string {
+	return cmp.Or(string(lineEnd.Find(s.ascii)), "\r\n")
+}
+
+func (s text) lineNumber(offset int) int {
+	return 1 + len(lineEnd.FindAllIndex(s.ascii[:offset], -1))
 }
 
 // token splits SQF into comments, preprocessor lines, strings, line ends, words and single characters.
@@ -68,18 +75,19 @@ type lexeme struct {
 func (l lexeme) endsLine() bool { return l.text[0] == '\r' || l.text[0] == '\n' }
 
 // lexemes leaves out spaces, comments and the preprocessor's lines.
-func (s script) lexemes() []lexeme {
+func (s text) lexemes() []lexeme {
 	var all []lexeme
-	depth, between := 0, true
-	for _, at := range token.FindAllIndex(s.text, -1) {
-		text := bytes.ToLower(s.text[at[0]:at[1]])
-		switch first := text[0]; {
-		case first == ' ' || first == '\t' || first == '/' && len(text) > 1:
+	depth := 0
+	between := true
+	for _, at := range token.FindAllIndex(s.ascii, -1) {
+		word := bytes.ToLower(s.ascii[at[0]:at[1]])
+		switch first := word[0]; {
+		case first == ' ' || first == '\t' || first == '/' && len(word) > 1:
 			continue
 		case first == '#':
-			if bytes.HasPrefix(text, []byte("#if")) {
+			if bytes.HasPrefix(word, []byte("#if")) {
 				depth++
-			} else if bytes.HasPrefix(text, []byte("#endif")) {
+			} else if bytes.HasPrefix(word, []byte("#endif")) {
 				depth--
 			}
 			continue
@@ -88,7 +96,7 @@ func (s script) lexemes() []lexeme {
 		case first == ')' || first == ']' || first == '}':
 			depth--
 		}
-		l := lexeme{text: string(text), from: at[0], to: at[1]}
+		l := lexeme{text: string(word), from: at[0], to: at[1]}
 		if !l.endsLine() {
 			between = l.text == ";"
 		}
