@@ -73,10 +73,27 @@ alerts:
   #cooldown: 10m
   #max_per_hour: 20
 
-# For `hcd supervise`, which keeps this host's HCs running. After a change here,
-# run `hcd supervise install` again. docs/supervisor.md explains it.
+# For `hcd supervise`, which keeps this host's game server and HCs running. After
+# a change here, run `hcd supervise install` again. docs/supervisor.md explains it.
 supervisor:
-  # The HCs. `hcd supervise init` lists the ones that are running.
+  # The game server. `hcd setup` fills it in from the one that is running. Only start is needed:
+  #   start: ['C:\Arma\arma2oaserver.exe', -port=2302, -config=server.cfg, -autoInit]
+  #   port: 2302                  # by default the -port= in start, else 2302
+  #   query: 127.0.0.1:2303       # its Steam query; by default from its log, else port + 1
+  #   log: C:\Arma\srv\arma2oaserver.RPT   # by default found from -profiles= and the game
+  #   start_within: 15m           # from a start to the first sign of life
+  #   kill_after: 5m              # how long both signs of a frozen server must last
+  #   hcs_after: 15s              # from a running mission to the first HC's start
+  #   restart_at: ['04:00', 'sun 12:00']   # local time; none by default
+  #   restart_within: 2h          # how long a planned restart waits for a good moment
+  #   restart_after_match: false
+  #   before_start: [C:\Arma\next-map.cmd] # runs before every start, while the server is down
+  #   after_start: [schtasks, /Run, /TN, DismissACR]
+  #   keep_logs: 30               # copies of its log, one for each run
+  # It also takes dir, env, program, cpus and priority, as an HC does.
+  server:
+  # The HCs. `hcd setup` lists the ones that are running. Each has a name and a start,
+  # and may have dir, env, program, port, cpus, priority, before_start and after_start.
   hcs:
   # How long an HC has for its first report, after its start or a new match.
   #join_within: 5m
@@ -86,6 +103,8 @@ supervisor:
   #roster_within: 6s
   # The least time between two starts.
   #stagger: 20s
+  # A game that ends sooner than this after its start has failed to start.
+  #stable_after: 10m
   # The wait after a failed start. It doubles each time, up to 5m.
   #backoff: 15s
   # After this many failed starts in a row there is an alert, and then one try

@@ -24,7 +24,7 @@ import (
 
 // supervisedHost is a node, a game server, and a supervisor in a process of its own.
 type supervisedHost struct {
-	*standin.Server
+	*standin.Games
 	t               *testing.T
 	settings        config.Config
 	node            *agent.Agent
@@ -40,9 +40,18 @@ func newSupervisedHost(t *testing.T) *supervisedHost {
 	h.settings.Delegation.SuspectAfter, h.settings.Delegation.SilentAfter = time.Second, 2*time.Second
 	h.file, h.game = filepath.Join(h.dir, "hcd.yaml"), standin.Install(t, h.dir, "linux")
 	h.startNode()
-	h.Server = standin.NewServer(t, h.settings.Bridge)
+	h.Games = standin.New(t, h.game, h.settings.Bridge)
 	return h
 }
+
+// newHostOfHCs has a game server that the operator has started.
+func newHostOfHCs(t *testing.T) *supervisedHost {
+	h := newSupervisedHost(t)
+	h.startByHand(standin.Server)
+	return h
+}
+
+func yamlList(items ...string) string { return "['" + strings.Join(items, "', '") + "']" }
 
 func (h *supervisedHost) startNode() {
 	h.node, h.stopNode = agenttest.Start(h.t, h.settings, agent.Options{})
@@ -50,11 +59,11 @@ func (h *supervisedHost) startNode() {
 
 // entry lists an HC that is started directly. More lines may follow it.
 func (h *supervisedHost) entry(name string, more ...string) string {
-	return fmt.Sprintf("{name: %s, start: [%s, -client, '%s', '-name=\"%[1]s\"', -password=sesame], %[4]s}", name, h.game, h.Connect, strings.Join(more, ", "))
+	return fmt.Sprintf("{name: %s, start: %s, %s}", name, yamlList(append(h.Command(name), "-password=sesame")...), strings.Join(more, ", "))
 }
 
 func (h *supervisedHost) configure(settings string, entries ...string) {
-	text := fmt.Sprintf("http: %s\nsupervisor: {state_dir: state, stagger: 100ms, backoff: 100ms, hcs: [%s], %s}\n", h.settings.HTTP, strings.Join(entries, ", "), settings)
+	text := fmt.Sprintf("http: %s\nsupervisor: {state_dir: state, stable_after: 0s, stagger: 100ms, backoff: 100ms, hcs: [%s], %s}\n", h.settings.HTTP, strings.Join(entries, ", "), settings)
 	if err := os.WriteFile(h.file, []byte(text), 0o600); err != nil {
 		h.t.Fatal(err)
 	}
@@ -87,7 +96,7 @@ func (h *supervisedHost) background(cmd *exec.Cmd) (kill func(), output func() s
 	kill = sync.OnceFunc(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	output = func() string { text, _ := os.ReadFile(log.Name()); return string(text) }
 	h.t.Cleanup(func() {
-		if kill(); h.t.Failed() || strings.Contains(output(), "DATA RACE") || cmd.Path != h.game && strings.Contains(output(), "sesame") {
+		if kill(); h.t.Failed() || strings.Contains(output(), "DATA RACE") || strings.Contains(output(), "sesame") {
 			h.t.Errorf("%v printed:\n%s", cmd.Args, output())
 		}
 	})
@@ -97,11 +106,10 @@ func (h *supervisedHost) background(cmd *exec.Cmd) (kill func(), output func() s
 func (h *supervisedHost) supervise() { h.killSupervisor, _ = h.background(h.command("supervise")) }
 
 func (h *supervisedHost) startByHand(name string, arguments ...string) {
-	before := len(h.Runs(name))
-	cmd := exec.Command(h.game, append(arguments, "-client", h.Connect, "-name="+name)...)
+	cmd := exec.Command(h.game, append(h.Command(name)[1:], arguments...)...)
+	cmd.Dir = h.dir
 	cmd.Env = append(os.Environ(), "SteamAppId=33930", "HCD_EXTENSION_TIMEOUT_MS=9")
-	h.background(cmd)
-	testkit.Eventually(h.t, name+" runs", func() bool { return len(h.Runs(name)) > before })
+	h.Start(h.t, name, cmd)
 }
 
 func (h *supervisedHost) status() api.Status {

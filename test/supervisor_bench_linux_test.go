@@ -20,19 +20,19 @@ import (
 
 // busyHost has a supervisor of four healthy HCs among 300 other processes.
 type busyHost struct {
-	*standin.Server
+	*standin.Games
 	b          *testing.B
 	node       *agenttest.Process
-	game       string
 	supervisor int
 }
 
 func newBusyHost(b *testing.B) busyHost {
 	node, dir := agenttest.NewProcess(b, "box").Start(), b.TempDir()
-	h := busyHost{Server: standin.NewServer(b, node.Bridge), b: b, node: node, game: standin.Install(b, dir, "linux")}
-	file, text := filepath.Join(dir, "hcd.yaml"), "supervisor:\n  state_dir: state\n  stagger: 0s\n  hcs:\n"
+	h := busyHost{Games: standin.New(b, standin.Install(b, dir, "linux"), node.Bridge), b: b, node: node}
+	file, text := filepath.Join(dir, "hcd.yaml"), "supervisor:\n  state_dir: state\n  stagger: 0s\n  stable_after: 0s\n"
+	text += fmt.Sprintf("  server: {start: %s, hcs_after: 0s}\n  hcs:\n", yamlList(h.Command(standin.Server)...))
 	for i := range 4 {
-		text += fmt.Sprintf("    - {name: HC-%d, start: [%s, '%s', -name=HC-%[1]d]}\n", i, h.game, h.Connect)
+		text += fmt.Sprintf("    - {name: HC-%d, start: %s}\n", i, yamlList(h.Command(fmt.Sprint("HC-", i))...))
 	}
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		b.Fatal(err)
@@ -94,7 +94,7 @@ func BenchmarkSupervisorRestart(b *testing.B) {
 	}
 	for b.Loop() {
 		time.Sleep(time.Duration(random.IntN(2000)) * time.Millisecond)
-		measure("plain", func() { h.start(h.game, h.Connect, "-name=plain") })
+		measure("plain", func() { h.start(h.Program, h.Command("plain")[1:]...) })
 		measure("HC-0", func() { _ = unix.Kill(h.Alive("HC-0")[0].PID, unix.SIGKILL) })
 		h.awaitAllRunning()
 	}

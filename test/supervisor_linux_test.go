@@ -26,8 +26,13 @@ import (
 	"hcd/registry"
 )
 
+func nextMatch(o *standin.Orders) {
+	o.Match++
+	o.Ended = false
+}
+
 func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	var allowed unix.CPUSet
 	_ = unix.SchedGetaffinity(0, &allowed)
 	cpu := 0
@@ -61,8 +66,8 @@ func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
 	// The server restarts, and only HC-10 joins again.
 	h.killSupervisor()
 	h.configure("join_within: 3s", h.entry("HC-1"), h.entry("HC-10"))
-	h.Set("HC-1", func(p *standin.Process) { p.Owner = 0 })
-	h.Change(func(w *standin.World) { w.Match = "m2" })
+	h.Set("HC-1", func(o *standin.Orders) { o.Dropped = true })
+	h.Set(standin.Server, nextMatch)
 	h.supervise()
 	h.await("HC-1", 4, supervisor.Running)
 	h.await("HC-10", 1, supervisor.Running)
@@ -77,18 +82,19 @@ func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
 }
 
 func TestSupervisorEndsTheGameAndNeverItsLauncher(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	launcher := standin.Install(t, h.dir, "linux")
 	entry := func(name, more string) string {
-		return fmt.Sprintf("{name: %s, program: %s, start: [%s, -launch=%s, '%s', -name=%[1]s, %[6]s]}", name, filepath.Base(h.game), launcher, h.game, h.Connect, more)
+		start := slices.Concat([]string{launcher, "-launch=" + h.game, more}, h.Command(name)[1:])
+		return fmt.Sprintf("{name: %s, program: %s, start: %s}", name, filepath.Base(h.game), yamlList(start...))
 	}
-	h.configure("kill_after: 2s", entry("Exits", ""), entry("Stays", "-stay"))
+	h.configure("kill_after: 2s", entry("Exits", "-noSound"), entry("Stays", "-stay"))
 	h.supervise()
 	h.await("Exits", 1, supervisor.Running)
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", h.await("Stays", 1, supervisor.Running).PID))
 	parent := strings.Fields(string(stat))[3]
 	for _, name := range []string{"Exits", "Stays"} {
-		h.Set(name, func(p *standin.Process) { p.Frozen = true })
+		h.Set(name, func(o *standin.Orders) { o.Freeze = true })
 	}
 	h.await("Exits", 2, supervisor.Running)
 	h.await("Stays", 2, supervisor.Running)
@@ -98,8 +104,9 @@ func TestSupervisorEndsTheGameAndNeverItsLauncher(t *testing.T) {
 }
 
 func TestSupervisorGivesUpWithTheCause(t *testing.T) {
-	h := newSupervisedHost(t)
-	h.Change(func(w *standin.World) { w.Next["Fails"], w.Next["Hangs"] = standin.Fail, standin.Hang })
+	h := newHostOfHCs(t)
+	h.Plan("Fails", func(o *standin.Orders) { o.Crash = true })
+	h.Plan("Hangs", func(o *standin.Orders) { o.Hang = true })
 	h.configure("join_within: 2s", h.entry("Fails"), h.entry("Hangs"), "{name: Missing, start: [no-such-game, -name=Missing]}", h.entry("Twice"))
 	h.startByHand("Twice")
 	h.startByHand("Twice")
@@ -112,7 +119,7 @@ func TestSupervisorGivesUpWithTheCause(t *testing.T) {
 	for _, incident := range h.status().Incidents {
 		missing += fmt.Sprintln(incident.Kind, incident.Name, incident.Text)
 	}
-	for _, want := range []string{"missing Fails Fails is missing: gave up after 3 starts", "exit status 3", "-password=(hidden)", "Steam is not signed in", "missing Hangs", "no-such-game does not exist"} {
+	for _, want := range []string{"missing Fails Fails is missing: gave up after 3 starts", "exit status 3", "-password=(hidden)", "no Steam is signed in", "missing Hangs", "no-such-game does not exist"} {
 		if !strings.Contains(missing, want) {
 			t.Errorf("%q is not in:\n%s", want, missing)
 		}
@@ -137,14 +144,14 @@ func TestSupervisorGivesUpWithTheCause(t *testing.T) {
 	// The back-off outlasts the supervisor, and an operator can cut it short.
 	h.killSupervisor()
 	h.supervise()
-	h.Change(func(w *standin.World) { w.Next["Fails"] = standin.Play })
+	h.Plan("Fails", func(o *standin.Orders) { o.Crash = false })
 	h.hcd("due for its restart", "restart", "Fails", "--now")
 	h.awaitEvent("restart-ended", "Fails is restarted")
 	h.await("Fails", 4, supervisor.Running)
 }
 
 func TestSupervisorWaitsForTheServerTheAgentAndMaintenance(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	h.settings.Alerts.QuietAfter = time.Second
 	h.configure("kill_after: 3s", h.entry("Dies"), h.entry("Freezes"))
 	kill, output := h.background(h.command("supervise"))
@@ -160,13 +167,13 @@ func TestSupervisorWaitsForTheServerTheAgentAndMaintenance(t *testing.T) {
 	h.signal("Dies", syscall.SIGKILL)
 	h.signal("Freezes", syscall.SIGSTOP)
 	h.await("Dies", 1, supervisor.Held)
-	hold("the node does not answer", h.stopNode, func() { h.Change(func(w *standin.World) { w.Frozen = true }); time.Sleep(time.Second) })
+	hold("the node does not answer", h.stopNode, func() { h.Set(standin.Server, func(o *standin.Orders) { o.Freeze = true }); time.Sleep(time.Second) })
 	hold("the game server is quiet", h.startNode, func() { h.hcd("Maintenance", "maintenance", "off") })
-	hold("the match has ended", func() { testkit.Dial(t, h.settings.Bridge).Call(`["end","m1","WEST"]`) }, func() { h.Change(func(w *standin.World) { w.Frozen = false }) })
+	hold("the match has ended", func() { h.Set(standin.Server, func(o *standin.Orders) { o.Ended = true }) }, func() { h.Set(standin.Server, func(o *standin.Orders) { o.Freeze = false }) })
 	if len(h.Runs("Dies")) != 1 || len(h.Alive("Freezes")) != 1 || len(h.Runs("Freezes")) != 1 {
 		t.Fatal("it acted meanwhile")
 	}
-	h.Change(func(w *standin.World) { w.Match = "m2" })
+	h.Set(standin.Server, nextMatch)
 	h.await("Dies", 2, supervisor.Running)
 
 	kill()
@@ -181,7 +188,7 @@ func TestSupervisorWaitsForTheServerTheAgentAndMaintenance(t *testing.T) {
 }
 
 func TestKillingTheSupervisorLeavesNoSecondCopy(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	h.configure("give_up_after: 100", h.entry("HC-1"))
 	state, random := filepath.Join(h.dir, "state", "state.json"), rand.New(rand.NewPCG(1, 1))
 	h.supervise()
@@ -212,7 +219,7 @@ func TestKillingTheSupervisorLeavesNoSecondCopy(t *testing.T) {
 }
 
 func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	other := agenttest.Config(t, "other")
 	other.Join = []string{h.settings.Gossip}
 	remote, _ := agenttest.Start(t, other, agent.Options{})
@@ -221,7 +228,7 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 	h.supervise()
 	h.await("HC-1", 1, supervisor.Running)
 	h.await("HC-2", 1, supervisor.Running)
-	h.Set("HC-1", func(p *standin.Process) { p.Units = 9 })
+	h.Set("HC-1", func(o *standin.Orders) { o.Units = 9 })
 	testkit.Eventually(t, "the other node sees it all", func() bool {
 		status := remote.Fleet.Status()
 		running := len(status.Supervised) == 2 && status.Supervised[0].State == supervisor.Running && status.Supervised[1].State == supervisor.Running
@@ -239,7 +246,7 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 	testkit.Eventually(t, "the restart waits", func() bool {
 		return strings.Contains(h.await("HC-1", 1, supervisor.Running).Reason, "it still holds AI")
 	})
-	h.Set("HC-1", func(p *standin.Process) { p.Units = 0 })
+	h.Set("HC-1", func(o *standin.Orders) { o.Units = 0 })
 	h.awaitEvent("restart-ended", "restart of HC-2 called off: it has become the last HC")
 	h.await("HC-1", 2, supervisor.Running)
 	if settings := h.node.Fleet.Status().Settings; !settings.Drained["HC-1"] || settings.Draining("HC-2") {
@@ -252,19 +259,19 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 }
 
 func TestSupervisorsFreshEachMatchIsNoLoss(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	h.configure("fresh_each_match: true", h.entry("HC-1"))
 	h.supervise()
 	h.await("HC-1", 1, supervisor.Running)
-	h.Change(func(w *standin.World) { w.Match = "m2" })
+	h.Set(standin.Server, nextMatch)
 	h.await("HC-1", 2, supervisor.Running)
 	h.awaitEvent("hc-renewed", "HC-1 is restarted on purpose")
 	h.awaitEvent("hc-back", "HC-1 is back after")
-	h.hcd("No trouble was found", "report", "m2")
+	h.hcd("No trouble was found", "report", h.status().Match)
 }
 
 func TestSupervisorWithANewTokenAndARestartThatIsPartlyCalledOff(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	h.configure("", h.entry("HC-1"), h.entry("HC-2"))
 	h.supervise()
 	h.await("HC-1", 1, supervisor.Running)
@@ -292,21 +299,20 @@ func TestSupervisorWithANewTokenAndARestartThatIsPartlyCalledOff(t *testing.T) {
 }
 
 func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
-	h := newSupervisedHost(t)
+	h := newHostOfHCs(t)
 	name := strings.TrimSuffix(filepath.Base(h.game), ".exe")
 	h.startByHand(name, "-password=sesame")
-	h.hcd(name+": "+h.game+" -password=(hidden) -client", "supervise", "init")
+	h.hcd("-name="+name+" -password=(hidden)", "supervise", "init", "--port", fmt.Sprint(h.Port))
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.String("config", "", "")
 	_ = flags.Set("config", h.file)
 	settings, err := config.Load(flags, config.ForSupervisor)
-	// It has listed other tests' stand-ins too, which must not be touched.
-	hcs := slices.DeleteFunc(settings.Supervisor.HCs, func(hc supervisor.HC) bool { return hc.Name != name })
-	if err != nil || len(hcs) != 1 || !slices.Contains(hcs[0].Start, "-password=sesame") || !slices.Contains(hcs[0].Env, "SteamAppId=33930") ||
+	hcs := settings.Supervisor.HCs
+	if err != nil || !slices.Equal(settings.Supervisor.Server.Start, h.Command(standin.Server)) || len(hcs) != 1 || !slices.Contains(hcs[0].Start, "-password=sesame") || !slices.Contains(hcs[0].Env, "SteamAppId=33930") ||
 		!slices.Contains(hcs[0].Env, "HCD_EXTENSION_TIMEOUT_MS=9") || hcs[0].Dir == "" {
 		t.Fatalf("it listed %#v: %v", hcs, err)
 	}
-	h.hcd(name+" is already listed", "supervise", "init")
+	h.hcd("Already listed: "+name, "supervise", "init")
 
 	h.configure("", h.entry("HC-1"))
 	_, output := h.background(h.command("supervise", "--dry-run"))

@@ -22,58 +22,60 @@ import (
 )
 
 func superviseInitCommand() *cobra.Command {
+	var port int
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Add the HCs that are running now to the list in the configuration",
-		Long: "Add the HCs that are running on this host to supervisor.hcs, each with its command, folder, cores and priority.\n" +
-			"It is safe to run again: the HCs that are already listed stay as they are.",
+		Short: "Add the game server and the HCs that are running now to the configuration",
+		Long: "Add the game server that is running on this host to supervisor.server, and its HCs to supervisor.hcs,\n" +
+			"each with its command, folder, cores and priority. Another server's HCs are left out.\n" +
+			"It is safe to run again: what is already listed stays as it is.",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := config.Load(cmd.Flags(), config.ForSupervisor)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			return listRunningHCs(cmd.Context(), cmd.OutOrStdout(), settings)
+			return listRunningGames(cmd.Context(), cmd.OutOrStdout(), settings, port)
 		},
 	}
 	addNodeFlags(cmd)
+	cmd.Flags().IntVar(&port, "port", 0, "the game server's `port`, if the games of several run on this host")
 	return cmd
 }
 
-func listRunningHCs(ctx context.Context, w io.Writer, settings config.Config) error {
+func listRunningGames(ctx context.Context, w io.Writer, settings config.Config, port int) error {
 	var names []string
 	status, _ := api.Client{Address: settings.HTTP, Token: settings.Token}.Status(ctx)
 	for _, hc := range status.HCs {
 		names = append(names, hc.Name)
 	}
-	found, err := host.Discover(names)
+	groups, err := host.Discover(names)
 	if err != nil {
 		return err
-	} else if len(found) == 0 {
-		return errors.New("no process on this host has the arguments -client and -name=NAME: start your HCs as you always do, and run this again")
 	}
-	var added []supervisor.HC
-	for _, hc := range found {
-		if slices.ContainsFunc(settings.Supervisor.HCs, func(listed supervisor.HC) bool { return listed.Name == hc.Name }) {
-			fmt.Fprintf(w, "%s is already listed.\n", hc.Name)
-		} else {
-			added = append(added, hc)
-		}
+	running, err := host.Choose(groups, port, settings.Supervisor, settings.Bridge)
+	if err != nil {
+		return err
 	}
-	if added == nil {
+	for _, warning := range running.Warnings {
+		fmt.Fprintln(w, warning)
+	}
+	for _, target := range settings.Supervisor.Targets() {
+		fmt.Fprintf(w, "Already listed: %v.\n", target)
+	}
+	unlisted := running.Unlisted(settings.Supervisor)
+	added := supervisor.Config{Server: unlisted.Server, HCs: unlisted.HCs}
+	if len(added.Targets()) == 0 {
 		return nil
 	}
-	if err := settings.AddHCs(added); err != nil {
+	if err := settings.AddGames(added.Server, added.HCs); err != nil {
 		return err
 	}
 	fmt.Fprintf(w, "Added to %s:\n", settings.Source.Places.Config)
-	for _, hc := range added {
-		fmt.Fprintf(w, "    %s: %s\n", hc.Name, hc.Command())
-		if len(names) > 0 && !slices.Contains(names, hc.Name) {
-			fmt.Fprintln(w, "        It is not in this node's match. If it belongs to another game server, take it off the list.")
-		}
+	for _, target := range added.Targets() {
+		fmt.Fprintf(w, "    %v: %s\n", target, target.Command())
 	}
-	if slices.ContainsFunc(added, func(hc supervisor.HC) bool { return hc.Secrets() != nil }) {
+	if added.HasSecrets() {
 		hidePasswords(w, settings)
 	}
 	if runtime.GOOS == "windows" {

@@ -183,6 +183,8 @@ func (f *file) value(leaf setting, node *yaml.Node) any {
 	switch leaf.value.(type) {
 	case []supervisor.HC:
 		return f.hcs(node)
+	case *supervisor.Server:
+		return f.server(node)
 	case []string:
 		return f.list(leaf, node)
 	case watchdog.Commands:

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
-	"slices"
 	"strings"
 
 	"hcd/internal/supervisor"
@@ -61,8 +60,10 @@ func checkKey(key string) error {
 // CheckSecrets says what to do if a secret stands in a configuration file that every user can read.
 func (c Config) CheckSecrets() error {
 	for _, leaf := range c.settings() {
-		hcs, _ := leaf.value.([]supervisor.HC)
-		secret := leaf.secret || slices.ContainsFunc(hcs, func(hc supervisor.HC) bool { return hc.Secrets() != nil })
+		var games supervisor.Config
+		games.HCs, _ = leaf.value.([]supervisor.HC)
+		games.Server, _ = leaf.value.(*supervisor.Server)
+		secret := leaf.secret || games.HasSecrets()
 		if !secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
 			continue
 		}

@@ -170,6 +170,8 @@ func (s setting) parse(text string) (any, error) {
 		return on, nil
 	case []supervisor.HC:
 		return nil, errors.New("but only the file can list HCs")
+	case *supervisor.Server:
+		return nil, errors.New("but only the file can name the game server")
 	case []string:
 		items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
 		for i := range items {

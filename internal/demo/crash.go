@@ -49,7 +49,7 @@ func (d *demo) superviseVictim(dir string) (stop func(), err error) {
 	}
 	config, name := supervisor.DefaultConfig(), sim.Name(victim)
 	arguments := slices.Concat(d.HC[1:], []string{lobby.Addr().String(), "-name=" + name})
-	config.HCs = []supervisor.HC{{Name: name, Start: append([]string{program}, arguments...)}}
+	config.HCs = []supervisor.HC{{Name: name, Entry: supervisor.Entry{Start: append([]string{program}, arguments...)}}}
 	first := exec.Command(program, arguments...)
 	if err := first.Start(); err != nil {
 		return nil, errors.Join(err, lobby.Close())
@@ -71,7 +71,7 @@ func (d *demo) superviseVictim(dir string) (stop func(), err error) {
 		store.Close()
 		// Windows cannot remove a program that still runs.
 		for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
-			if left, _ := host.Find(config.HCs); len(left) == 0 {
+			if left, _ := host.Find(config.Targets()); len(left) == 0 {
 				return
 			}
 		}

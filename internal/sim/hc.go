@@ -42,6 +42,8 @@ type hc struct {
 	link      link
 	linkOwner int
 
+	name                string
+	pid                 int
 	owner, sequence     int
 	state               State
 	nextBeat, nextRelay time.Duration
@@ -56,8 +58,8 @@ func Name(i int) string { return fmt.Sprint("HC-", i+1) }
 func (m *Match) HCs() (hcs []HC) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for i, h := range m.hcs {
-		hcs = append(hcs, HC{Name(i), h.owner, h.state, m.worlds.hcd.units(h.owner, m.now-m.began)})
+	for _, h := range m.hcs {
+		hcs = append(hcs, HC{h.name, h.owner, h.state, m.worlds.hcd.units(h.owner, m.now-m.began)})
 	}
 	return hcs
 }
@@ -83,6 +85,17 @@ func (m *Match) SetFPS(i, fps int) {
 		owner = m.hcs[i].owner
 	}
 	m.fps[owner] = fps
+}
+
+// Join adds an HC that beats to a bridge, and returns its index. The roster gives its pid, unless that is 0.
+// It must not overlap with Step or Run.
+func (m *Match) Join(name string, pid int, bridge string) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	h := &hc{link: m.config.link(bridge), name: name, pid: pid}
+	m.connect(h)
+	m.hcs = append(m.hcs, h)
+	return len(m.hcs) - 1
 }
 
 // Reconnect starts HC i afresh, empty and with a new owner.

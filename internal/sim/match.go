@@ -71,14 +71,16 @@ type Match struct {
 	worlds        worlds
 	// fps goes by owner.
 	fps map[int]int
+	// people is nil unless the rosters count them.
+	people *int
 }
 
 // New prepares a match. Nothing is sent before Step or Run.
 func New(config Config) *Match {
 	m := &Match{config: config, random: rand.New(rand.NewPCG(config.Seed, 1)), lastOwner: game.ServerOwner, fps: map[int]int{}}
 	m.server.link = config.link(config.Server)
-	for _, address := range config.HCs {
-		m.hcs = append(m.hcs, &hc{link: config.link(address)})
+	for i, address := range config.HCs {
+		m.hcs = append(m.hcs, &hc{link: config.link(address), name: Name(i)})
 	}
 	m.Restart()
 	return m

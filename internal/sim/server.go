@@ -48,16 +48,39 @@ func (m *Match) serverFrame() {
 }
 
 func (m *Match) roster() string {
-	var members []any
-	for i, h := range m.hcs {
-		if h.state != Dropped {
-			members = append(members, []any{h.owner, Name(i), true})
+	var members, facts []any
+	for _, h := range m.hcs {
+		switch {
+		case h.state == Dropped:
+		case h.pid == 0:
+			members = append(members, []any{h.owner, h.name, true})
+		default:
+			members = append(members, []any{h.owner, h.name, true, "CIV", true, h.pid})
 		}
 	}
 	if m.config.World != "" {
-		return literal.Array("roster", m.id, members, []any{[]any{"world", m.config.World}})
+		facts = append(facts, []any{"world", m.config.World})
 	}
-	return literal.Array("roster", m.id, members)
+	if m.people != nil {
+		facts = append(facts, []any{"players", *m.people})
+	}
+	if facts == nil {
+		return literal.Array("roster", m.id, members)
+	}
+	return literal.Array("roster", m.id, members, facts)
+}
+
+// SetPeople sets how many people the rosters count.
+func (m *Match) SetPeople(people int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.people = &people
+}
+
+// End tells the node that the match is over. It must not overlap with Step or Run.
+func (m *Match) End(result string) error {
+	_, err := m.server.link.call(literal.Array("end", m.ID(), result))
+	return err
 }
 
 func (m *Match) dueRelays() (relays []string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
@@ -165,7 +166,7 @@ func (m *Machine) reportedWithin(h *hc, age time.Duration) bool {
 
 func (m *Machine) reviewAbsent(h *hc) (start bool) {
 	if h.health.State != registry.StateSuspect && h.health.State != registry.StateSilent && m.reportedWithin(h, m.now.Sub(h.GoneAt)) {
-		reason := fmt.Sprintf("it reports, but no process here is %s with -name=%s: check `program`, and that it runs as this user", fileName(h.Game()), h.Name)
+		reason := fmt.Sprintf("it reports, but no process here is %s with -name=%s: check `program`, and that it runs as this user", game.ProgramName(h.Game()), h.Name)
 		if h.reason == reason || m.scanned(h) {
 			h.Trying = false
 			m.hold(h, reason)
@@ -183,7 +184,7 @@ func (m *Machine) reviewAbsent(h *hc) (start bool) {
 		h.showTrouble(Waiting, "its last process is still ending")
 	case h.local.Launch.Running && !h.HasLauncher():
 		// Another start could only make a second copy.
-		h.GaveUp = fmt.Sprintf("its command still runs, but not as %s with -name=%s: if that is a launcher, name the game in `program`", fileName(h.Game()), h.Name)
+		h.GaveUp = fmt.Sprintf("its command still runs, but not as %s with -name=%s: if that is a launcher, name the game in `program`", game.ProgramName(h.Game()), h.Name)
 		h.show(GivenUp, h.GaveUp)
 	case m.facts.Maintenance:
 		h.showTrouble(Held, m.facts.Hold)
@@ -215,7 +216,7 @@ func (m *Machine) awaitProcess(h *hc) bool {
 	case !launch.Running && !h.HasLauncher():
 		h.Trying = false // an earlier supervisor's start, which may never have been made
 	case m.clock-h.since >= m.config.JoinWithin:
-		m.fail(h, cmp.Or(launch.Error, fmt.Sprintf("no process of %s with -name=%s came within %s", fileName(h.Game()), h.Name, span(m.config.JoinWithin))))
+		m.fail(h, cmp.Or(launch.Error, fmt.Sprintf("no process of %s with -name=%s came within %s", game.ProgramName(h.Game()), h.Name, span(m.config.JoinWithin))))
 	}
 	return h.Trying
 }

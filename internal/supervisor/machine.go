@@ -217,3 +217,16 @@ func span(d time.Duration) string {
 	}
 	return fmt.Sprintf("%.0f min", d.Minutes())
 }
+
+const maxBackoff = 5 * time.Minute
+
+func (c Config) wait(failures int) time.Duration {
+	if failures >= c.GiveUpAfter {
+		return c.RetryEvery
+	}
+	wait := c.Backoff
+	for ; failures > 1 && wait < maxBackoff; failures-- {
+		wait = min(2*wait, maxBackoff)
+	}
+	return wait
+}

@@ -397,12 +397,12 @@ func TestRestart(t *testing.T) {
 }
 
 func TestPasswordsAreHidden(t *testing.T) {
-	hc := HC{Start: []string{"game", `-password="open sesame"`, "-PASS", "tiger", "-login", "ray", "steam1", "sh -c 'x -password=inner'"}, Env: []string{"STEAM_PASSWORD=steam2"}}
+	hc := Entry{Start: []string{"game", `-password="open sesame"`, "-PASS", "tiger", "-login", "ray", "steam1", "sh -c 'x -password=inner'"}, Env: []string{"STEAM_PASSWORD=steam2"}}
 	for text, want := range map[string]string{
-		"wrong password open sesame, tiger, steam1, steam2":                  "wrong password (hidden), (hidden), (hidden), (hidden)",
-		`C:\>game -Password="from a script" -port=2302`:                      `C:\>game -Password=(hidden) -port=2302`,
-		"steam.exe -login other its-own -silent":                             "steam.exe -login other (hidden) -silent",
-		HC{Start: []string{"game", "+password", "one", "-pw=two"}}.Command(): "game +password (hidden) -pw=(hidden)",
+		"wrong password open sesame, tiger, steam1, steam2":                     "wrong password (hidden), (hidden), (hidden), (hidden)",
+		`C:\>game -Password="from a script" -port=2302`:                         `C:\>game -Password=(hidden) -port=2302`,
+		"steam.exe -login other its-own -silent":                                "steam.exe -login other (hidden) -silent",
+		Entry{Start: []string{"game", "+password", "one", "-pw=two"}}.Command(): "game +password (hidden) -pw=(hidden)",
 		hc.Command(): `game -password=(hidden) -PASS (hidden) -login ray (hidden) sh -c 'x -password=(hidden)`,
 	} {
 		if got := hc.Hide(text); got != want {
@@ -414,7 +414,7 @@ func TestPasswordsAreHidden(t *testing.T) {
 // starts steps a machine for an hour with an HC that never has a process, and returns the seconds of its starts.
 func starts(change func(*Config), launch Launch) (seconds []int, state string) {
 	config := DefaultConfig()
-	config.HCs = []HC{{Name: "A", Start: []string{"game", "-name=A"}}}
+	config.HCs = []HC{{Name: "A", Entry: Entry{Start: []string{"game", "-name=A"}}}}
 	change(&config)
 	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	machine, local := New(config, Memory{}, now), Local{Scanned: true}

@@ -22,8 +22,8 @@ const (
 	hangs
 )
 
-// game is a simulated process.
-type game struct {
+// process is a simulated process.
+type process struct {
 	Process
 	fate fate
 	// It exists from born, and joins the match at ready.
@@ -33,12 +33,12 @@ type game struct {
 	groups      map[string]int
 }
 
-func (g *game) healthy() bool { return g.fate == joins && !g.frozen }
+func (g *process) healthy() bool { return g.fate == joins && !g.frozen }
 
 // seat is one HC's name on the simulated host.
 type seat struct {
 	HC
-	games  []*game
+	games  []*process
 	launch Launch
 	// fates are those of its next starts.
 	fates []fate
@@ -79,7 +79,7 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 func newWorld(t testing.TB, change func(*Config), names ...string) *world {
 	w := &world{t: t, config: DefaultConfig(), now: epoch, match: "m1", lastID: 2, loadTime: func() time.Duration { return time.Minute }}
 	for _, name := range names {
-		w.config.HCs = append(w.config.HCs, HC{Name: name, Start: []string{"game", "-name=" + name}})
+		w.config.HCs = append(w.config.HCs, HC{Name: name, Entry: Entry{Start: []string{"game", "-name=" + name}}})
 	}
 	if change != nil {
 		change(&w.config)
@@ -111,16 +111,16 @@ func (w *world) set(change func(*registry.Settings)) {
 	w.tracker.AdoptSettings(w.settings)
 }
 
-func (w *world) spawn(s *seat, fate fate, after time.Duration) *game {
+func (w *world) spawn(s *seat, fate fate, after time.Duration) *process {
 	w.lastID++
 	born := w.now.Add(after)
-	g := &game{Process: Process{PID: 100 + w.lastID%7, Born: uint64(w.lastID)}, fate: fate, born: born, ready: born.Add(w.loadTime())}
+	g := &process{Process: Process{PID: 100 + w.lastID%7, Born: uint64(w.lastID)}, fate: fate, born: born, ready: born.Add(w.loadTime())}
 	s.games = append(s.games, g)
 	return g
 }
 
-func (w *world) kill(s *seat, g *game) {
-	s.games = slices.DeleteFunc(s.games, func(other *game) bool { return other == g })
+func (w *world) kill(s *seat, g *process) {
+	s.games = slices.DeleteFunc(s.games, func(other *process) bool { return other == g })
 	if s.launch.Running {
 		s.launch = Launch{Exited: true, Error: "game ended with exit status 3", Output: "no Steam"}
 	}
@@ -242,7 +242,7 @@ func (w *world) do(action Action) {
 		s.launch = Launch{Running: !s.HasLauncher(), Exited: s.HasLauncher()}
 		w.spawn(s, next, w.launchTime)
 	case End:
-		if i := slices.IndexFunc(s.games, func(g *game) bool { return g.Process == action.Process }); i >= 0 && s.endError == "" {
+		if i := slices.IndexFunc(s.games, func(g *process) bool { return g.Process == action.Process }); i >= 0 && s.endError == "" {
 			w.kill(s, s.games[i])
 		}
 	}

@@ -65,9 +65,8 @@ func TestSystemdSupervisor(t *testing.T) {
 // supervisesUnderWine needs a running service with its bridge at that address.
 func supervisesUnderWine(t *testing.T, sh shell, driveC, bridge string) {
 	const hcd = "hcd.exe"
-	server := standin.NewServer(t, bridge)
-	server.Change(func(w *standin.World) { w.Match = "m2" })
 	game := `C:\` + filepath.Base(standin.Install(t, driveC, "windows"))
+	server := standin.New(t, game, bridge)
 	start := func(env []string, words ...string) (kill func()) {
 		cmd := sh.command(words...)
 		cmd.Env = append(cmd.Env, env...)
@@ -78,11 +77,12 @@ func supervisesUnderWine(t *testing.T, sh shell, driveC, bridge string) {
 		t.Cleanup(kill)
 		return kill
 	}
-	start([]string{"SteamAppId=33930"}, game, "-client", server.Connect, "-name=HC-1", "-password=sesame")
-	testkit.Eventually(t, "HC-1 runs", func() bool { return len(server.Runs("HC-1")) == 1 })
-	sh.says("HC-1: "+game+" -client "+server.Connect+" -name=HC-1 -password=(hidden)", hcd, "supervise", "init")
+	start(nil, server.Command(standin.Server)...)
+	start([]string{"SteamAppId=33930"}, append(server.Command("HC-1"), "-password=sesame")...)
+	testkit.Eventually(t, "both run", func() bool { return len(server.Runs("HC-1")) == 1 && len(server.Runs(standin.Server)) == 1 })
+	sh.says("HC-1: "+strings.Join(server.Command("HC-1"), " ")+" -password=(hidden)", hcd, "supervise", "init")
 
-	script := fmt.Sprintf("start %s %s -name=\"HC-10\"\r\n", game, server.Connect)
+	script := "start " + strings.Join(server.Command("HC-10"), " ") + "\r\n"
 	file := driveC + "/ProgramData/hcd/hcd.yaml"
 	text, err := os.ReadFile(file)
 	if err != nil || !strings.Contains(string(text), "SteamAppId=33930") {
@@ -94,7 +94,7 @@ func supervisesUnderWine(t *testing.T, sh shell, driveC, bridge string) {
 			t.Fatal(err)
 		}
 	}
-	quick := []string{"HCD_SUPERVISOR_KILL_AFTER=4s", "HCD_SUPERVISOR_STAGGER=0s"}
+	quick := []string{"HCD_SUPERVISOR_KILL_AFTER=4s", "HCD_SUPERVISOR_STAGGER=0s", "HCD_SUPERVISOR_STABLE_AFTER=0s"}
 	killSupervisor := start(quick, hcd, "supervise")
 	first, tenth := sh.awaitProcess(hcd, "HC-1", supervisor.Running, 0), sh.awaitProcess(hcd, "HC-10", supervisor.Running, 0)
 	sh.refuses("already running", hcd, "supervise")
@@ -105,7 +105,7 @@ func supervisesUnderWine(t *testing.T, sh shell, driveC, bridge string) {
 	sh.says("hcd-supervisor is installed", hcd, "supervise", "install")
 	killSupervisor()
 	start(quick, `C:\Program Files\hcd\hcd.exe`, "supervise", "--background", "--config", `C:\ProgramData\hcd\hcd.yaml`)
-	server.Set("HC-10", func(p *standin.Process) { p.Owner = 0 })
+	server.Set("HC-10", func(o *standin.Orders) { o.Dropped = true })
 	sh.awaitProcess(hcd, "HC-10", supervisor.Running, tenth)
 	sh.says("HC-10 was ended: it was out of the roster", hcd, "events")
 	if output := sh.run(hcd, "status"); strings.Contains(output, "cannot be set") {

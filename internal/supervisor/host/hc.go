@@ -25,8 +25,8 @@ const (
 
 // tracked is one HC of the list, and what the host knows of it.
 type tracked struct {
-	supervisor.HC
-	games []Game
+	supervisor.Target
+	games []Process
 
 	launch supervisor.Launch
 	exited chan error
@@ -41,7 +41,7 @@ type tracked struct {
 // check drops the processes that have ended, and reports whether anything has.
 func (t *tracked) check() (changed bool) {
 	before := len(t.games)
-	t.games = slices.DeleteFunc(t.games, func(game Game) bool { return !alive(game.Process) })
+	t.games = slices.DeleteFunc(t.games, func(game Process) bool { return !alive(game.Process) })
 	// A game that this supervisor started is about to give its exit code.
 	if len(t.games) < before && t.launch.Running && !t.HasLauncher() {
 		time.Sleep(followUp)
@@ -58,8 +58,8 @@ func (t *tracked) check() (changed bool) {
 }
 
 // adopt takes the HC's processes from a scan. One that lives on is not lost because it could not be read.
-func (t *tracked) adopt(games []Game) {
-	if own := slices.DeleteFunc(slices.Clone(games), func(game Game) bool { return !game.Is(t.HC) }); len(own) > 0 {
+func (t *tracked) adopt(games []Process) {
+	if own := slices.DeleteFunc(slices.Clone(games), func(game Process) bool { return !game.Is(t.Target) }); len(own) > 0 {
 		t.games = own
 	}
 }
@@ -120,7 +120,7 @@ func (t *tracked) spawn() (*exec.Cmd, error) {
 	if err == nil {
 		defer output.Close()
 	}
-	program, err := Program(t.HC)
+	program, err := Program(supervisor.HC(t.Target))
 	if err != nil {
 		return nil, err
 	}

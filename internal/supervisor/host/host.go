@@ -53,8 +53,11 @@ func Run(ctx context.Context, config supervisor.Config, store *Store, node Node,
 	r := &runner{config: config, store: store, node: node, log: log, hcs: map[string]*tracked{}}
 	r.machine = supervisor.New(config, memory, time.Now())
 	r.machine.DryRun = store.readOnly()
-	for _, hc := range config.HCs {
-		r.hcs[hc.Name] = &tracked{HC: hc, output: store.outputPath(hc.Name)}
+	for _, hc := range config.Targets() {
+		if hc.IsServer() {
+			continue
+		}
+		r.hcs[hc.Name] = &tracked{Target: hc, output: store.outputPath(hc.Name)}
 	}
 	// The first report names the HCs, and claims nothing about them.
 	r.report = supervisor.Report{ID: store.id, DryRun: store.readOnly(), RosterWithin: config.RosterWithin, HCs: r.machine.Report().HCs}
@@ -136,7 +139,7 @@ func (r *runner) step(facts supervisor.Facts) (news bool) {
 
 // look checks the known processes, and now and then all of them.
 func (r *runner) look() (map[string]supervisor.Local, error) {
-	var games []Game
+	var games []Process
 	var err error
 	scan := !time.Now().Before(r.nextScan)
 	for name, hc := range r.hcs {
@@ -144,7 +147,7 @@ func (r *runner) look() (map[string]supervisor.Local, error) {
 		scan = scan || changed || len(hc.games) == 0 && r.machine.Memory().HCs[name].Trying
 	}
 	if scan {
-		games, err = Find(r.config.HCs)
+		games, err = Find(r.config.Targets())
 		r.nextScan = time.Now().Add(min(scanEvery, r.config.KillAfter/4))
 	}
 	local := make(map[string]supervisor.Local, len(r.hcs))

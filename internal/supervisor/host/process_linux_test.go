@@ -13,9 +13,9 @@ import (
 )
 
 // startScript runs a game that is a script, until the test ends.
-func startScript(t *testing.T) (supervisor.HC, Game) {
+func startScript(t *testing.T) (supervisor.Target, Process) {
 	path := filepath.Join(t.TempDir(), "a game with a long name.sh")
-	hc := supervisor.HC{Name: t.Name(), Start: []string{path, `-NAME="` + t.Name() + `"`}}
+	hc := supervisor.Target{Name: t.Name(), Entry: supervisor.Entry{Start: []string{path, `-NAME="` + t.Name() + `"`}, Port: 2302}}
 	if err := os.WriteFile(path, []byte("#!/bin/sh\nread line\n"), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -25,8 +25,8 @@ func startScript(t *testing.T) (supervisor.HC, Game) {
 		t.Fatal("cannot start it:", err)
 	}
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-	var games []Game
-	testkit.Eventually(t, "it is found", func() bool { games, _ = Find([]supervisor.HC{hc}); return len(games) == 1 })
+	var games []Process
+	testkit.Eventually(t, "it is found", func() bool { games, _ = Find([]supervisor.Target{hc}); return len(games) == 1 })
 	return hc, games[0]
 }
 
@@ -45,7 +45,7 @@ func TestAProcessWithAReusedIDIsNotEnded(t *testing.T) {
 
 func TestOnlyTheWholeNameAndTheProgramMatch(t *testing.T) {
 	hc, game := startScript(t)
-	for _, other := range []supervisor.HC{{Name: hc.Name[:len(hc.Name)-1], Start: hc.Start}, {Name: hc.Name + "0", Start: hc.Start}, {Name: hc.Name, Start: []string{"game"}}} {
+	for _, other := range []supervisor.Target{{Name: hc.Name[:len(hc.Name)-1], Entry: hc.Entry}, {Name: hc.Name + "0", Entry: hc.Entry}, {Name: hc.Name, Entry: supervisor.Entry{Start: []string{"game"}}}} {
 		if game.Is(other) {
 			t.Errorf("it is taken for %s of %s", other.Name, other.Game())
 		}
@@ -53,7 +53,7 @@ func TestOnlyTheWholeNameAndTheProgramMatch(t *testing.T) {
 }
 
 func TestOutputIsKeptShortAndFreeOfPasswords(t *testing.T) {
-	hc := tracked{HC: supervisor.HC{Start: []string{"game", "-password=sesame"}}, output: filepath.Join(t.TempDir(), "output")}
+	hc := tracked{Target: supervisor.Target{Entry: supervisor.Entry{Start: []string{"game", "-password=sesame"}}}, output: filepath.Join(t.TempDir(), "output")}
 	if err := os.WriteFile(hc.output, []byte(strings.Repeat("tried sesame\r\n", 100_000)+"\x1b[31mthe end\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}

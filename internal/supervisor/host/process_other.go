@@ -5,6 +5,9 @@ package host
 import (
 	"errors"
 	"os/exec"
+	"time"
+
+	gopsutil "github.com/shirou/gopsutil/v4/process"
 
 	"hcd/internal/supervisor"
 )
@@ -17,9 +20,13 @@ func Session() error { return errSystem }
 // DropConsole has nothing to do on this system.
 func DropConsole() {}
 
-func list(func(string) bool) ([]Game, error)            { return nil, errSystem }
-func alive(supervisor.Process) bool                     { return false }
+func identify(int) (supervisor.Process, time.Time, bool) {
+	return supervisor.Process{}, time.Time{}, false
+}
+func commandLineOf(*gopsutil.Process) []string          { return nil }
+func programsOf(Process) []string                       { return nil }
+func windowTitles(supervisor.Process) []string          { return nil }
 func end(supervisor.Process) error                      { return errSystem }
 func tune(supervisor.Process, []int, string) error      { return errSystem }
+func tuningOf(supervisor.Process) ([]int, string)       { return nil, "" }
 func startDetached(func() *exec.Cmd) (*exec.Cmd, error) { return nil, errSystem }
-func describe(game Game) supervisor.HC                  { return supervisor.HC{Name: game.Name} }

@@ -1,8 +1,10 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -12,6 +14,7 @@ import (
 	gopsutil "github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/windows"
 
+	"hcd/internal/game"
 	"hcd/internal/supervisor"
 )
 
@@ -20,6 +23,10 @@ var (
 	setProcessAffinityMask = kernel32.NewProc("SetProcessAffinityMask")
 	getProcessAffinityMask = kernel32.NewProc("GetProcessAffinityMask")
 	freeConsole            = kernel32.NewProc("FreeConsole")
+
+	user32        = windows.NewLazySystemDLL("user32.dll")
+	findWindowEx  = user32.NewProc("FindWindowExW")
+	getWindowText = user32.NewProc("GetWindowTextW")
 )
 
 var classes = map[string]uint32{
@@ -39,38 +46,23 @@ func Session() error {
 // DropConsole lets a supervisor that the system has started run without a window, which someone would close.
 func DropConsole() { _, _, _ = freeConsole.Call() }
 
-func list(wanted func(program string) bool) (games []Game, err error) {
-	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPPROCESS, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = windows.CloseHandle(snapshot) }()
-	entry := windows.ProcessEntry32{Size: uint32(unsafe.Sizeof(windows.ProcessEntry32{}))}
-	for err = windows.Process32First(snapshot, &entry); err == nil; err = windows.Process32Next(snapshot, &entry) {
-		if program := windows.UTF16ToString(entry.ExeFile[:]); wanted(program) {
-			if game := inspect(int(entry.ProcessID), program); game.Name != "" {
-				games = append(games, game)
-			}
-		}
-	}
-	if errors.Is(err, windows.ERROR_NO_MORE_FILES) {
-		err = nil
-	}
-	return games, err
-}
-
-func inspect(pid int, program string) (game Game) {
-	// The open handle keeps the id from being reused meanwhile.
+func identify(pid int) (identity supervisor.Process, started time.Time, running bool) {
 	handle, born, err := open(pid, 0)
 	if err != nil {
-		return game
+		return identity, started, false
 	}
-	defer func() { _ = windows.CloseHandle(handle) }()
-	arguments, _ := (&gopsutil.Process{Pid: int32(pid)}).CmdlineSlice()
-	return Game{
-		Process: supervisor.Process{PID: pid, Born: born}, Started: time.Unix(0, int64(born)),
-		Name: supervisor.NameIn(arguments), arguments: arguments, programs: []string{program},
-	}
+	_ = windows.CloseHandle(handle)
+	return supervisor.Process{PID: pid, Born: born}, time.Unix(0, int64(born)), true
+}
+
+func commandLineOf(p *gopsutil.Process) []string {
+	line, _ := p.Cmdline()
+	return game.SplitCommand(line)
+}
+
+func programsOf(p Process) []string {
+	file, _ := p.system().Exe()
+	return []string{cmp.Or(file, p.arguments[0])}
 }
 
 var errEnded = errors.New("the process has ended")
@@ -104,10 +96,6 @@ func with(process supervisor.Process, access uint32, use func(windows.Handle) er
 		return errEnded
 	}
 	return use(handle)
-}
-
-func alive(process supervisor.Process) bool {
-	return with(process, 0, func(windows.Handle) error { return nil }) == nil
 }
 
 func end(process supervisor.Process) error {
@@ -148,12 +136,18 @@ func tune(process supervisor.Process, cpus []int, priority string) error {
 	return nil
 }
 
+// ownConsole is the null handle, for which Windows gives a new process the input of its own console.
+// With NUL as its input, a batch file's `timeout` would not wait.
+var ownConsole = os.NewFile(0, "console")
+
 // startDetached starts a command apart from the supervisor's console and, where that is allowed, its job.
 func startDetached(command func() *exec.Cmd) (cmd *exec.Cmd, err error) {
 	for _, job := range []uint32{windows.CREATE_BREAKAWAY_FROM_JOB, 0} {
 		cmd = command()
+		cmd.Stdin = ownConsole
 		cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: commandLine(cmd.Args), CreationFlags: job | windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
-		if err = cmd.Start(); !errors.Is(err, windows.ERROR_ACCESS_DENIED) {
+		err = cmd.Start()
+		if !errors.Is(err, windows.ERROR_ACCESS_DENIED) {
 			break
 		}
 	}
@@ -164,37 +158,53 @@ func startDetached(command func() *exec.Cmd) (cmd *exec.Cmd, err error) {
 func commandLine(arguments []string) string {
 	words := make([]string, len(arguments))
 	for i, argument := range arguments {
-		if words[i] = argument; !strings.Contains(argument, `"`) {
+		words[i] = argument
+		if !strings.Contains(argument, `"`) {
 			words[i] = windows.EscapeArg(argument)
 		}
 	}
 	return strings.Join(words, " ")
 }
 
-// describe returns the entry that would start a process again.
-func describe(game Game) supervisor.HC {
-	process := &gopsutil.Process{Pid: int32(game.PID)}
-	hc := supervisor.HC{Name: game.Name, Start: game.arguments}
-	if file, err := process.Exe(); err == nil && file != "" {
-		hc.Start[0] = file
-	}
-	hc.Dir, _ = process.Cwd()
-	hc.Env, _ = process.Environ()
-	_ = with(game.Process, 0, func(handle windows.Handle) error {
+// tuningOf returns a process's cores and priority, where they are not the usual ones.
+func tuningOf(process supervisor.Process) (cpus []int, priority string) {
+	_ = with(process, 0, func(handle windows.Handle) error {
 		var mask, all uintptr
 		_, _, _ = getProcessAffinityMask.Call(uintptr(handle), uintptr(unsafe.Pointer(&mask)), uintptr(unsafe.Pointer(&all)))
 		for cpu := 0; mask != all && cpu <= supervisor.MaxCPU; cpu++ {
 			if mask>>cpu&1 == 1 {
-				hc.CPUs = append(hc.CPUs, cpu)
+				cpus = append(cpus, cpu)
 			}
 		}
 		class, err := windows.GetPriorityClass(handle)
 		for name, value := range classes {
 			if value == class && name != "normal" {
-				hc.Priority = name
+				priority = name
 			}
 		}
 		return err
 	})
-	return hc
+	return cpus, priority
+}
+
+// windowTitles returns the titles of a process's visible windows, among which may be a dialog that holds it up.
+func windowTitles(process supervisor.Process) (titles []string) {
+	const mostWindows = 10_000 // the list can change while it is walked
+	var window uintptr
+	for range mostWindows {
+		window, _, _ = findWindowEx.Call(0, window, 0, 0)
+		if window == 0 {
+			break
+		}
+		var owner uint32
+		_, _ = windows.GetWindowThreadProcessId(windows.HWND(window), &owner)
+		if int(owner) != process.PID || !windows.IsWindowVisible(windows.HWND(window)) {
+			continue
+		}
+		var title [256]uint16
+		if length, _, _ := getWindowText.Call(window, uintptr(unsafe.Pointer(&title)), uintptr(len(title))); length > 0 {
+			titles = append(titles, windows.UTF16ToString(title[:]))
+		}
+	}
+	return titles
 }

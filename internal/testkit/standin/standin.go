@@ -1,12 +1,14 @@
-// Package standin plays a game server for HCs that are real processes, so that tests can supervise them.
+// Package standin gives a test a game server and HCs that are real processes, and directs them.
 package standin
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,35 +18,34 @@ import (
 	"testing"
 	"time"
 
-	"hcd/internal/protocol/client"
-	"hcd/internal/protocol/literal"
+	"hcd/internal/sim/program"
+	"hcd/internal/testkit"
 )
 
-// What a process does once it has started.
-const (
-	Play = "play"
-	// Hang never joins the match, and Fail prints an error and exits.
-	Hang = "hang"
-	Fail = "fail"
-)
+// Server is the game server's name among the processes.
+const Server = program.Server
 
-var programs sync.Map // of func() ([]byte, error), by system
+// Orders say how a process behaves.
+type Orders = program.Orders
 
-// Install puts the stand-in for that system in dir, under a name that no other test's processes have.
+var builds sync.Map // of func() ([]byte, error), by system
+
+// Install puts the stand-in for that system in dir. Its file name is that of an Arma 2 OA
+// server, with an ending that no other test's processes have.
 func Install(t testing.TB, dir, system string) string {
 	t.Helper()
-	path := filepath.Join(dir, "game-"+strings.ToLower(rand.Text()[:8])+".exe")
-	build, _ := programs.LoadOrStore(system, sync.OnceValues(func() ([]byte, error) {
-		cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "hcd/internal/testkit/standin/hc")
+	path := filepath.Join(dir, "arma2oaserver-"+strings.ToLower(rand.Text()[:8])+".exe")
+	build, _ := builds.LoadOrStore(system, sync.OnceValues(func() ([]byte, error) {
+		cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "hcd/internal/testkit/standin/game")
 		cmd.Env = append(os.Environ(), "GOOS="+system)
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("%w: %s", err, output)
 		}
 		return os.ReadFile(path)
 	}))
-	program, err := build.(func() ([]byte, error))()
+	built, err := build.(func() ([]byte, error))()
 	if err == nil {
-		err = os.WriteFile(path, program, 0o755)
+		err = os.WriteFile(path, built, 0o755)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -52,170 +53,138 @@ func Install(t testing.TB, dir, system string) string {
 	return path
 }
 
-// Process is one run of the stand-in.
-type Process struct {
-	PID     int
-	Name    string
+// Run is one process.
+type Run struct {
+	program.Hello
 	Started time.Time
 	Ended   bool
-	// A process with an Owner is in the roster, and reports Units unless it is Frozen.
-	Owner, Units int
-	Frozen       bool
+
+	orders Orders
+	conn   net.Conn
 }
 
-// World is all that a test may change.
-type World struct {
-	Match string
-	// Frozen stops the rosters.
-	Frozen bool
-	// Next is what the coming processes of each name do; the default is Play.
-	Next      map[string]string
-	Processes []*Process
+// Games are the processes of one game server and its HCs. All of them end with the test.
+type Games struct {
+	// Program is the stand-in's path, as its processes see it.
+	Program string
+	Port    int
+
+	bridge   string
+	director string
+
+	mu    sync.Mutex
+	plans map[string]Orders
+	runs  []*Run
 }
 
-// Server sends a bridge the rosters, and each process's beats.
-type Server struct {
-	// Connect is the argument that a stand-in needs.
-	Connect string
-
-	bridge string
-	mu     sync.Mutex
-	world  World
-}
-
-// NewServer runs a match until the test ends. That also ends every stand-in which is not stopped.
-func NewServer(t testing.TB, bridge string) *Server {
+// New starts no process. The games will call that bridge, unless their orders name another.
+func New(t testing.TB, path, bridge string) *Games {
 	t.Helper()
-	lobby, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{Connect: "-connect=" + lobby.Addr().String(), bridge: bridge, world: World{Match: "m1", Next: map[string]string{}}}
+	g := &Games{
+		Program:  path,
+		Port:     int(netip.MustParseAddrPort(testkit.FreeAddress(t)).Port()),
+		bridge:   bridge,
+		director: listener.Addr().String(),
+		plans:    map[string]Orders{},
+	}
 	ctx := t.Context()
-	context.AfterFunc(ctx, func() { lobby.Close() })
+	context.AfterFunc(ctx, func() { listener.Close() })
 	go func() {
-		for conn, err := lobby.Accept(); err == nil; conn, err = lobby.Accept() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			context.AfterFunc(ctx, func() { conn.Close() })
-			go s.admit(conn)
+			go g.direct(conn)
 		}
 	}()
-	go s.sendRosters(ctx)
-	return s
+	return g
 }
 
-// Change lets a test look at the world, and change it.
-func (s *Server) Change(change func(*World)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change(&s.world)
+// Command returns the command line of the Server, or of an HC. The server's log is in srv, in its working folder.
+func (g *Games) Command(name string) []string {
+	command := []string{g.Program, fmt.Sprint("-port=", g.Port), "-director=" + g.director}
+	if name == Server {
+		return append(command, "-config=server.cfg", "-profiles=srv", "-autoInit")
+	}
+	return append(command, "-client", "-connect=127.0.0.1", "-name="+name)
+}
+
+// Start starts a process as an operator would, and waits until it runs.
+func (g *Games) Start(t testing.TB, name string, cmd *exec.Cmd) {
+	t.Helper()
+	before := len(g.Runs(name))
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		<-ended
+	})
+	testkit.Eventually(t, name+" runs", func() bool { return len(g.Runs(name)) > before })
+}
+
+// Plan changes the orders that the coming processes of that name start with.
+func (g *Games) Plan(name string, change func(*Orders)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	orders := g.planOf(name)
+	change(&orders)
+	g.plans[name] = orders
+}
+
+func (g *Games) planOf(name string) Orders {
+	if orders, planned := g.plans[name]; planned {
+		return orders
+	}
+	return Orders{Bridge: g.bridge}
+}
+
+// Set changes the orders of the processes of that name which run now.
+func (g *Games) Set(name string, change func(*Orders)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, run := range g.runs {
+		if run.Name == name && !run.Ended {
+			change(&run.orders)
+			_ = json.NewEncoder(run.conn).Encode(run.orders)
+		}
+	}
 }
 
 // Runs returns every process that has had that name, oldest first.
-func (s *Server) Runs(name string) (runs []Process) {
-	s.Change(func(w *World) {
-		for _, p := range w.Processes {
-			if p.Name == name {
-				runs = append(runs, *p)
-			}
+func (g *Games) Runs(name string) (runs []Run) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, run := range g.runs {
+		if run.Name == name {
+			runs = append(runs, *run)
 		}
-	})
+	}
 	return runs
 }
 
 // Alive returns those of them that have not ended.
-func (s *Server) Alive(name string) []Process {
-	return slices.DeleteFunc(s.Runs(name), func(p Process) bool { return p.Ended })
+func (g *Games) Alive(name string) []Run {
+	return slices.DeleteFunc(g.Runs(name), func(run Run) bool { return run.Ended })
 }
 
-// Set changes the processes of that name which have started so far.
-func (s *Server) Set(name string, change func(*Process)) {
-	s.Change(func(w *World) {
-		for _, p := range w.Processes {
-			if p.Name == name {
-				change(p)
-			}
-		}
-	})
-}
-
-func (s *Server) sendRosters(ctx context.Context) {
-	link := link{address: s.bridge}
-	defer link.close()
-	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		var roster string
-		s.Change(func(w *World) {
-			hcs := []any{}
-			for _, p := range w.Processes {
-				if p.Owner != 0 && !p.Ended {
-					hcs = append(hcs, []any{p.Owner, p.Name, true})
-				}
-			}
-			if !w.Frozen {
-				roster = literal.Array("roster", w.Match, hcs)
-			}
-		})
-		link.call(roster)
-	}
-}
-
-func (s *Server) admit(conn net.Conn) {
-	p, lines := &Process{Started: time.Now()}, bufio.NewReader(conn)
-	if _, err := fmt.Fscanln(lines, &p.PID, &p.Name); err != nil {
+func (g *Games) direct(conn net.Conn) {
+	run := &Run{Started: time.Now(), conn: conn}
+	if json.NewDecoder(conn).Decode(&run.Hello) != nil {
 		return
 	}
-	s.Change(func(w *World) {
-		w.Processes = append(w.Processes, p)
-		if order := w.Next[p.Name]; order == "" || order == Play {
-			p.Owner = len(w.Processes) + 2
-		}
-		fmt.Fprintln(conn, w.Next[p.Name])
-	})
-	link := link{address: s.bridge}
-	defer link.close()
-	for sequence := 1; ; sequence++ {
-		_, err := lines.ReadString('\n')
-		var beat string
-		s.Change(func(w *World) {
-			groups := []any{}
-			if p.Units > 0 {
-				groups = append(groups, []any{fmt.Sprint("g", p.Owner), p.Units})
-			}
-			if p.Ended = err != nil; p.Owner != 0 && !p.Frozen {
-				beat = literal.Array("beat", w.Match, p.Owner, sequence, 46, groups)
-			}
-		})
-		if err != nil {
-			return
-		}
-		link.call(beat)
-	}
-}
+	g.mu.Lock()
+	run.orders = g.planOf(run.Name)
+	g.runs = append(g.runs, run)
+	_ = json.NewEncoder(conn).Encode(run.orders)
+	g.mu.Unlock()
 
-// link dials again after a failure, as a game does.
-type link struct {
-	address string
-	conn    *client.Conn
-}
-
-func (l *link) call(request string) {
-	if request == "" {
-		return
-	}
-	if l.conn == nil {
-		if conn, err := client.Dial(l.address); err == nil {
-			l.conn = conn
-		}
-	}
-	if l.conn != nil {
-		if _, err := l.conn.Call(request); err != nil {
-			l.close()
-		}
-	}
-}
-
-func (l *link) close() {
-	if l.conn != nil {
-		l.conn.Close()
-		l.conn = nil
-	}
+	_, _ = io.Copy(io.Discard, conn)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	run.Ended = true
 }
