@@ -27,6 +27,8 @@ type Supervised struct {
 	Restarts int    `json:"restarts"`
 	State    string `json:"state"`
 	Reason   string `json:"reason"`
+	// Owner is its id in the roster, which may show another name for it, or 0.
+	Owner int `json:"owner,omitempty"`
 	// Output is the end of what the last failed start printed.
 	Output string `json:"output,omitempty"`
 	// Restarting is set while an `hcd restart` of it is queued or under way.
