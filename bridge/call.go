@@ -36,6 +36,7 @@ type call struct {
 
 var calls = map[string]call{
 	"ping":     {nil, (*client).ping},
+	"echo":     echoCall,
 	"roster":   rosterCall,
 	"end":      endCall,
 	"beat":     reportCall,

@@ -109,7 +109,7 @@ func TestOnlyDeadHCsAreLeftInTheMissionsList(t *testing.T) {
 				m := newMatch(t, startDaemon(t, withFallback(fallback)), mission(t), 1, 1)
 				m.Run(lifetime)
 				m.disconnect(m.hcs[0])
-				m.Run(1)
+				m.Run(6)
 				wantValue(t, m.server, "count WFBE_HEADLESSCLIENTS_ID", "1")
 				m.delegateEachKind()
 				m.wantLoad(map[int]int{2: 27})
@@ -142,7 +142,7 @@ func TestAMissionThatLacksAFunctionPlacesItsOwnWork(t *testing.T) {
 	drain(m.daemon, "HC-1")
 	m.delegateEachKind()
 	m.wantLoad(map[int]int{4: 27})
-	wantLogged(t, m.server, 1, `the mission lacks ["WFBE_CO_FNC_RunCommanderTeam"]`)
+	wantLogged(t, m.server, 1, "the check hooks failed: the mission lacks WFBE_CO_FNC_RunCommanderTeam")
 	if hooks := fmt.Sprint(m.daemon.Fleet.Status().Hooks); strings.Count(hooks, "false") != 4 {
 		t.Errorf("the hooks are %s", hooks)
 	}
@@ -215,7 +215,7 @@ func TestObserveModeLogsBothChoicesAndChangesNothing(t *testing.T) {
 		}
 	}
 	for _, choice := range []string{"town Gorka: the mission chose owner 4", "town Gorka: the mission chose owner 5",
-		"static EAST: the mission chose owner 4", "team: the mission chose owner 4", "patrol: the mission chose owner 4"} {
+		"static EAST: the mission chose owner 4", "team 1: the mission chose owner 4", "patrol 1: the mission chose owner 4"} {
 		wantLogged(t, m.server, 1, "observe: "+choice+", hcd would choose owner 5")
 	}
 
@@ -223,7 +223,7 @@ func TestObserveModeLogsBothChoicesAndChangesNothing(t *testing.T) {
 	m.delegate("team", 10)
 	m.Run(4)
 	m.wantLoad(map[int]int{4: 23, 5: 14})
-	wantLogged(t, m.server, 1, "observe: team: the mission chose owner 5, hcd would choose no HC")
+	wantLogged(t, m.server, 1, "observe: team 1: the mission chose owner 5, hcd would choose no HC")
 }
 
 func TestThePickerTakesAnyCallersArguments(t *testing.T) {

@@ -64,7 +64,7 @@ func (d *daemon) extension() func(string) string {
 	var connectedTo *agent.Agent
 	return func(request string) string {
 		if request == "status" {
-			return "bridge as tested"
+			return "bridge as tested, version 2"
 		}
 		if d.Agent == nil {
 			return ""

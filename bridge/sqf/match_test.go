@@ -19,8 +19,17 @@ type match struct {
 	hcs    []*sqftest.Machine
 }
 
-// newMatch returns a match whose machines have joined, but not yet run a frame.
+// newMatch is freshMatch, as if hcd had already watched the stand-in place a first piece of each kind.
 func newMatch(t testing.TB, d *daemon, files fs.FS, seed uint64, hcs int) *match {
+	m := freshMatch(t, d, files, seed, hcs)
+	m.server.Spawn(`
+		sleep 0.15;
+		if (!isNil "standin_old" && !isNil "hcd_wasp_kinds") then {{("kind-" + _x) call hcd_pass} forEach hcd_wasp_kinds}`)
+	return m
+}
+
+// freshMatch returns a match whose machines have joined, but not yet run a frame.
+func freshMatch(t testing.TB, d *daemon, files fs.FS, seed uint64, hcs int) *match {
 	m := &match{game: newGame(t, d, files, seed)}
 	m.server = m.join(sqftest.Server, 2, nil)
 	m.server.Call(`standin_place = _this select 0; standin_place setVariable ["name", "Gorka"]`, &sqftest.Object{Name: "town"})
@@ -43,13 +52,7 @@ func (m *match) joinHC(name string, owner int) *sqftest.Machine {
 
 // disconnect ends a machine as the engine does: the server gets its body and its units.
 func (m *match) disconnect(machine *sqftest.Machine) {
-	machine.Crash()
-	machine.Unit.Human, machine.Unit.Dead, machine.Unit.Owner = false, true, 2
-	for _, unit := range append(m.Units(), m.Vehicles()...) {
-		if unit.Owner == machine.Owner {
-			unit.Owner = 2
-		}
-	}
+	machine.Disconnect()
 }
 
 // delegate has the mission start one piece of work: a town, a static, a team or a patrol.
@@ -162,7 +165,7 @@ func TestAMatchWithACrashAReconnectAndADaemonRestart(t *testing.T) {
 	wantLogged(t, m.server, 1, fmt.Sprintf("timer: trigger; scripts %d, game 164, daemon ", sqf.Version))
 	wantLogged(t, m.server, 2, "hcd answers for delegation")
 	wantLogged(t, m.server, 1, "the mission places its own work: no answer")
-	wantLogged(t, m.server, 4+len(logged(m.server, "took over")), "hcd: ")
+	wantLogged(t, m.server, 5+len(logged(m.server, "took over")), "hcd: ")
 	wantLogged(t, returned, 1, "HC started")
 	wantLogged(t, returned, 2, "beating to the node on this host")
 	wantLogged(t, returned, 1, "reporting through the server alone")
@@ -253,6 +256,7 @@ func TestAHostedServerDelegatesAndWatches(t *testing.T) {
 func TestLoadingTwiceStartsNothingTwice(t *testing.T) {
 	t.Parallel()
 	m := startMatch(t, startDaemon(t), 1)
+	m.Run(10)
 	loops := m.server.Loops()
 	m.server.Call(`call compile preprocessFileLineNumbers "hcd\init.sqf"`)
 	m.Run(5)

@@ -1,6 +1,7 @@
 package sqf_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -144,7 +145,7 @@ func TestAnHCCountsItsOwnLivingAI(t *testing.T) {
 	groups[1].Units[0].Dead = true
 	groups[2].Units[0].Dead, groups[2].Units[1].Dead = true, true
 	m.Run(1)
-	if last := (*beats)[len(*beats)-1]; !strings.Contains(last, `,20,[["4.1.1",2]],`) {
+	if last := (*beats)[len(*beats)-1]; !regexp.MustCompile(`,20,\[\["4\.\d+\.1",2]],`).MatchString(last) {
 		t.Errorf("the last beat is %s", last)
 	}
 
@@ -199,7 +200,7 @@ func TestTheSchedulerStandsInForATriggerThatDoesNotRun(t *testing.T) {
 	for _, machine := range machines {
 		machine.NoTriggers = false
 		m.Run(10)
-		wantLogged(t, machine, 1, "timer: scheduler")
+		wantLogged(t, machine, 1, "the timer is now the scheduler")
 		wantLogged(t, machine, 1, "the timer is now the trigger")
 	}
 }

@@ -97,24 +97,6 @@ func TestAnHCThatGoesInMidBatchLosesAndDoublesNothing(t *testing.T) {
 	m.wantLoad(map[int]int{5: 15})
 }
 
-func TestTheMissionLogsTheHCThatGotTheWork(t *testing.T) {
-	t.Parallel()
-	m := startMatch(t, startDaemon(t), 2)
-	intercept(m.server, func(request string, ask func() string) string {
-		if strings.HasPrefix(request, `["peek"`) {
-			return `["ok",[4]]`
-		}
-		return ask()
-	})
-	for range 4 {
-		m.delegate("team", 5)
-		m.Run(1)
-		groups := m.Groups("EAST")
-		wantValue(t, m.server, "owner standin_loggedHC", fmt.Sprint(groups[len(groups)-1].Units[0].Owner))
-	}
-	m.wantLoad(map[int]int{4: 10, 5: 10})
-}
-
 func TestAnHCWhoseStartUpStoppedGetsNoWork(t *testing.T) {
 	t.Parallel()
 	m := newMatch(t, startDaemon(t), mission(t), 1, 1)

@@ -4,14 +4,18 @@
 hcd_groupPrefix = "";
 hcd_groupSerial = 0;
 
-// Sees each group when this machine first names it.
+// Sees each group when this machine first counts it.
 hcd_onNewGroup = {};
 
-// group call hcd_nameOf
+// group call hcd_nameOf. An HC makes its names public, so a group keeps its name
+// when it falls to the server, and the node never counts it twice.
 hcd_nameOf = {
 	if (isNil {_this getVariable "hcd_name"}) then {
-		hcd_groupSerial = hcd_groupSerial + 1;
-		_this setVariable ["hcd_name", hcd_groupPrefix + str hcd_groupSerial];
+		if (isNil {_this getVariable "hcd_id"}) then {
+			hcd_groupSerial = hcd_groupSerial + 1;
+			_this setVariable ["hcd_id", hcd_groupPrefix + str hcd_groupSerial, hcd_isHC];
+		};
+		_this setVariable ["hcd_name", _this getVariable "hcd_id"];
 		call hcd_onNewGroup;
 	};
 	_this getVariable "hcd_name"

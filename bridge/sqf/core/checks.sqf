@@ -33,8 +33,8 @@ hcd_checksChanged = {
 
 // [name, the jobs that it opens, what it waits for] call hcd_addCheck. It replaces a check of that name.
 hcd_addCheck = {
-	private "_index";
 	isNil {
+		private "_index";
 		_index = (hcd_checkNames + [_this select 0]) find (_this select 0);
 		hcd_checkNames set [_index, _this select 0];
 		hcd_checks set [_index, [_this select 0, "waiting", _this select 2]];
@@ -43,9 +43,29 @@ hcd_addCheck = {
 	};
 };
 
+// name call hcd_dropCheck
+hcd_dropCheck = {
+	isNil {
+		private "_index";
+		_index = hcd_checkNames find _this;
+		hcd_checkNames = [hcd_checkNames, _index] call hcd_without;
+		hcd_checks = [hcd_checks, _index] call hcd_without;
+		hcd_checkJobs = [hcd_checkJobs, _index] call hcd_without;
+		call hcd_checksChanged;
+	};
+};
+
+// [list, index] call hcd_without: returns the list less that element, and spoils the old list.
+hcd_without = {
+	(_this select 0) set [_this select 1, -1];
+	(_this select 0) - [-1]
+};
+
 // name call hcd_stateOf: "waiting", "passed", "failed", or "" if there is no such check.
 hcd_stateOf = {
-	if (_this in hcd_checkNames) then {(hcd_checks select (hcd_checkNames find _this)) select 1} else {""}
+	private "_index";
+	_index = hcd_checkNames find _this;
+	if (_index < 0) then {""} else {(hcd_checks select _index) select 1}
 };
 
 // Takes [name, state, detail]. A check keeps the first reason for its failure.

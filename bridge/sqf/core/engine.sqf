@@ -1,7 +1,6 @@
 // What is particular to Arma 2 OA. Another game has a file of its own in place of this one.
 
 hcd_game = "arma2oa";
-hcd_serverOwner = 2;
 hcd_isHC = !isServer && !isDedicated && !hasInterface;
 hcd_isPlayer = !isDedicated && hasInterface;
 
@@ -11,8 +10,14 @@ hcd_load = {
 	{call compile preprocessFileLineNumbers ("hcd\" + _x + ".sqf")} forEach _this;
 };
 
-// On the server: whether this unit is that of a connected machine.
-hcd_isConnected = {alive _this && isPlayer _this && owner _this > hcd_serverOwner};
+// A trigger from createTrigger exists on every machine, and falls to the server when its maker leaves.
+// Players come and go often, so theirs is local. The scheduler stands in if the game never tests such a one.
+hcd_newTrigger = {
+	if (isServer || hcd_isHC) then {createTrigger ["EmptyDetector", [0, 0, 0]]} else {"EmptyDetector" createVehicleLocal [0, 0, 0]}
+};
+
+// On the server: whether the unit in _x is that of a connected machine.
+hcd_isConnected = {alive _x && isPlayer _x && owner _x > 2};
 
 // On an HC: sends the server a report or a message. One variable carries both.
 hcd_toServer = {

@@ -13,6 +13,7 @@ hcd_owner = 0;
 hcd_clockOffset = 0;
 hcd_sequence = 0;
 hcd_relayDue = 0;
+hcd_onServerClock = {};
 
 // The messages that wait for the server's welcome.
 hcd_unsent = [];
@@ -25,7 +26,7 @@ hcd_tell = {
 // After three missed beats there is taken to be no node, and one is looked for with each relay.
 hcd_missed = 3;
 
-// [echo, match, owner, token, the server's clock]; a match of "" has ended.
+// [echo, match, owner, token, the server's clock, the closed jobs]; a match of "" has ended.
 hcd_onWelcome = {
 	private "_welcome";
 	_welcome = _this select 1;
@@ -36,7 +37,7 @@ hcd_onWelcome = {
 	hcd_token = _welcome select 3;
 	hcd_clockOffset = (_welcome select 4) - diag_tickTime;
 	hcd_groupPrefix = format ["%1.%2.", hcd_owner, floor (_welcome select 4) call hcd_digits];
-	(_welcome select 4) call hcd_noteServerClock;
+	(_welcome select 4) call hcd_onServerClock;
 	hcd_relayDue = 0;
 	hcd_closedJobs = _welcome select 5;
 	{_x call hcd_tell} forEach hcd_unsent;
@@ -46,8 +47,8 @@ hcd_onWelcome = {
 // Takes a report. Only a node that has been answering is posted to, since a post hears no refusal.
 hcd_beat = {
 	private "_reply";
-	_reply = format ["%1[""beat"",""%2"",%3,", if (hcd_missed == 0) then {hcd_postPrefix} else {""}, hcd_match, hcd_owner];
-	_reply = ("hcd" callExtension (_reply + _this)) call hcd_parse;
+	_reply = format ["%1[""beat"",""%2"",%3,", if (hcd_missed == 0) then {"post "} else {""}, hcd_match, hcd_owner];
+	_reply = ((_reply + _this) call hcd_send) call hcd_parse;
 	if (_reply select 0 == "ok") exitWith {
 		if (hcd_missed >= 3) then {"beating to the node on this host" call hcd_fnc_log};
 		hcd_missed = 0;
@@ -62,27 +63,35 @@ hcd_sendReport = {
 	[player, hcd_token, _this] call hcd_toServer;
 };
 
-hcd_hcJob = {
-	private ["_relay", "_sequence", "_report"];
-	_relay = diag_tickTime >= hcd_relayDue;
-	if (hcd_match == "") exitWith {if (_relay) then {"" call hcd_sendReport}};
-	{call _x} forEach hcd_chores;
+// Returns the ids of the work that this HC has lately carried out.
+hcd_carriedOut = {[]};
 
+hcd_reportIfDue = {
+	private ["_relay", "_sequence", "_report", "_groups"];
+	_relay = diag_tickTime >= hcd_relayDue;
 	_sequence = floor (diag_tickTime + hcd_clockOffset);
 	if (_sequence <= hcd_sequence || (hcd_missed >= 3 && !_relay)) exitWith {};
 	hcd_sequence = _sequence;
 	// A report is the text that ends a beat or a relay, so the server has only to pass it on.
 	_report = _sequence call hcd_digits;
-	{_report = _report + "," + str _x} forEach [diag_fps, call hcd_census, call hcd_lag, call hcd_carriedOut];
+	// A report that is too long to arrive whole would make a healthy HC look silent.
+	_groups = if ("group lists" call hcd_isOpen) then hcd_census else {[]};
+	{_report = _report + "," + str _x} forEach [diag_fps, _groups, call hcd_lag, call hcd_carriedOut];
 	_report = _report + "]";
 	_report call hcd_beat;
 	if (_relay) then {_report call hcd_sendReport};
 };
 
+// The report comes first, so that an error in a chore cannot silence the HC.
+hcd_hcJob = {
+	if (hcd_match == "") exitWith {if (diag_tickTime >= hcd_relayDue) then {"" call hcd_sendReport}};
+	call hcd_reportIfDue;
+	call hcd_doChores;
+};
+
 hcd_hcStart = {
 	"hcd_welcome" addPublicVariableEventHandler hcd_onWelcome;
-	"hcd_work" addPublicVariableEventHandler hcd_onWork;
-	"hcd_verdict" addPublicVariableEventHandler hcd_onVerdict;
+	["trigger", hcd_trigger] call hcd_tell;
 	format ["hooks: %1", call hcd_on_hcStart]
 };
 

@@ -4,8 +4,9 @@
 call compile preprocessFileLineNumbers "hcd\core\watch.sqf";
 
 // Placing the mission's work.
-if (isServer) then {["core\copies", "core\pick", "core\ledger", "core\orphans"] call hcd_load};
-if (hcd_isHC) then {["core\copies", "core\work"] call hcd_load};
+if (isServer || hcd_isHC) then {["core\placing\copies", "core\placing\probes"] call hcd_load};
+if (isServer) then {["core\placing\kinds", "core\placing\pick", "core\placing\ledger", "core\placing\review", "core\placing\orphans"] call hcd_load};
+if (hcd_isHC) then {["core\placing\work"] call hcd_load};
 
 // Freeing stuck AI.
 ["core\orders"] call hcd_load;

@@ -1,27 +1,18 @@
 // The server: the roster of HCs, and the facts that go with it.
 
-hcd_on_hasHC = {true};
 hcd_on_hooks = {[]};
 hcd_on_registered = {true};
 hcd_on_unregistered = {};
 
-// The living HCs: their units, owners and tokens, and how each one's relays begin. One enters only
-// by a report with its token, so neither a name nor a seat in an HC's group makes a player an HC.
-hcd_hcs = [];
-hcd_hcOwners = [];
-hcd_hcTokens = [];
-hcd_relayHeads = [];
-hcd_everHeard = false;
-
+// Whether the node has taken the roster, and still answers.
 hcd_rosterSent = false;
-hcd_rosterChanged = -1e6;
 
 // "hcd" or "mission": who placed, or would place, the latest work.
 hcd_placer = "";
-// False once the node has proved to be of the first release, which knows no ids and no observations.
-hcd_nodeIsCurrent = true;
+// The kinds of work that hcd places now.
+hcd_placing = [];
 
-hcd_mapFacts = [["world", worldName call hcd_clean], ["mission", missionName call hcd_clean], ["scripts", hcd_version]];
+hcd_mapFacts = [["game", hcd_game], ["world", worldName call hcd_clean], ["mission", missionName call hcd_clean], ["scripts", hcd_version]];
 hcd_groupCounts = [];
 hcd_people = [];
 hcd_seats = 0;
@@ -75,56 +66,26 @@ hcd_writeRoster = {
 		};
 	} forEach hcd_hcs;
 	hcd_roster = str ["roster", hcd_match, _entries, hcd_mapFacts + [
-		["players", count (hcd_people - hcd_hcs)], ["groups", hcd_groupCounts], ["timeouts", hcd_timeouts], ["hooks", call hcd_on_hooks], ["checks", hcd_checks]
+		["players", count (hcd_people - hcd_hcs)], ["groups", hcd_groupCounts], ["timeouts", hcd_timeouts],
+		["hooks", call hcd_on_hooks], ["checks", hcd_checks], ["placing", hcd_placing]
 	]];
-	hcd_rosterPost = hcd_postPrefix + hcd_roster;
+	hcd_rosterPost = "post " + hcd_roster;
 };
 
 // Logs a hand-over. Takes the latest reply to a roster or a pick.
 hcd_notePlacer = {
 	if (_this select 0 != "error") exitWith {
-		if (hcd_placer != "hcd") then {
-			"hcd answers for delegation" call hcd_fnc_log;
-			hcd_nodeIsCurrent = true;
-		};
+		if (hcd_placer != "hcd") then {"hcd answers for delegation" call hcd_fnc_log};
 		hcd_placer = "hcd";
 	};
 	if (hcd_placer != "mission") then {("the mission places its own work: " + (_this select 2)) call hcd_fnc_log};
 	hcd_placer = "mission";
 };
 
-// Whether the unit in _x is still an enrolled HC's.
-hcd_present = {alive _x && isPlayer _x && owner _x in hcd_hcOwners};
-
-// Not for the scheduler: a report must not find the lists half rebuilt.
-hcd_rebuildRoster = {
-	private ["_units", "_owners", "_x"];
-	_units = [];
-	_owners = [];
-	hcd_hcTokens = [];
-	hcd_relayHeads = [];
-	{
-		// An HC that reconnects may get its old body back.
-		if (call hcd_present && !(_x in _units)) then {
-			_units set [count _units, _x];
-			_owners set [count _owners, owner _x];
-			hcd_hcTokens set [count hcd_hcTokens, hcd_tokens select (hcd_owners find owner _x)];
-			hcd_relayHeads set [count hcd_relayHeads, format ["%1[""relay"",""%2"",%3,", hcd_postPrefix, hcd_match, owner _x]];
-		};
-	} forEach hcd_hcs;
-	hcd_hcs = _units;
-	hcd_hcOwners = _owners;
-	call hcd_writeRoster;
-	hcd_rosterSent = false;
-	hcd_rosterChanged = diag_tickTime;
-	hcd_censusDue = 0;
-	hcd_recheckDue = 0;
-};
-
 // Returns whether the node took it.
 hcd_sendRoster = {
 	private "_reply";
-	_reply = ("hcd" callExtension hcd_roster) call hcd_parse;
+	_reply = (hcd_roster call hcd_send) call hcd_parse;
 	_reply call hcd_notePlacer;
 	hcd_rosterSent = _reply select 0 == "ok";
 	hcd_rosterSent

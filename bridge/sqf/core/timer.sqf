@@ -17,6 +17,8 @@ hcd_period = if (isDedicated) then {1.75} else {0};
 hcd_wake = diag_tickTime;
 hcd_overslept = 0;
 
+["timer", ["placing"], "waits for the trigger's first test"] call hcd_addCheck;
+
 // Runs this code, and the scheduler cannot pause it.
 hcd_unpaused = {isNil {call _this; true}};
 
@@ -33,27 +35,47 @@ hcd_lag = {(diag_tickTime - hcd_wake) max hcd_overslept};
 // It ends the trigger's condition, which must stay false.
 hcd_tick = {
 	hcd_due = diag_tickTime + hcd_period;
-	if (call hcd_on_over) exitWith {call hcd_stop; false};
+	if (call hcd_on_over) then hcd_stop;
 	{call _x} forEach hcd_jobs;
 	false
 };
 
+// An error ends the whole tick, so it is seen at the next one.
+hcd_inChores = false;
+hcd_doChores = {
+	if (hcd_inChores) then hcd_onScriptError;
+	hcd_inChores = true;
+	{call _x} forEach hcd_chores;
+	hcd_inChores = false;
+};
+
+["scripts", ["placing"], "waits for the server's scripts to start"] call hcd_addCheck;
+hcd_onScriptError = {
+	hcd_onScriptError = {};
+	["scripts", "one of hcd's scripts met an error, which the game's RPT log names; hcd places nothing"] call hcd_fail;
+};
+
+// Takes [name, ready, start, job, stop].
+hcd_startRole = {
+	private "_details";
+	_details = call (_this select 2);
+	hcd_roleJobs = hcd_roleJobs + [_this select 3];
+	hcd_stops = hcd_stops + [_this select 4];
+	format ["%1 started; %2; timer: %3; %4", _this select 0, _details, hcd_timer, call hcd_versions] call hcd_fnc_log;
+};
+
 // Starts the roles that the mission is ready for. It is a job until none is left.
 hcd_boot = {
-	private ["_role", "_index", "_details"];
-	{
-		_role = _x;
-		_index = _forEachIndex;
-		if (call (_role select 1)) then {
-			hcd_roles set [_index, ""];
-			_details = call (_role select 2);
-			hcd_roleJobs = hcd_roleJobs + [_role select 3];
-			hcd_stops = hcd_stops + [_role select 4];
-			format ["%1 started; %2; timer: %3; %4", _role select 0, _details, hcd_timer, call hcd_versions] call hcd_fnc_log;
+	private "_role";
+	for "_i" from 0 to count hcd_roles - 1 do {
+		_role = hcd_roles select _i;
+		if (count _role > 0 && {call (_role select 1)}) then {
+			// Struck off first, so that a start which meets an error is not repeated.
+			hcd_roles set [_i, []];
+			_role call hcd_startRole;
 		};
-	} forEach hcd_roles;
-	hcd_roles = hcd_roles - [""];
-	hcd_jobs = hcd_roleJobs + (if (count hcd_roles > 0) then {[hcd_boot]} else {[]});
+	};
+	hcd_jobs = hcd_roleJobs + (if (count hcd_roleJobs < count hcd_roles) then {[hcd_boot]} else {[]});
 };
 
 hcd_stop = {
@@ -67,24 +89,29 @@ hcd_stop = {
 };
 
 hcd_useTimer = {
+	if (hcd_timer == _this) exitWith {};
 	hcd_timer = _this;
 	("the timer is now the " + _this) call hcd_fnc_log;
 };
 
 // Ticks from the scheduler for as long as the trigger does not. Each sleep leaves the trigger time for one test.
 hcd_standIn = {
-	private "_due";
+	private ["_due", "_missed"];
 	_due = hcd_due;
+	_missed = 0;
 	// After one long frame, the trigger is merely next in line.
-	1 call hcd_sleep;
-	if (hcd_due != _due) exitWith {};
+	(hcd_period + 0.55) call hcd_sleep;
 	while {hcd_running && hcd_due == _due} do {
 		// No trigger is tested while the mission loads, so that is no news.
-		if (time > 3 && hcd_timer == "trigger") then {"scheduler" call hcd_useTimer};
+		if (time > 3) then {_missed = _missed + 1};
+		if (_missed == 2) then {"scheduler" call hcd_useTimer};
+		if (_missed == 30) then {["timer", "the game does not test hcd's trigger, so reports may be late and hcd places nothing"] call hcd_fail};
 		{call hcd_tick; _due = hcd_due} call hcd_unpaused;
 		(hcd_period + 0.55) call hcd_sleep;
 	};
-	if (hcd_running && hcd_timer == "scheduler") then {"trigger" call hcd_useTimer};
+	if (!hcd_running) exitWith {};
+	"trigger" call hcd_useTimer;
+	if (isServer) then {"timer" call hcd_pass};
 };
 
 // call hcd_fnc_start
@@ -92,12 +119,11 @@ hcd_fnc_start = {
 	if (hcd_running) exitWith {};
 	hcd_running = true;
 	hcd_jobs = [hcd_boot];
-
-	// The trigger exists on every machine, but its condition is set on this one alone.
-	hcd_trigger = createTrigger ["EmptyDetector", [0, 0, 0]];
+	hcd_trigger = call hcd_newTrigger;
 	hcd_trigger setTriggerStatements ["diag_tickTime >= hcd_due && hcd_tick", "", ""];
 
 	[] spawn {
+		call hcd_standIn;
 		while {5 call hcd_sleep; hcd_running} do {
 			if (diag_tickTime > hcd_due + 2) then hcd_standIn;
 		};

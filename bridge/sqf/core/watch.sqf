@@ -17,5 +17,5 @@ hcd_chores = [];
 hcd_on_over = {false};
 
 ["core\bridge", "core\checks", "core\timer"] call hcd_load;
-if (isServer) then {["core\census", "core\server", "core\roster", "core\survey", "core\map"] call hcd_load};
+if (isServer) then {["core\census", "core\server", "core\roster", "core\enrolment", "core\echo", "core\survey", "core\map"] call hcd_load};
 if (hcd_isHC) then {["core\census", "core\hc", "core\survey"] call hcd_load};

@@ -40,9 +40,11 @@ hcd_wasp_makeGarrison = {
 	if (!(call hcd_on_wanted)) exitWith {};
 	_hcd_made = _hcd_order call WFBE_CO_FNC_CreateTownUnits;
 	// The town's own loop runs on meanwhile, and may have put it to sleep.
-	if (!(call hcd_on_wanted)) exitWith {
-		{_x setVariable ["hcd_copy", "late"]} forEach ((_hcd_made select 0) + (_hcd_made select 1));
-		"late" call hcd_removeCopy;
+	if (!(call hcd_on_wanted)) exitWith {_hcd_made call hcd_remove};
+	// The mission never does this while it has an HC. If it does not work, an HC gets the garrison as without hcd.
+	if (count (_hcd_made select 0) == 0) exitWith {
+		["town", "not made on the server"] call hcd_strike;
+		[[["delegate-townai"] + _hcd_order + [(_this select 0) select 6]], call hcd_wasp_picker] call hcd_passOn;
 	};
 	[_hcd_order select 0, _hcd_order select 1, _hcd_made select 0, _hcd_made select 1] call hcd_wasp_enlist;
 };

@@ -110,7 +110,8 @@ hcd_wasp_adoptPatrol = {
 	if (hcd_running) then {["sidepatrol-ended", _hcd_side, _hcd_listed] call HandleSpecial};
 };
 
-// A team that the commander knows is the mission's to heal. One that was never announced joins as a team of the server's.
+// The newer mission makes a team that the commander knows the server's, 2 s after its HC has left.
+// One that was never announced joins in the same way here.
 hcd_wasp_adoptTeam = {
 	private ["_body", "_group"];
 	_body = (_this select 0) select 0;

@@ -88,6 +88,7 @@ WFBE_CO_FNC_RunCommanderTeam = {
 	_founded = ((_this select 1) call standin_found) select 2;
 	if (isNull _founded) exitWith {["aicom-team-ended", _this select 0, grpNull] call standin_tell};
 	call standin_pause;
+	_founded setVariable ["wfbe_aicom_hc", true, true];
 	if (count _this > 9) then {_founded setVariable ["wfbe_aicom_pending_id", _this select 9, true]};
 	["aicom-team-created", _this select 0, _founded] call standin_tell;
 	_founded call standin_drive;

@@ -2,10 +2,18 @@
 standin_received = [];
 standin_turns = 0;
 
-// Work queues before it is created.
+// In the newer version three garrisons are made at a time. The next waits for 100 turns of the scheduler at most.
+standin_queue = {
+	for "_turn" from 1 to 100 do {
+		if (standin_old || standin_turns < 3) exitWith {};
+		sleep 0.1;
+	};
+};
+
 WFBE_CL_FNC_DelegateTownAI = {
 	private "_made";
 	sleep 2;
+	call standin_queue;
 	standin_turns = standin_turns + 1;
 	_this resize 5;
 	_made = call WFBE_CO_FNC_CreateTownUnits;

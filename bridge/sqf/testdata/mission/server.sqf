@@ -5,6 +5,7 @@ towns = if (isNil "standin_place") then {[]} else {[standin_place]};
 
 // Both the match's logic and the one side's accounts.
 WF_Logic = "Logic" createVehicle [0, 0, 0];
+WF_Logic setVariable ["wfbe_hq", "Logic" createVehicle [0, 0, 0]];
 WFBE_CO_FNC_GetSideLogic = {WF_Logic};
 WFBE_CO_FNC_GetSideFromID = {east};
 WFBE_CO_FNC_GetSideID = {1};
@@ -51,6 +52,21 @@ HandleSpecial = {
 	};
 };
 "standin_special" addPublicVariableEventHandler {(_this select 1) call HandleSpecial};
+
+// In the newer version, the teams of an HC that has left become the server's after 2 s.
+onPlayerDisconnected {
+	if (!standin_old) then {
+		[] spawn {
+			sleep 2;
+			{
+				if (local leader _x) then {
+					_x setVariable ["wfbe_aicom_hc", false, true];
+					_x setVariable ["wfbe_aicom_founded", true, true];
+				};
+			} forEach (WF_Logic getVariable ["wfbe_teams", []]);
+		};
+	};
+};
 
 // The mission sees only the leaders of its listed groups.
 standin_leaders = {

@@ -6,19 +6,19 @@
 //   ["drop", objNull], ["skip", objNull]  create nothing
 //   ["mission", unit]   decide as without hcd; in observe mode the unit is hcd's choice, else objNull
 
+hcd_on_hasHC = {true};
+
 hcd_batchLimit = 256;
 
-// Whether the node is in observe mode, as of its last reply that told.
-hcd_observing = false;
 // Whether the node itself left the latest work to the mission.
 hcd_declined = false;
-// Set whenever the node itself names the HCs.
+// Whether the node itself named the HCs for it.
 hcd_reserved = false;
 
 // Sends a pick or a peek, with the roster first if the node lacks it.
 hcd_ask = {
 	private "_reply";
-	if (hcd_present count hcd_hcs < count hcd_hcs) then hcd_rebuildRoster;
+	call hcd_dropAbsentHCs;
 	// Until an HC has reported, one that the mission knows may be alive but unable to.
 	if (!(hcd_running && {hcd_everHeard || {!(call hcd_on_hasHC)}} && {hcd_rosterSent || hcd_sendRoster})) exitWith {["unasked", "mission"]};
 	_reply = call hcd_call;
@@ -71,63 +71,60 @@ hcd_placeInParts = {
 	_places
 };
 
-// Takes a pick or a peek, and returns a place for each size. Not for the
-// scheduler, since the roster must not change between the reply and its reading.
-hcd_place = {
-	private ["_count", "_reply", "_places", "_x", "_forEachIndex"];
-	_count = count (_this select 4);
-	if (_count > hcd_batchLimit || _count == 0) exitWith hcd_placeInParts;
-	_reply = (call hcd_ask) + [0, 0];
-	if (_reply select 0 == "ok" && {typeName (_reply select 1) == "ARRAY"} && {count (_reply select 1) == _count}) exitWith {
-		hcd_observing = false;
-		hcd_declined = false;
-		hcd_reserved = true;
-		["hc", _reply select 1] call hcd_placesAt
-	};
-
-	hcd_declined = _reply select 0 == "none" && (_reply select 1) in ["mission"];
-	if (hcd_declined && {typeName (_reply select 2) == "ARRAY"} && {count (_reply select 2) == _count}) exitWith {
-		hcd_observing = true;
-		["mission", _reply select 2] call hcd_placesAt
-	};
-	if (_reply select 0 == "none" && !hcd_declined) then {hcd_observing = false};
-	if (_reply select 0 == "unanswered" && count _this > 5) then {(_this select 5) call hcd_cancel};
-	if ((_reply select 1) in ["drop"] && _this select 0 == "pick") then {
-		format ["warning: no HC for %1 %2; %3 dropped", _this select 2, _this select 3, _count] call hcd_fnc_log;
-	};
+// [how many, place] call hcd_repeat
+hcd_repeat = {
+	private "_places";
 	_places = [];
-	for "_i" from 0 to _count - 1 do {_places set [_i, (_reply select 1) call hcd_fallBack]};
+	for "_i" from 0 to (_this select 0) - 1 do {_places set [_i, +(_this select 1)]};
 	_places
 };
 
-// [call, kind, label, sizes] call hcd_request
+// Takes [pick or peek, match, kind, label, sizes] and perhaps ids, and returns a place for each size.
+// Not for the scheduler, since the roster must not change between the reply and its reading.
+hcd_place = {
+	private ["_count", "_reply", "_outcome", "_fallback"];
+	_count = count (_this select 4);
+	if (_count > hcd_batchLimit || _count == 0) exitWith hcd_placeInParts;
+	_reply = (call hcd_ask) + [0, 0];
+	_outcome = _reply select 0;
+	hcd_reserved = _outcome == "ok" && {typeName (_reply select 1) == "ARRAY"} && {count (_reply select 1) == _count};
+	hcd_declined = _outcome == "none" && {(_reply select 1) in ["mission"]};
+	if (hcd_reserved) exitWith {["hc", _reply select 1] call hcd_placesAt};
+
+	if (hcd_declined && !hcd_observing) then hcd_askMode;
+	if (hcd_declined && {typeName (_reply select 2) == "ARRAY"} && {count (_reply select 2) == _count}) exitWith {
+		["mission", _reply select 2] call hcd_placesAt
+	};
+	if (_outcome == "unanswered" && count _this > 5) then {(_this select 5) call hcd_cancel};
+	_fallback = _reply select 1;
+	if (_fallback in ["drop"] && _this select 0 == "pick") then {
+		format ["warning: no HC for %1 %2; %3 dropped", _this select 2, _this select 3, _count] call hcd_fnc_log;
+	};
+	[_count, _fallback call hcd_fallBack] call hcd_repeat
+};
+
+// [call, kind, label, sizes] call hcd_toRequest
+hcd_toRequest = {[_this select 0, hcd_match, (_this select 1) call hcd_clean, format ["%1", _this select 2] call hcd_clean, _this select 3]};
+
+// Takes [kind, label, sizes], for a kind that is not open.
+hcd_leaveAll = {
+	hcd_declined = false;
+	[count (_this select 2), ["mission", objNull]] call hcd_repeat
+};
+
+// [call, [kind, label, sizes]] call hcd_request
 hcd_request = {
 	private "_places";
-	isNil {
-		_places = [_this select 0, hcd_match, (_this select 1) call hcd_clean, format ["%1", _this select 2] call hcd_clean, _this select 3] call hcd_place;
-	};
+	if (!(((_this select 1) select 0) call hcd_mayPlace)) exitWith {(_this select 1) call hcd_leaveAll};
+	isNil {_places = (([_this select 0] + (_this select 1)) call hcd_toRequest) call hcd_place};
 	_places
 };
 
 // [kind, label, sizes] call hcd_fnc_pick: reserves the sizes, and returns a place for each.
-hcd_fnc_pick = {(["pick"] + _this) call hcd_request};
+hcd_fnc_pick = {["pick", _this] call hcd_request};
 
 // [kind, label, sizes] call hcd_fnc_peek: the same, but reserves nothing.
-hcd_fnc_peek = {(["peek"] + _this) call hcd_request};
-
-// Returns the place that a group of no special kind would get.
-hcd_peekAny = {
-	private ["_places", "_reply"];
-	isNil {
-		_places = ["peek", hcd_match, "any", "", [0]] call hcd_place;
-		// With no HC to name, observe mode looks like any other reply that leaves it to the mission.
-		if (hcd_declined && hcd_nodeIsCurrent && {isNull ((_places select 0) select 1)}) then {
-			_reply = ["mode"] call hcd_call;
-			if (_reply select 0 != "error") then {hcd_observing = _reply select 0 == "none"};
-		};
-	};
-	_places select 0
-};
+hcd_fnc_peek = {["peek", _this] call hcd_request};
 
 // call hcd_fnc_hcs: the units of the HCs that the game calls alive.
 hcd_fnc_hcs = {+hcd_hcs};
@@ -138,7 +135,7 @@ hcd_men = [];
 // classes call hcd_fnc_size: one for a man and three for a vehicle. Anything but
 // a list gives 0, which means the kind's usual size.
 hcd_fnc_size = {
-	private "_x";
+	private ["_x", "_forEachIndex"];
 	if (typeName _this != "ARRAY") exitWith {0};
 	{if (typeName _x == "STRING" && {_x isKindOf "Man"}) then {hcd_men = hcd_men + [_x]}} forEach (_this - hcd_men);
 	count _this + 2 * count (_this - hcd_men)
@@ -155,5 +152,5 @@ hcd_fnc_observe = {
 		"observe: %1: the mission chose owner %2, hcd would choose %3", _this select 0, _theirs, if (_ours == 0) then {"no HC"} else {"owner " + str _ours}
 	] call hcd_fnc_log;
 	if (count _this < 5) then {_this = _this + ["any", 0]};
-	if (hcd_nodeIsCurrent) then {["observed", hcd_match, (_this select 3) call hcd_clean, [[_this select 4, _theirs, _ours]]] call hcd_post};
+	["observed", hcd_match, (_this select 3) call hcd_clean, [[_this select 4, _theirs, _ours]]] call hcd_post;
 };
