@@ -1,9 +1,6 @@
-// Starts hcd in any mission, where it only watches. Every machine calls this once; it returns at once.
+// Starts hcd in any mission, where it only watches. Every machine runs this once, in a script of its own.
 if (!isNil "hcd_loaded") exitWith {};
 hcd_loaded = true;
 
-// In a script of its own, so that an error here cannot end the mission's init.sqf.
-[] spawn {
-	call compile preprocessFileLineNumbers "hcd\core\watch.sqf";
-	call hcd_fnc_start;
-};
+call compile preprocessFileLineNumbers "hcd\core\watch.sqf";
+call hcd_fnc_start;
