@@ -26,13 +26,16 @@ const (
 	EventRolledBack   = "rolled-back"
 )
 
-// The kinds of event that the judge of health raises.
+// The kinds of event about incidents and their alerts.
 const (
 	// EventIncident says that an incident has begun, or has turned into a graver kind.
 	EventIncident      = "incident"
 	EventIncidentEnded = "incident-ended"
 	// EventHCExpected says that Count HCs of a name have worked at the same time today.
 	EventHCExpected = "hc-expected"
+	// EventAlertPrefix and an alert's kind make the kind of its event. EventDelivered says that the webhook took one.
+	EventAlertPrefix = "alert-"
+	EventDelivered   = "delivered"
 )
 
 // The states of an HC.
@@ -51,7 +54,7 @@ var EventKinds = append([]string{
 	StateLive, StateSlow, StateSuspect, StateStalled, StateDraining, StateSilent,
 	EventLapsed, EventLost, EventDuplicate, EventIgnoring,
 	EventNodeUp, EventNodeDown, EventNodeStopped, EventRolledBack,
-	EventIncident, EventIncidentEnded, EventHCExpected,
+	EventIncident, EventIncidentEnded, EventHCExpected, EventDelivered,
 }, slices.Concat(SupervisorEvents, actions)...)
 
 // Event is something that an operator may want to look up later.

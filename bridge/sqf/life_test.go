@@ -28,8 +28,7 @@ func (m *match) runCalmly(seconds int) {
 	m.t.Helper()
 	for range seconds {
 		m.Run(1)
-		m.daemon.Monitor.Review()
-		if _, found := m.daemon.Monitor.Status(); len(found.Incidents) > 0 {
+		if found := m.daemon.Monitor.Snapshot(); len(found.Incidents) > 0 {
 			m.t.Fatalf("at %.0f s: %+v", m.Time(), found.Incidents)
 		}
 	}

@@ -17,8 +17,8 @@ import (
 func maintenanceCommand() *cobra.Command {
 	return talksToAgent(&cobra.Command{
 		Use:   "maintenance [DURATION|off]",
-		Short: "For that long, send no alerts and start or end no HC",
-		Long: "For that long, the whole fleet sends no alerts, and starts or ends no HC. Picks go on.\n" +
+		Short: "For that long, send no alerts and start or end no HC or game server",
+		Long: "For that long, the whole fleet sends no alerts, and starts or ends no HC or game server. Picks go on.\n" +
 			"Trouble that outlasts it is told when it ends. With no argument, it shows how much is left.",
 		Example:   "  hcd maintenance 20m\n  hcd maintenance off",
 		Args:      takes(cobra.MaximumNArgs(1)),

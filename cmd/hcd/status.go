@@ -16,7 +16,7 @@ func statusCommand() *cobra.Command {
 	var watch, check bool
 	cmd := talksToAgent(&cobra.Command{
 		Use:   "status",
-		Short: "Show the match, each HC's state and load, and the nodes",
+		Short: "Show the match, each HC's state and load, and what needs a person",
 		Args:  takes(cobra.NoArgs),
 	}, func(s session, _ []string) error {
 		switch {

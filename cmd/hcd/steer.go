@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hcd/internal/api"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/render"
 	"hcd/registry"
@@ -21,7 +21,7 @@ import (
 func drainCommand() *cobra.Command {
 	cmd := talksToAgent(&cobra.Command{
 		Use:   "drain NAME",
-		Short: "Send no new AI to the HCs of that name",
+		Short: "Send no new AI to the HCs of that name, and expect them no longer",
 		Args:  takes(cobra.ExactArgs(1)),
 	}, func(s session, args []string) error {
 		return s.steer(api.Write{Name: args[0]}, "is drained: it keeps its AI and gets no more")
@@ -97,7 +97,7 @@ func (s session) steer(write api.Write, outcome string) error {
 
 // offer names the HC that was most likely meant, by a slip or by its owner id.
 func offer(name string, status api.Status) string {
-	if slices.ContainsFunc(status.Incidents, func(i alert.Incident) bool { return i.Name == name }) {
+	if slices.ContainsFunc(status.Incidents, func(i health.Incident) bool { return i.Name == name }) {
 		return "" // it is known, and away
 	}
 	names := slices.Concat(hcNames(status), drainedNames(status))

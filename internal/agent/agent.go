@@ -12,13 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/net/netutil"
-
 	"hcd/bridge"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/health/notify"
 	"hcd/internal/history"
-	"hcd/internal/monitor/alert"
 	"hcd/internal/replica"
 	"hcd/internal/supervisor/node"
 	"hcd/internal/telemetry/metrics"
@@ -26,9 +24,6 @@ import (
 	"hcd/watchdog"
 	"hcd/watchdog/groups"
 )
-
-// maxWebConnections keeps the API's callers from using up the sockets and memory that games need.
-const maxWebConnections = 256
 
 // Options holds what a configuration file cannot. Its zero value is usable.
 type Options struct {
@@ -51,10 +46,11 @@ type Agent struct {
 	Bridge, HTTP string
 	Settings     *Settings
 	// These are nil on a client node.
-	Fleet   *replica.Replica
-	Stuck   *groups.Monitor
-	Monitor *alert.Monitor
-	History *history.Recorder
+	Fleet    *replica.Replica
+	Stuck    *groups.Monitor
+	Monitor  *Monitor
+	Notifier *notify.Notifier
+	History  *history.Recorder
 
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -109,49 +105,62 @@ func startFleet(settings config.Config, options Options) (*replica.Replica, erro
 	if err != nil {
 		return nil, err
 	}
-	node.Version, node.Log = version.String(), options.Log
+	node.Version = version.String()
+	node.Log = options.Log
 	return replica.Start(node, settings.Delegation, options.Now)
 }
 
 func (a *Agent) serve(games, web net.Listener, settings config.Config, options Options) {
-	a.Bridge, a.HTTP = games.Addr().String(), web.Addr().String()
+	a.Bridge = games.Addr().String()
+	a.HTTP = web.Addr().String()
 	a.ctx, a.stop = context.WithCancel(context.Background())
 	dog := watchdog.New(settings.Watchdog)
-
-	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Clock: clock(options.Now), Watchdog: dog}
-	if a.Fleet != nil {
-		a.Monitor = alert.NewMonitor(settings.Alerts, a.Fleet, options.Now, options.Log)
-		a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor, options.Now)
-		calls.History = a.History
-		a.loops.Go(func() { a.Monitor.Run(a.ctx) })
-		a.loops.Go(func() { a.History.Run(a.ctx) })
-	}
-	meters := metrics.New(settings.Role, dog, a.Monitor)
-	if a.Fleet != nil {
-		a.Stuck = groups.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
-		a.loops.Go(func() { a.Stuck.Run(a.ctx) })
-		meters.WatchGroups(a.Stuck)
-		calls.Stuck = a.Stuck
-		calls.Fleet = meters.CountPicks(a.Fleet, settings.Delegation.Kinds)
-	}
-	a.loops.Go(func() { calls.Serve(a.ctx, games) })
-
 	a.Settings = a.newSettings(settings, options, dog)
+
+	meters := metrics.New(settings.Role, dog)
+	calls := &bridge.Server{Version: version.String(), MaxConnections: settings.Limits.Connections, Log: options.Log, Clock: clock(options.Now), Watchdog: dog}
 	dataDir, _ := filepath.Abs(settings.DataDir)
-	routes := &api.Server{
-		Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Settings: a.Settings,
-		Watchdog: dog, Metrics: meters, Fleet: a.Fleet, Monitor: a.Monitor, History: a.History, Stuck: a.Stuck,
-	}
+	routes := &api.Server{Name: settings.Name, Role: settings.Role, DataDir: dataDir, Bridge: a.Bridge, Settings: a.Settings, Watchdog: dog, Metrics: meters}
 	if a.Fleet != nil {
-		routes.Supervision = node.New(a.Fleet, func() time.Duration { return a.Settings.running.Load().Alerts.QuietAfter }, options.Now)
-		a.loops.Go(func() { routes.Supervision.Run(a.ctx) })
+		a.followFleet(settings, options, calls, routes)
+		meters.WatchFleet(a.Monitor.Snapshot, a.Fleet.PickCounts, a.Notifier.Deliveries)
+		meters.WatchGroups(a.Stuck)
 	}
-	a.web = &http.Server{
-		Handler: routes.Handler(), MaxHeaderBytes: 32 << 10,
-		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute,
-		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelDebug),
+	a.web = routes.HTTP(options.Log)
+	a.loops.Go(func() { calls.Serve(a.ctx, games) })
+	a.loops.Go(func() { _ = a.web.Serve(web) })
+}
+
+// followFleet starts the parts that a client node does not have, and gives them to the bridge and the API.
+func (a *Agent) followFleet(settings config.Config, options Options, calls *bridge.Server, routes *api.Server) {
+	a.Monitor = &Monitor{fleet: a.Fleet, now: options.Now, problems: a.problems, news: a.Fleet.Subscribe()}
+	a.Monitor.setConfig(settings.Alerts, settings.Delegation)
+	a.Notifier = notify.New(settings.Alerts, a.Fleet.Raise, options.Now, options.Log)
+	a.Monitor.Subscribe(a.Notifier.Take)
+	a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor.Snapshot, options.Now)
+	a.Stuck = groups.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
+	supervision := node.New(a.Fleet, func() time.Duration { return a.Settings.running.Load().Alerts.QuietAfter }, options.Now)
+
+	calls.Fleet = a.Fleet
+	calls.Stuck = a.Stuck
+	calls.History = a.History
+	routes.Fleet = a.Fleet
+	routes.Snapshot = a.Monitor.Snapshot
+	routes.History = a.History
+	routes.Stuck = a.Stuck
+	routes.Supervision = supervision
+
+	for _, run := range []func(context.Context){a.Monitor.run, a.Notifier.Run, a.History.Run, a.Stuck.Run, supervision.Run} {
+		a.loops.Go(func() { run(a.ctx) })
 	}
-	a.loops.Go(func() { _ = a.web.Serve(netutil.LimitListener(web, maxWebConnections)) })
+}
+
+func (a *Agent) problems() []string {
+	problems := a.Notifier.Problems()
+	if problem := a.History.Problem(); problem != "" {
+		problems = append(problems, problem)
+	}
+	return problems
 }
 
 // Done is closed when the agent must stop: it has left its fleet, or its name is taken.

@@ -30,7 +30,8 @@ func (a *Agent) newSettings(settings config.Config, options Options, dog *watchd
 		if a.Fleet != nil {
 			a.Fleet.SetRules(next.Delegation)
 			a.Fleet.Node().SetAlerts(next.Alerts.Sends())
-			a.Monitor.SetConfig(next.Alerts)
+			a.Notifier.SetConfig(next.Alerts)
+			a.Monitor.setConfig(next.Alerts, next.Delegation)
 			a.Stuck.SetConfig(next.Watchdog)
 		}
 	}}

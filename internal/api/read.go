@@ -11,16 +11,16 @@ import (
 	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/internal/game"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
+	"hcd/internal/health/notify"
 	"hcd/internal/protocol/literal"
-	"hcd/internal/replica"
 	"hcd/internal/version"
 	"hcd/registry"
 )
 
 // Status is the answer to GET /v1/status.
 type Status struct {
-	replica.Status
+	health.Snapshot
 	Role    string `json:"role"`
 	Version string `json:"version"`
 	Bridge  string `json:"bridge"`
@@ -28,19 +28,31 @@ type Status struct {
 	DataDir string `json:"data_dir"`
 	// Time is the agent's clock, in Unix seconds; 0 on a client node.
 	Time int64 `json:"time"`
-	alert.Assessment
 }
 
 func (s *Server) status(*http.Request) (any, error) {
 	status := Status{Role: s.Role, Version: version.String(), Bridge: s.Bridge}
-	if s.Fleet != nil {
-		status.Status, status.Assessment = s.Monitor.Status()
-		status.DataDir, status.Time = s.DataDir, s.Monitor.Now().Unix()
-	} else {
-		status.Node, status.HCs, status.Nodes, status.Problems = s.Name, []delegation.HC{}, []cluster.Member{}, []string{}
-		status.Incidents, status.Summary = []alert.Incident{}, alert.Summary{Level: alert.Unknown, Text: "A client node follows no match."}
+	if s.Fleet == nil {
+		status.Snapshot = clientSnapshot(s.Name)
+		return status, nil
 	}
+	status.Snapshot = s.Snapshot()
+	status.DataDir = s.DataDir
+	status.Time = status.Now.Unix()
 	return status, nil
+}
+
+// clientSnapshot has empty lists, not nulls, as any other has.
+func clientSnapshot(name string) health.Snapshot {
+	return health.Snapshot{
+		Observation: health.Observation{
+			View:   delegation.View{HCs: []delegation.HC{}},
+			Status: cluster.Status{Node: name, Nodes: []cluster.Member{}, Problems: []string{}},
+		},
+		Incidents: health.Incidents{},
+		Expected:  []health.ExpectedHC{},
+		Summary:   health.Summary{Level: health.Unknown, Text: "A client node follows no match."},
+	}
 }
 
 // Units is the answer to GET /v1/units.
@@ -53,8 +65,8 @@ type Units struct {
 }
 
 func (s *Server) units(*http.Request) (any, error) {
-	status := s.Fleet.Status()
-	units := Units{s.Fleet.Groups(), map[int]float64{}, status.Work}
+	status := s.Snapshot()
+	units := Units{Groups: s.Fleet.Groups(), Stale: map[int]float64{}, Work: status.Work}
 	if status.Server.Stale {
 		units.Stale[game.ServerOwner] = status.Server.ReportAge
 	}
@@ -77,7 +89,8 @@ func (s *Server) events(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	name, kind := literal.Name(query.Get("name")), strings.ToLower(query.Get("kind"))
+	name := literal.Name(query.Get("name"))
+	kind := strings.ToLower(query.Get("kind"))
 	all, err := s.eventsIn(r)
 	if err != nil {
 		return nil, err
@@ -86,20 +99,23 @@ func (s *Server) events(r *http.Request) (any, error) {
 		return nil, err
 	}
 	events := []registry.Event{}
-	for _, event := range slices.Backward(all) {
+	for _, event := range all {
 		if (name == "" || name == event.Name) && (kind == "" || kind == event.Kind) {
-			event.Source, event.Number = "", 0
-			if events = append(events, event); len(events) == limit {
-				break
-			}
+			event.Source = ""
+			event.Number = 0
+			events = append(events, event)
 		}
 	}
-	slices.Reverse(events)
-	return Events{events}, nil
+	// They are kept in the order in which they were committed, and a supervisor or another node may be late with its own.
+	slices.SortStableFunc(events, func(a, b registry.Event) int { return a.Time.Compare(b.Time) })
+	if limit > 0 {
+		events = events[max(0, len(events)-limit):]
+	}
+	return Events{Events: events}, nil
 }
 
 // EventKinds lists every kind of event.
-func EventKinds() []string { return slices.Concat(registry.EventKinds, alert.EventKinds()) }
+func EventKinds() []string { return slices.Concat(registry.EventKinds, notify.EventKinds()) }
 
 // checkFilter refuses a slip, whose empty answer would pass for "nothing happened".
 func checkFilter(events []registry.Event, name, kind string) error {
@@ -125,7 +141,8 @@ type Pick struct {
 }
 
 func (s *Server) pick(r *http.Request) (any, error) {
-	query, status := r.URL.Query(), s.Fleet.Status()
+	query := r.URL.Query()
+	status := s.Snapshot()
 	request := delegation.Request{Match: status.Match, Kind: cmp.Or(literal.Name(query.Get("kind")), "other")}
 	for text := range strings.SplitSeq(strings.Join(query["size"], ","), ",") {
 		size, err := count("size", cmp.Or(text, "0"))
@@ -138,7 +155,7 @@ func (s *Server) pick(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, failf(http.StatusConflict, "%v", err)
 	}
-	return Pick{decision, request.Kind, status.HCs}, nil
+	return Pick{Decision: decision, Kind: request.Kind, HCs: status.HCs}, nil
 }
 
 func count(name, text string) (int, error) {

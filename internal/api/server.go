@@ -9,8 +9,8 @@ import (
 	"io"
 	"net/http"
 
+	"hcd/internal/health"
 	"hcd/internal/history"
-	"hcd/internal/monitor/alert"
 	"hcd/internal/replica"
 	"hcd/internal/supervisor/node"
 	"hcd/registry"
@@ -27,10 +27,10 @@ type Server struct {
 	Watchdog *watchdog.Watchdog
 	Metrics  http.Handler
 	// The rest is nil on a client node.
-	Fleet   *replica.Replica
-	Stuck   *groups.Monitor
-	Monitor *alert.Monitor
-	History *history.Recorder
+	Fleet    *replica.Replica
+	Stuck    *groups.Monitor
+	Snapshot func() health.Snapshot
+	History  *history.Recorder
 
 	Supervision *node.Coordinator
 }
@@ -52,7 +52,7 @@ func (s *Server) Handler() http.Handler {
 		public(http.MethodGet, path, file)
 	}
 	public(http.MethodGet, "/report.css", http.HandlerFunc(reportStylesheet))
-	public(http.MethodGet, "/healthz", route(s.health))
+	public(http.MethodGet, "/healthz", route(s.healthz))
 	get("/metrics", s.Metrics)
 	get("/v1/status", route(s.status))
 	get("/v1/watchdog", route(s.watchdog))
@@ -78,10 +78,10 @@ func (s *Server) Handler() http.Handler {
 	return s.guard(mux)
 }
 
-// health takes the lock that picks take, so an agent that hangs does not answer.
-func (s *Server) health(*http.Request) (any, error) {
+// healthz takes the locks that picks and alerts take, so an agent that hangs does not answer.
+func (s *Server) healthz(*http.Request) (any, error) {
 	if s.Fleet != nil {
-		s.Fleet.Status()
+		s.Snapshot()
 	}
 	return map[string]string{"status": "ok"}, nil
 }
@@ -98,19 +98,20 @@ type failure struct {
 func (f failure) Error() string { return f.Cause }
 
 func failf(status int, format string, values ...any) error {
-	return failure{fmt.Sprintf(format, values...), status}
+	return failure{Cause: fmt.Sprintf(format, values...), status: status}
 }
 
 func (answer route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if value, err := answer(r); err != nil {
+	value, err := answer(r)
+	if err != nil {
 		fail(w, err)
-	} else {
-		reply(w, http.StatusOK, value)
+		return
 	}
+	reply(w, http.StatusOK, value)
 }
 
 func fail(w http.ResponseWriter, err error) {
-	failed := failure{err.Error(), http.StatusServiceUnavailable}
+	failed := failure{Cause: err.Error(), status: http.StatusServiceUnavailable}
 	if _, refused := errors.AsType[replica.Refusal](err); refused {
 		failed.status = http.StatusBadRequest
 	}
@@ -140,10 +141,12 @@ func readBody[T any](r *http.Request) (body T, err error) {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return body, failf(http.StatusRequestEntityTooLarge, "the request's body is over %d bytes", maxBody)
 	}
-	if data = bytes.TrimSpace(data); err == nil && len(data) > 0 {
+	data = bytes.TrimSpace(data)
+	if err == nil && len(data) > 0 {
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.DisallowUnknownFields()
-		if err = decoder.Decode(&body); err == nil && decoder.InputOffset() < int64(len(data)) {
+		err = decoder.Decode(&body)
+		if err == nil && decoder.InputOffset() < int64(len(data)) {
 			err = errors.New("there is more after the first value")
 		}
 	}

@@ -18,6 +18,6 @@ type Watchdog struct {
 func (s *Server) watchdog(*http.Request) (any, error) {
 	return Watchdog{
 		Sessions: s.Watchdog.Sessions(), Refused: s.Watchdog.Counters().Refused,
-		Observing: s.Fleet != nil && s.Fleet.Status().Settings.Observe,
+		Observing: s.Fleet != nil && s.Snapshot().Settings.Observe,
 	}, nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/internal/protocol/literal"
 	"hcd/registry"
 )
@@ -53,18 +53,21 @@ func (s *Server) maintenanceEnd(seconds *float64) (time.Time, error) {
 	case *seconds == 0:
 		return time.Time{}, nil
 	default:
-		return s.Monitor.Now().Add(time.Duration(*seconds * float64(time.Second))), nil
+		return s.Snapshot().Now.Add(time.Duration(*seconds * float64(time.Second))), nil
 	}
 }
 
 // knownNames lists the names that an action is likely to be about. A setting on a misspelt name can always be undone.
 func (s *Server) knownNames(action string) (names []string) {
-	status, assessment := s.Monitor.Status()
+	status := s.Snapshot()
 	for _, hc := range status.HCs {
 		names = append(names, hc.Name)
 	}
-	for _, incident := range assessment.Incidents {
-		if incident.Kind == alert.Gone || incident.Kind == alert.Missing {
+	for _, hc := range status.Expected {
+		names = append(names, hc.Name)
+	}
+	for _, incident := range status.Incidents {
+		if incident.Kind == health.Gone || incident.Kind == health.Missing {
 			names = append(names, incident.Name)
 		}
 	}

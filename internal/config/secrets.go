@@ -8,7 +8,7 @@ import (
 
 // Secrets returns all that must be hidden in a text that leaves the host.
 func (c Config) Secrets() []string {
-	secrets := slices.Concat([]string{c.Token, string(c.Key)}, redact.URL(c.Alerts.Webhook))
+	secrets := slices.Concat([]string{c.Token, string(c.Key)}, redact.URL(c.Alerts.Webhook), redact.URL(c.Alerts.HeartbeatURL))
 	for _, hc := range c.Supervisor.HCs {
 		secrets = append(secrets, hc.Secrets()...)
 	}

@@ -91,7 +91,7 @@ func TestRelayThatOvertookABeatIsNoFault(t *testing.T) {
 	game.Call(`["roster","m1",[[4,"A",true]]]`)
 	game.Call(`["relay","m1",4,1,46,[]]`)
 	e := &exam{ctx: t.Context(), client: api.Client{Address: running.HTTP}}
-	afterRelay := api.Status{Status: running.Fleet.Status()}
+	afterRelay := api.Status{Snapshot: running.Monitor.Snapshot()}
 	game.Call(`["beat","m1",4,2,46,[]]`)
 	e.games(afterRelay)
 	expect(t, e.Report, "ok hcs: A .* reaches node alpha")

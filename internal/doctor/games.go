@@ -11,7 +11,7 @@ import (
 	"hcd/bridge/sqf"
 	"hcd/delegation"
 	"hcd/internal/api"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 )
 
 func missionFix(bridge string) string {
@@ -26,7 +26,7 @@ func (e *exam) games(status api.Status) {
 	}
 	e.scripts(status)
 	switch {
-	case status.Has(alert.ServerQuiet):
+	case status.Incidents.Has(health.ServerQuiet):
 		return // nothing can be said of the HCs
 	case status.Phase == delegation.PhaseEnded:
 		e.warn("server", fmt.Sprintf("the match ended %.0f s ago, and the next has not begun", status.EndedAge), "none while it loads; `hcd wait --match` returns when it runs")
@@ -57,7 +57,7 @@ func (e *exam) hcs(status api.Status) {
 		switch {
 		case hc.Drained:
 			e.warn("hcs", who+" is drained", "`hcd undrain` with its name, when it should take AI again")
-		case slices.ContainsFunc(status.Incidents, func(i alert.Incident) bool { return i.Owner == hc.Owner }): // listed with its fix
+		case slices.ContainsFunc(status.Incidents, func(i health.Incident) bool { return i.Owner == hc.Owner }): // listed with its fix
 		case !hc.Reported:
 			e.warn("hcs", who+" has not reported yet", "wait until it has loaded the mission")
 		case hc.Registered != nil && !*hc.Registered:

@@ -17,7 +17,7 @@ import (
 	"hcd/cluster"
 	"hcd/internal/config"
 	"hcd/internal/freeport"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health/notify"
 	"hcd/internal/protocol/client"
 )
 
@@ -184,11 +184,11 @@ func judgeSpace(dir string, free uint64) Finding {
 }
 
 func (e *exam) testAlert() {
-	routes := e.Settings.Alerts.Routes()
+	routes := notify.Routes(e.Settings.Alerts)
 	if len(routes) == 0 {
 		e.problem("alerts", "there is nowhere to send a test alert", "set alerts.webhook or alerts.command")
 	}
-	test := alert.Alert{Incident: alert.Incident{Kind: alert.Test, Text: "this is a test from hcd doctor"}, Time: time.Now(), Node: e.Settings.Name}
+	test := notify.TestAlert(e.Settings.Name, "this is a test from hcd doctor")
 	for _, route := range routes {
 		if err := route.Send(e.ctx, test); err != nil {
 			e.problem("alerts", err.Error(), "correct alerts."+route.Name+", then run `hcd config reload`")

@@ -8,25 +8,28 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 )
 
 // advice is the check that a fault belongs to, and its fix.
 type advice struct{ check, fix string }
 
-var incidentAdvice = map[string]advice{
-	alert.Gone:    {"hcs", "start it again; if it is meant to stay away, `hcd drain` its name"},
-	alert.Silent:  {"hcs", "restart it; if it never reports, look for script errors in its .rpt log"},
-	alert.Stalled: {"hcs", "look for script errors in its .rpt log, and restart it"},
-	alert.Slow:    {"hcs", "give it a core of its own, or less AI with `hcd weight`; if only its scripts are late, restart it"},
-	alert.NoHC:    {"hcs", "see to one of them, or `hcd undrain` one; until then new AI goes to a poor HC or to the game server"},
-	alert.TooFew:  {"hcs", "start the missing ones, or lower alerts.expected_hcs"},
-	alert.Missing: {"supervisor", "start it by hand to see why it fails; Steam may need a sign-in"},
+var incidentAdvice = map[health.Kind]advice{
+	health.Gone:    {"hcs", "start it again; if it is meant to stay away, `hcd drain` its name"},
+	health.Silent:  {"hcs", "restart it; if it never reports, look for script errors in its .rpt log"},
+	health.Stalled: {"hcs", "look for script errors in its .rpt log, and restart it"},
+	health.Slow:    {"hcs", "give it a core of its own, or less AI with `hcd weight`; if only its scripts are late, restart it"},
+	health.NoHC:    {"hcs", "see to one of them, or `hcd undrain` one; until then new AI goes to a poor HC or to the game server"},
+	health.TooFew:  {"hcs", "start it; if it is meant to stay away, `hcd drain` its name, or lower alerts.expected_hcs if that is set"},
+	health.Missing: {"supervisor", "start it by hand to see why it fails; Steam may need a sign-in"},
 
-	alert.SupervisorStopped: {"supervisor", "log on to that host, and run `hcd supervise install`; if it was stopped on purpose, run `hcd supervise forget` there"},
-	alert.ServerSlow:        {"server", "see in `hcd status` how much AI is left on it, and give it cores that nothing else uses"},
-	alert.SecondServer:      {"server", "stop the other game server, or give it a fleet of its own with `hcd init --instance NAME`"},
-	alert.GroupCap:          {"server", "have the mission delete its empty groups or make fewer; the next match starts afresh"},
+	health.SupervisorStopped: {"supervisor", "log on to that host, and run `hcd supervise install`; if it was stopped on purpose, run `hcd supervise forget` there"},
+	health.DuplicateProcess:  {"supervisor", "turn off the script, service or scheduled task that also starts it, and end one of the processes"},
+	health.ServerDown:        {"server", "none while the supervisor restarts it; if it stays down, start it by hand to see why it fails"},
+	health.CheckFailed:       {"scripts", "none is urgent, since the mission does that job itself; run `hcd mission check`, and look for hcd's lines in the server's .rpt log"},
+	health.ServerSlow:        {"server", "see in `hcd status` how much AI is left on it, and give it cores that nothing else uses"},
+	health.SecondServer:      {"server", "stop the other game server, or give it a fleet of its own with `hcd init --instance NAME`"},
+	health.GroupCap:          {"server", "have the mission delete its empty groups or make fewer; the next match starts afresh"},
 }
 
 // incidents gives each incident its fix.
@@ -34,11 +37,11 @@ func (e *exam) incidents(status api.Status) {
 	for _, incident := range status.Incidents {
 		help, known := incidentAdvice[incident.Kind]
 		switch {
-		case incident.Kind == alert.NodeDown, incident.Kind == alert.Silent && status.Has(alert.ServerQuiet):
+		case incident.Kind == health.NodeDown, incident.Kind == health.Silent && status.Incidents.Has(health.ServerQuiet):
 			continue // the peers check, or the server's incident, says it
-		case incident.Kind == alert.ServerQuiet:
+		case incident.Kind == health.ServerQuiet:
 			help = advice{"server", "see that the game server and node " + status.Writer + " are running; " + missionFix("that node's bridge")}
-		case incident.Kind == alert.NoQuorum:
+		case incident.Kind == health.NoQuorum:
 			help = advice{"peers", e.quorumFix(status)}
 		case !known:
 			help = adviceForNode(incident.Text)
@@ -46,14 +49,14 @@ func (e *exam) incidents(status api.Status) {
 		if help.check != "hcs" { // one HC's trouble says nothing of the others
 			e.Findings = slices.DeleteFunc(e.Findings, func(f Finding) bool { return f.Check == help.check && f.Level == OK })
 		}
-		e.problem(help.check, incident.Text, help.fix)
+		e.problem(help.check, incident.FullText(), help.fix)
 	}
 }
 
 // quorumFix offers `hcd recover`, which shuts the other voters out, only if nothing milder explains the loss.
 func (e *exam) quorumFix(status api.Status) string {
-	explained := e.peerAnswers || slices.ContainsFunc(status.Incidents, func(i alert.Incident) bool {
-		return i.Kind == alert.NodeProblem && !strings.Contains(i.Text, "`hcd recover`") && adviceForNode(i.Text).check != "alerts"
+	explained := e.peerAnswers || slices.ContainsFunc(status.Incidents, func(i health.Incident) bool {
+		return i.Kind == health.NodeProblem && !strings.Contains(i.Text, "`hcd recover`") && adviceForNode(i.Text).check != "alerts"
 	})
 	if explained {
 		return "start the nodes that are down, and mend the other problems in this list; quorum then returns by itself"
@@ -67,6 +70,7 @@ var nodeAdvice = []struct {
 	advice
 }{
 	{"an alert ", advice{"alerts", "correct the alerts settings, try them with `hcd doctor --test-alert`, and run `hcd config reload`"}},
+	{"the heartbeat", advice{"alerts", "correct alerts.heartbeat_url, and run `hcd config reload`"}},
 	{"fleet key", advice{"key", "copy the key file from the first host to this one, and restart the agent"}},
 	{"that it advertises", advice{"peers", "on that node, set advertise to an address that the others can reach, open its ports, and restart it"}},
 	{"UDP", advice{"peers", "open the gossip port for UDP in both hosts' firewalls"}},
@@ -93,7 +97,7 @@ func adviceForNode(problem string) advice {
 }
 
 func (e *exam) alerts(status api.Status) {
-	switch sender := alert.Sender(status.Status); {
+	switch sender := status.Sender(); {
 	case status.Maintenance > 0:
 		e.warn("alerts", fmt.Sprint("none is sent, since maintenance is on for another ", time.Duration(status.Maintenance)*time.Second),
 			"`hcd maintenance off`, when the work is done")

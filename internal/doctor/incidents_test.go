@@ -10,7 +10,7 @@ import (
 	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/internal/api"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 )
@@ -31,12 +31,12 @@ func TestScriptsVersion(t *testing.T) {
 }
 
 func TestEveryIncidentHasItsOwnFix(t *testing.T) {
-	for _, kind := range alert.Kinds {
+	for _, kind := range health.Kinds {
 		var status api.Status
-		status.Incidents = []alert.Incident{{Kind: kind, Text: "trouble"}}
+		status.Incidents = []health.Incident{{Kind: kind, Text: "trouble"}}
 		e := new(exam)
 		e.incidents(status)
-		if kind != alert.NodeDown && kind != alert.NodeProblem && (len(e.Findings) != 1 || e.Findings[0].Check == "agent") {
+		if kind != health.NodeDown && kind != health.NodeProblem && (len(e.Findings) != 1 || e.Findings[0].Check == "agent") {
 			t.Errorf("%s: got %+v", kind, e.Findings)
 		}
 	}
@@ -45,7 +45,7 @@ func TestEveryIncidentHasItsOwnFix(t *testing.T) {
 func TestNodeProblemIsNeitherOKNorACaseForRecover(t *testing.T) {
 	for problem, check := range nodeProblems {
 		var status api.Status
-		status.Incidents = []alert.Incident{{Kind: alert.NoQuorum, Text: "quorum is lost"}, {Kind: alert.NodeProblem, Text: problem}}
+		status.Incidents = []health.Incident{{Kind: health.NoQuorum, Text: "quorum is lost"}, {Kind: health.NodeProblem, Text: problem}}
 		e := new(exam)
 		e.ok(check, "all is well")
 		e.incidents(status)

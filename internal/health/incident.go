@@ -93,9 +93,17 @@ func (i Incident) IsOpen() bool { return i.Until.IsZero() }
 // Length returns how long an incident that has ended lasted.
 func (i Incident) Length() time.Duration { return i.Until.Sub(i.Since) }
 
-// Is reports whether two records are of the same incident.
-func (i Incident) Is(other Incident) bool {
-	return i.subject() == other.subject() && i.Since.Equal(other.Since)
+// ID tells an incident from all others.
+type ID struct {
+	kind  Kind
+	name  string
+	owner int
+	since int64
+}
+
+// ID is the same in every record of an incident.
+func (i Incident) ID() ID {
+	return ID{kind: i.Kind.Worst(), name: i.Name, owner: i.Owner, since: i.Since.Unix()}
 }
 
 // FullText is the text with the output, for the operator's own eyes.
@@ -149,45 +157,51 @@ type Incidents []Incident
 
 // InEvents returns the incidents that some events record.
 func InEvents(events []registry.Event) (incidents Incidents) {
-	for _, event := range events {
-		incidents.Hear(event)
-	}
+	incidents.Hear(events...)
 	return incidents
 }
 
-// Hear takes in an event, if that records an incident. Events may come twice, and in any order.
-func (list *Incidents) Hear(event registry.Event) {
-	if event.Kind != registry.EventIncident && event.Kind != registry.EventIncidentEnded {
+// Hear takes in those events that record an incident. They may come twice, and in
+// any order. Earlier copies of the list stay as they were.
+func (list *Incidents) Hear(events ...registry.Event) {
+	if !slices.ContainsFunc(events, recordsIncident) {
 		return
 	}
-	heard := Incident{Kind: Kind(event.Incident), Name: event.Name, Owner: event.Owner, Match: event.Match, Since: event.Since}
-	at := list.Index(heard)
-	if at < 0 {
-		at = len(*list)
-		*list = append(*list, heard)
+	incidents := slices.Clone(*list)
+	places := map[ID]int{}
+	for place, incident := range incidents {
+		places[incident.ID()] = place
 	}
-	known := &(*list)[at]
-	switch {
-	case event.Kind == registry.EventIncidentEnded:
-		known.Until = event.Until
-		known.Outcome = event.Text
-	case known.Text == "" || heard.Kind == heard.Kind.Worst():
-		known.Kind = heard.Kind
-		known.Text = event.Text
-		known.Output = event.Output
-	}
-}
-
-// Index returns the place of an incident in the list, or -1.
-func (list Incidents) Index(incident Incident) int {
-	// An event is nearly always about a recent incident, and none lasts through this many others.
-	const searched = 2000
-	for at := len(list) - 1; at >= max(0, len(list)-searched); at-- {
-		if list[at].Is(incident) {
-			return at
+	for _, event := range events {
+		if !recordsIncident(event) {
+			continue
+		}
+		heard := Incident{Kind: Kind(event.Incident), Name: event.Name, Owner: event.Owner, Match: event.Match, Since: event.Since}
+		if _, known := places[heard.ID()]; !known {
+			places[heard.ID()] = len(incidents)
+			incidents = append(incidents, heard)
+		}
+		incident := &incidents[places[heard.ID()]]
+		switch {
+		case event.Kind == registry.EventIncidentEnded:
+			incident.Until = event.Until
+			incident.Outcome = event.Text
+		case incident.Text == "" || heard.Kind == heard.Kind.Worst():
+			incident.Kind = heard.Kind
+			incident.Text = event.Text
+			incident.Output = event.Output
 		}
 	}
-	return -1
+	*list = incidents
+}
+
+func recordsIncident(event registry.Event) bool {
+	return event.Kind == registry.EventIncident || event.Kind == registry.EventIncidentEnded
+}
+
+// Find returns the incident with that id.
+func (list Incidents) Find(id ID) (Incident, bool) {
+	return find(list, func(i Incident) bool { return i.ID() == id })
 }
 
 // Has reports whether the list has an incident of that kind.
@@ -196,3 +210,10 @@ func (list Incidents) Has(kind Kind) bool {
 }
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
+func find[T any](items []T, fits func(T) bool) (item T, found bool) {
+	if at := slices.IndexFunc(items, fits); at >= 0 {
+		return items[at], true
+	}
+	return item, false
+}

@@ -19,6 +19,26 @@ type Observation struct {
 	supervisor.Overview
 }
 
+// ago returns the time of something whose age is given in seconds.
+func (o Observation) ago(seconds float64) time.Time { return o.Now.Add(-duration(seconds)) }
+
+// isCurrent reports whether a match runs, and its roster is fresh.
+func (o Observation) isCurrent() bool { return o.Phase == delegation.PhaseRunning && !o.Stale }
+
+// LiveHCs counts the HCs that are live.
+func (o Observation) LiveHCs() int { return o.countIn(registry.StateLive) }
+
+func (o Observation) countIn(state string) (count int) {
+	for _, hc := range o.HCs {
+		if hc.State == state {
+			count++
+		}
+	}
+	return count
+}
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+
 // Snapshot is an observation, and what the judge makes of it. All its readers share it, so none may change it.
 type Snapshot struct {
 	Observation
@@ -29,6 +49,8 @@ type Snapshot struct {
 	Recorded Incidents `json:"-"`
 	// Expected lists the HCs that should be in the match, whether or not they are.
 	Expected []ExpectedHC `json:"expected_hcs"`
+	// ExpectedCount is alerts.expected_hcs if that is set, and else the length of Expected.
+	ExpectedCount int `json:"expected"`
 	// People is how many are playing. It is nil without evidence.
 	People  *int    `json:"people"`
 	Summary Summary `json:"summary"`

@@ -14,8 +14,8 @@ import (
 	"go.etcd.io/bbolt"
 
 	"hcd/delegation"
+	"hcd/internal/health"
 	"hcd/internal/history"
-	"hcd/internal/monitor/alert"
 	"hcd/internal/report"
 	"hcd/registry"
 )
@@ -56,7 +56,7 @@ func TestAFileThatOpensLateEndsUpAsIfItHadBeenOpen(t *testing.T) {
 		n.begin("cut in two")
 		n.view.Work = []delegation.Tally{{Kind: "town", Sent: 100}}
 		n.play(5*time.Minute, step)
-		n.Record(n.now, n.view, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing"})
+		n.Record(n.now, n.view, health.Incident{Kind: health.Missing, Name: "E", Text: "E is missing"})
 		n.Close()
 
 		n.wait(3 * time.Minute)
@@ -74,7 +74,7 @@ func TestAFileThatOpensLateEndsUpAsIfItHadBeenOpen(t *testing.T) {
 		n.play(5*time.Minute, step)
 		n.wait(2 * time.Minute)
 		n.view.Work = []delegation.Tally{{Kind: "town", Sent: 150, Lost: 3}}
-		n.Record(n.now, n.view, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing"}, alert.Incident{Kind: alert.Missing, Name: "F", Text: "F is missing"})
+		n.Record(n.now, n.view, health.Incident{Kind: health.Missing, Name: "E", Text: "E is missing"}, health.Incident{Kind: health.Missing, Name: "F", Text: "F is missing"})
 		n.play(10*time.Minute, step)
 		n.raise(registry.EventMatchEnded)
 		n.begin("new")

@@ -15,8 +15,8 @@ import (
 	"go.etcd.io/bbolt"
 
 	"hcd/delegation"
+	"hcd/internal/health"
 	"hcd/internal/history"
-	"hcd/internal/monitor/alert"
 	"hcd/internal/report"
 	"hcd/registry"
 )
@@ -386,9 +386,9 @@ func TestObserveCountsByTheHCsStates(t *testing.T) {
 func TestAnHCThatStaysAwayIsAFindingAfterARestartToo(t *testing.T) {
 	n := newNode(t, history.DefaultConfig())
 	for range 10 * 60 / history.Step {
-		incidents := []alert.Incident{{Kind: alert.TooFew, Text: "too few HCs are live: 4 of 5"}}
+		incidents := []health.Incident{{Kind: health.TooFew, Text: "too few HCs are live: 4 of 5"}}
 		if n.view.MatchAge < 2*60 || n.view.MatchAge >= 8*60 {
-			incidents = append(incidents, alert.Incident{Kind: alert.Missing, Name: "E", Text: "E is missing: gave up after 3 starts" + alert.OutputFollows + "private"})
+			incidents = append(incidents, health.Incident{Kind: health.Missing, Name: "E", Text: "E is missing: gave up after 3 starts", Output: "private"})
 		}
 		n.Record(n.now, n.view, incidents...)
 		n.wait(step)

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"hcd/bridge"
+	"hcd/internal/health"
 	"hcd/internal/history"
-	"hcd/internal/monitor/alert"
 	"hcd/internal/replica"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
@@ -66,7 +66,7 @@ func dialLoneNode(b *testing.B, recorded bool) testkit.Game {
 	var loops sync.WaitGroup
 	server := &bridge.Server{MaxConnections: 1, Log: log, Watchdog: watchdog.New(settings.Watchdog), Fleet: fleet}
 	if recorded {
-		monitor := alert.NewMonitor(settings.Alerts, fleet, time.Now, log)
+		monitor := func() health.Snapshot { return health.Snapshot{} }
 		recorder := history.NewRecorder(history.Open(settings.DataDir, settings.History, log), fleet, monitor, time.Now)
 		b.Cleanup(recorder.Close)
 		server.History = recorder

@@ -3,16 +3,15 @@ package history
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"hcd/delegation"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/registry"
 )
 
 // Record takes in the match as it stands. The incidents say what counts as trouble by the settings in force.
-func (h *History) Record(now time.Time, view delegation.View, incidents ...alert.Incident) {
+func (h *History) Record(now time.Time, view delegation.View, incidents ...health.Incident) {
 	h.record(look{now: now, view: view}, incidents)
 }
 
@@ -24,7 +23,7 @@ type look struct {
 	reporter int
 }
 
-func (h *History) record(l look, incidents []alert.Incident) {
+func (h *History) record(l look, incidents []health.Incident) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	view := l.view
@@ -121,15 +120,14 @@ func (m *Match) addPause(until int, now time.Time, age float64) {
 }
 
 // noteMissing keeps the first word of each HC that should be in the match, and is not.
-func (m *Match) noteMissing(l look, incidents []alert.Incident) {
+func (m *Match) noteMissing(l look, incidents []health.Incident) {
 	// An HC that was given up in the last match may only be loading this one.
 	const loading, joining = 3 * 60, 5 * 60
 	for _, incident := range incidents {
-		missing := incident.Kind == alert.Missing && l.view.MatchAge > loading ||
-			incident.Kind == alert.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
+		missing := incident.Kind == health.Missing && l.view.MatchAge > loading ||
+			incident.Kind == health.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
 		if missing && len(m.Troubles) < mostListed && !m.hasTrouble(incident.Name) {
-			text, _, _ := strings.Cut(incident.Text, alert.OutputFollows) // reports are passed around
-			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
+			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, incident.Text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
 		}
 	}
 }

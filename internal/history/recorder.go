@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/internal/replica"
 	"hcd/registry"
 )
@@ -28,9 +28,9 @@ const (
 // Recorder feeds a History from a running node.
 type Recorder struct {
 	*History
-	fleet   *replica.Replica
-	monitor *alert.Monitor
-	now     func() time.Time
+	fleet    *replica.Replica
+	snapshot func() health.Snapshot
+	now      func() time.Time
 
 	updating sync.Mutex
 	news     *replica.Subscription
@@ -41,9 +41,8 @@ type Recorder struct {
 }
 
 // NewRecorder returns a recorder, which Run sets going.
-func NewRecorder(h *History, fleet *replica.Replica, monitor *alert.Monitor, now func() time.Time) *Recorder {
-	monitor.AddCheck(h.Problem)
-	r := &Recorder{History: h, fleet: fleet, monitor: monitor, now: now, news: fleet.Subscribe()}
+func NewRecorder(h *History, fleet *replica.Replica, snapshot func() health.Snapshot, now func() time.Time) *Recorder {
+	r := &Recorder{History: h, fleet: fleet, snapshot: snapshot, now: now, news: fleet.Subscribe()}
 	h.RecordEvents(now(), r.news.Next()) // earlier matches come first
 	return r
 }
@@ -74,7 +73,7 @@ func (r *Recorder) save() {
 func (r *Recorder) Update() time.Time {
 	r.updating.Lock()
 	defer r.updating.Unlock()
-	_, assessment := r.monitor.Status()
+	assessment := r.snapshot()
 	r.looking.Lock()
 	latest := look{now: r.now(), view: r.fleet.View()}
 	looks := append(r.looks, latest)

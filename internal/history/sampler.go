@@ -7,7 +7,7 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/game"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/registry"
 )
 
@@ -24,17 +24,17 @@ type heard struct {
 }
 
 // take returns a look's sample, and whether any report in it is new. It counts the new reports' fps in the match.
-func (s *sampler) take(l look, incidents []alert.Incident, match *record) (sample Sample, news bool) {
+func (s *sampler) take(l look, incidents []health.Incident, match *record) (sample Sample, news bool) {
 	view, last := l.view, s.last
 	s.last = make(map[int]heard, len(last))
-	has := func(kind string) bool {
-		return slices.ContainsFunc(incidents, func(i alert.Incident) bool { return i.Kind == kind })
+	has := func(kind health.Kind) bool {
+		return slices.ContainsFunc(incidents, func(i health.Incident) bool { return i.Kind == kind })
 	}
 	sample = Sample{Age: int(view.MatchAge), HCs: make([]Reading, 0, len(view.HCs))}
 	if !view.Stale {
 		sample.Players = view.Players
 	}
-	if has(alert.GroupCap) && len(view.Groups) > 0 {
+	if has(health.GroupCap) && len(view.Groups) > 0 {
 		sample.GroupCap = slices.Max(slices.Collect(maps.Values(view.Groups)))
 	}
 	current := func(owner int, key string, age float64, r Reading) bool {
@@ -52,7 +52,7 @@ func (s *sampler) take(l look, incidents []alert.Incident, match *record) (sampl
 		return true
 	}
 	if server := view.Server; server.Reported && !server.Stale {
-		r := newReading("server", server.Units, server.Groups, float64(server.Units), server.FPS, server.Lag, has(alert.ServerSlow))
+		r := newReading("server", server.Units, server.Groups, float64(server.Units), server.FPS, server.Lag, has(health.ServerSlow))
 		if current(game.ServerOwner, ServerKey, server.ReportAge, r) {
 			sample.Server = &r
 		}

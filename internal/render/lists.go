@@ -51,7 +51,7 @@ func Events(w io.Writer, events api.Events) {
 	}
 	table := NewTable(w, "ID", "TIME", "KIND", "WHAT HAPPENED")
 	for _, event := range events.Events {
-		table.Row(when(event.ID > 0, "%d", event.ID), event.Time.Local().Format(time.DateTime), event.Kind, event.Text)
+		table.Row(when(event.ID > 0, "%d", event.ID), event.Time.Local().Format(time.DateTime), event.Kind, event.Text+when(event.Output != "", ": %s", strings.ReplaceAll(event.Output, "\n", " | ")))
 	}
 	table.End()
 }

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/internal/protocol/literal"
 )
 
@@ -17,7 +19,7 @@ type Table struct{ columns *tabwriter.Writer }
 
 // NewTable starts a table with its headings.
 func NewTable(w io.Writer, headings ...any) Table {
-	t := Table{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
+	t := Table{columns: tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
 	t.Row(headings...)
 	return t
 }
@@ -26,9 +28,7 @@ func NewTable(w io.Writer, headings ...any) Table {
 func (t Table) Row(cells ...any) {
 	texts := make([]string, len(cells))
 	for i, cell := range cells {
-		if texts[i] = literal.Text(fmt.Sprint(cell)); texts[i] == "" {
-			texts[i] = "-"
-		}
+		texts[i] = cmp.Or(literal.Text(fmt.Sprint(cell)), "-")
 	}
 	fmt.Fprintln(t.columns, strings.Join(texts, "\t"))
 }
@@ -47,5 +47,5 @@ func when(known bool, format string, value any) string {
 // whole rounds halves up, as the page does. The verb %.0f alone would round 22.5 to 22.
 func whole(value float64) string { return fmt.Sprintf("%.0f", math.Round(value)) }
 
-// Age returns the whole seconds as a duration, which prints as 1m30s.
-func Age(seconds float64) time.Duration { return time.Duration(seconds) * time.Second }
+// Age words a number of seconds.
+func Age(seconds float64) string { return english.Duration(time.Duration(seconds) * time.Second) }

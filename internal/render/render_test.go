@@ -8,14 +8,14 @@ import (
 	"hcd/delegation"
 	"hcd/internal/api"
 	"hcd/internal/doctor"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
 	"hcd/registry"
 )
 
 func TestNamesCannotSteerTheTerminal(t *testing.T) {
 	const name, shown = "A\x1b[2J\r\n\t\u009b\u202eB", "A[2JB"
 	var status api.Status
-	status.Match, status.HCs, status.Incidents = name, []delegation.HC{{Name: name}}, []alert.Incident{{Text: name}}
+	status.Match, status.HCs, status.Incidents = name, []delegation.HC{{Name: name}}, []health.Incident{{Text: name}}
 	status.Settings.Drained = map[string]bool{name + "2": true}
 	var text strings.Builder
 	Status(&text, status)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"hcd/cluster"
 	"hcd/delegation"
@@ -15,9 +16,10 @@ import (
 	"hcd/internal/config"
 	"hcd/internal/english"
 	"hcd/internal/protocol/literal"
+	"hcd/registry"
 )
 
-// Status writes the match, its HCs and the nodes.
+// Status writes the match, its HCs, what is supervised and, if there are several, the nodes.
 func Status(w io.Writer, status api.Status) {
 	if status.Role == config.RoleClient {
 		fmt.Fprintf(w, "%s is a client node (hcd %s) with its bridge on %s. See `hcd watchdog`.\n", status.Node, status.Version, status.Bridge)
@@ -26,24 +28,38 @@ func Status(w io.Writer, status api.Status) {
 	match(w, status)
 	absentees(w, status)
 	fmt.Fprintln(w)
+	supervisedServer(w, status.SupervisedServer, time.Unix(status.Time, 0))
 	supervised(w, status.Supervised)
-	nodes(w, status)
-	fmt.Fprintln(w)
+	if len(status.Nodes) > 1 {
+		nodes(w, status)
+		fmt.Fprintln(w)
+	}
 	Check(w, status)
 }
 
 // Check writes what needs a person or, if nothing does, how things stand.
 func Check(w io.Writer, status api.Status) {
 	if len(status.Incidents) == 0 {
-		// An older agent gives no summary.
-		fmt.Fprintln(w, literal.Text(cmp.Or(status.Summary.Text, "The agent lists no incident.")))
+		fmt.Fprintln(w, literal.Text(status.Summary.Text))
 	}
 	for _, incident := range status.Incidents {
-		fmt.Fprintln(w, "Problem:", literal.Text(incident.Text))
+		fmt.Fprintln(w, "Problem:", literal.Text(incident.FullText())+began(incident.Since, time.Unix(status.Time, 0)))
 	}
 	if status.Maintenance > 0 {
 		Maintenance(w, status.Maintenance)
 	}
+}
+
+func began(since, now time.Time) string {
+	return when(!since.IsZero(), " (since %s)", clockTime(since, now))
+}
+
+// clockTime has the date only if that is not today's.
+func clockTime(t, now time.Time) string {
+	if t.Local().Format(time.DateOnly) == now.Local().Format(time.DateOnly) {
+		return t.Local().Format(time.TimeOnly)
+	}
+	return t.Local().Format(time.DateTime)
 }
 
 // Maintenance writes how many seconds of it are left.
@@ -52,7 +68,7 @@ func Maintenance(w io.Writer, seconds float64) {
 		fmt.Fprintln(w, "Maintenance is off.")
 		return
 	}
-	fmt.Fprintf(w, "Maintenance is on for another %v: no alert is sent, and no HC is started or ended.\n", Age(math.Ceil(seconds)))
+	fmt.Fprintf(w, "Maintenance is on for another %v: no alert is sent, and no HC or game server is started or ended.\n", Age(math.Ceil(seconds)))
 }
 
 // Mode writes the mode.
@@ -66,27 +82,26 @@ func Mode(w io.Writer, status api.Status) {
 
 // Brief writes the match in one line.
 func Brief(w io.Writer, status api.Status) {
-	fmt.Fprintf(w, "Match %s: %s; live HCs: %d\n", literal.Text(status.Match), facts(status), LiveHCs(status))
-}
-
-// LiveHCs counts the HCs that are live.
-func LiveHCs(status api.Status) (live int) {
-	for _, hc := range status.HCs {
-		if hc.State == delegation.StateLive && !hc.Stale {
-			live++
-		}
+	if status.Unscripted() || status.Match == "" {
+		fmt.Fprintln(w, literal.Text(status.Summary.Text))
+		return
 	}
-	return live
+	fmt.Fprintf(w, "Match %s: %s; live HCs: %d\n", literal.Text(status.Match), facts(status), status.LiveHCs())
 }
 
 func match(w io.Writer, status api.Status) {
+	if status.Unscripted() {
+		fmt.Fprintln(w, "The mission sends no roster, so hcd goes by the processes and the Steam query. `hcd mission install` adds hcd's scripts to it.")
+		return
+	}
 	if status.Match == "" {
 		fmt.Fprintf(w, "No match, mode %s. The game server should call %s.\n", status.Mode, status.Bridge)
 		return
 	}
 	fmt.Fprintf(w, "Match %s, mode %s, last roster %v ago\n", literal.Text(status.Match), status.Mode, Age(status.RosterAge))
-	if status.Phase != "" {
-		fmt.Fprintln(w, "Phase:", facts(status))
+	fmt.Fprintln(w, "Phase:", facts(status))
+	if !status.Stale {
+		checks(w, status.Facts)
 	}
 	fmt.Fprintln(w)
 	if len(status.HCs) == 0 {
@@ -95,6 +110,7 @@ func match(w io.Writer, status api.Status) {
 		hcs(w, status.HCs)
 		fmt.Fprintln(w)
 	}
+	expected(w, status)
 	if slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return hc.TakesWork() && !hc.Stale }) {
 		fmt.Fprintf(w, "Imbalance: %s\n", english.Count(status.Imbalance, "unit"))
 	}
@@ -108,6 +124,37 @@ func match(w io.Writer, status api.Status) {
 	}
 }
 
+// checks writes how far the scripts have proved themselves, and what they place because of that.
+func checks(w io.Writer, facts registry.Facts) {
+	if len(facts.Checks) == 0 {
+		return
+	}
+	names := map[registry.CheckState][]string{}
+	for _, check := range facts.Checks {
+		names[check.State] = append(names[check.State], check.Name)
+	}
+	text := fmt.Sprintf("%d of %d passed", len(names[registry.CheckPassed]), len(facts.Checks))
+	for _, state := range []registry.CheckState{registry.CheckFailed, registry.CheckWaiting} {
+		if len(names[state]) > 0 {
+			text += fmt.Sprintf("; %s: %s", state, strings.Join(names[state], ", "))
+		}
+	}
+	fmt.Fprintln(w, "Checks:", literal.Text(text))
+	fmt.Fprintln(w, "Placed by hcd:", literal.Text(cmp.Or(strings.Join(facts.Placing, ", "), "nothing; the mission places all its AI itself")))
+}
+
+func expected(w io.Writer, status api.Status) {
+	var absent []string
+	for _, hc := range status.Expected {
+		if !hc.Present {
+			absent = append(absent, hc.Name)
+		}
+	}
+	if status.ExpectedCount > 0 {
+		fmt.Fprintf(w, "Expected HCs: %d%s\n", status.ExpectedCount, when(len(absent) > 0, "; not in the match: %s", literal.Text(strings.Join(absent, ", "))))
+	}
+}
+
 // facts gives the phase, the map and the players, as far as they are known now.
 func facts(status api.Status) string {
 	text := status.Phase
@@ -115,7 +162,7 @@ func facts(status api.Status) string {
 	case status.Phase == delegation.PhaseEnded:
 		text += fmt.Sprintf(" %v ago", Age(status.EndedAge)) + when(status.Result != "", " (%s)", status.Result)
 	case !status.Stale:
-		text += fmt.Sprint(" for ", Age(status.MatchAge))
+		text += " for " + Age(status.MatchAge)
 	default:
 		text += " when last heard"
 	}
@@ -199,7 +246,8 @@ func Connected(status api.Status, name string) bool {
 func nodes(w io.Writer, status api.Status) {
 	table := NewTable(w, "NODE", "STATE", "VOTE", "ROLE", "ADDRESS", "VERSION")
 	for _, node := range status.Nodes {
-		state, vote := node.State, "spare"
+		state := node.State
+		vote := "spare"
 		if node.Degraded {
 			state += ", disk failing"
 		}

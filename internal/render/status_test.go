@@ -35,7 +35,7 @@ func expectLines(t *testing.T, text string, patterns ...string) {
 func TestStatusRoundsAsThePageDoes(t *testing.T) {
 	var text strings.Builder
 	Status(&text, runningMatch())
-	expectLines(t, text.String(), `Phase: running for 1h1m40s, on Chernarus, 12 players$`, `A +4 +live +45 +0 +6 +2 +23 +47 +1.5s +CIV +yes`,
+	expectLines(t, text.String(), `Phase: running for 1 h 1 min, on Chernarus, 12 players$`, `A +4 +live +45 +0 +6 +2 +23 +47 +1.5s +CIV +yes`,
 		`Imbalance: 1 unit$`, `Left on the server: 77 units, 63% of all, at 39 fps, lag 0.3s$`, `Groups on each side: EAST 71, WEST 80$`)
 }
 
@@ -45,8 +45,8 @@ func TestStatusLeavesOutOldFigures(t *testing.T) {
 	status.Server.Stale, status.Server.ReportAge = true, 72
 	var text strings.Builder
 	Status(&text, status)
-	expectLines(t, text.String(), `Match m1, mode on, last roster 1m10s ago`, `Phase: running when last heard, on Chernarus$`,
-		`A +4 +live +- +0 +- +2 +- +- +- `, `Left on the server: not known, since its last report is 1m12s old`)
+	expectLines(t, text.String(), `Match m1, mode on, last roster 1 min 10 s ago`, `Phase: running when last heard, on Chernarus$`,
+		`A +4 +live +- +0 +- +2 +- +- +- `, `Left on the server: not known, since its last report is 1 min 12 s old`)
 	for _, old := range []string{"Imbalance", "WEST", "Nothing needs attention"} {
 		if strings.Contains(text.String(), old) {
 			t.Errorf("it shows %q:\n%s", old, &text)
@@ -61,5 +61,5 @@ func TestUnitsShowsTheWorkAndMarksOldGroups(t *testing.T) {
 		Stale:  map[int]float64{5: 90},
 		Work:   []delegation.Tally{{Kind: "town", Sent: 40, Confirmed: 37, Lost: 3, Resent: 2}},
 	})
-	expectLines(t, text.String(), `A +4 +8 +a1$`, `B +5 +6 +b1 \(as reported 1m30s ago\)$`, `town +40 +37 +3 +2$`)
+	expectLines(t, text.String(), `A +4 +8 +a1$`, `B +5 +6 +b1 \(as reported 1 min 30 s ago\)$`, `town +40 +37 +3 +2$`)
 }

@@ -58,7 +58,10 @@ func (r *Replica) Hangup(hangup delegation.Hangup) {
 
 // Pick places a batch of groups and reserves them.
 func (r *Replica) Pick(request delegation.Request) (decision delegation.Decision, err error) {
-	r.update(func(c *core, now time.Time) { decision, err = c.decide(now, request, true) })
+	r.update(func(c *core, now time.Time) {
+		decision, err = c.decide(now, request, true)
+		r.countPick(request.Kind, decision, err)
+	})
 	return decision, err
 }
 

@@ -34,8 +34,9 @@ type Replica struct {
 	now     func() time.Time
 	machine machine
 
-	mu   sync.Mutex
-	core *core
+	mu    sync.Mutex
+	core  *core
+	picks map[string]*PickCount
 	// gathering says that the loop is about to be woken.
 	gathering bool
 	// stepped is closed, and replaced, each time the loop has begun the core's work.
@@ -60,7 +61,8 @@ func Start(config cluster.Config, rules delegation.Config, now func() time.Time)
 	}
 	r := &Replica{
 		node: node, log: config.Log, now: now, wake: make(chan struct{}, 1), stepped: make(chan struct{}),
-		core: newCore(config.Name, rules, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now(), stored),
+		core:  newCore(config.Name, rules, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), now(), stored),
+		picks: newPickCounts(rules),
 	}
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	if err = node.Start(application{&r.machine, r}); err == nil {

@@ -68,13 +68,13 @@ func TestASupervisorThatStopsIsMissedAndMayBeReplaced(t *testing.T) {
 		t.Errorf("a second one is told of %q", rival)
 	}
 	clock.Advance(10 * time.Second)
-	status, assessment := node.Monitor.Status()
-	if want := "the supervisor of node box has not reported for 10s, so nothing restarts HC-1"; !strings.Contains(fmt.Sprint(assessment.Incidents), want) || !status.Supervised[0].Stale {
-		t.Errorf("%+v, with %+v", status.Supervised, assessment.Incidents)
+	status := node.Monitor.Snapshot()
+	if want := "the supervisor of node box has not reported for 10s, so nothing restarts HC-1"; !strings.Contains(fmt.Sprint(status.Incidents), want) || !status.Supervised[0].Stale {
+		t.Errorf("%+v, with %+v", status.Supervised, status.Incidents)
 	}
 	report("b")
-	if _, assessment := node.Monitor.Status(); len(assessment.Incidents) > 0 {
-		t.Errorf("with another one running: %+v", assessment.Incidents)
+	if status := node.Monitor.Snapshot(); len(status.Incidents) > 0 {
+		t.Errorf("with another one running: %+v", status.Incidents)
 	}
 }
 

@@ -5,13 +5,15 @@ import (
 	"strconv"
 
 	"hcd/delegation"
+	"hcd/registry"
 )
 
 var (
-	phases   = []string{delegation.PhaseWaiting, delegation.PhaseRunning, delegation.PhaseEnded}
-	hcStates = []string{
-		delegation.StateLive, delegation.StateSlow, delegation.StateSuspect,
-		delegation.StateStalled, delegation.StateDraining, delegation.StateSilent,
+	phases      = []string{delegation.PhaseWaiting, delegation.PhaseRunning, delegation.PhaseEnded}
+	checkStates = []registry.CheckState{registry.CheckWaiting, registry.CheckPassed, registry.CheckFailed}
+	hcStates    = []string{
+		registry.StateLive, registry.StateSlow, registry.StateSuspect,
+		registry.StateStalled, registry.StateDraining, registry.StateSilent,
 	}
 )
 
@@ -40,7 +42,16 @@ func (out scrape) match(view delegation.View) {
 		out.gauge("players", "People who are playing.", float64(*view.Players))
 	}
 	for side, groups := range view.Groups {
-		out.gauge("side_groups", "Groups on each side, of the 144 that it can have.", float64(groups), "side", side)
+		out.gauge("side_groups", "Groups on each side.", float64(groups), "side", side)
+	}
+	out.gauge("side_groups_limit", "Groups that the game allows each side.", float64(view.Game.GroupLimit()))
+	for _, check := range view.Checks {
+		for _, state := range checkStates {
+			out.gauge("check_state", "1 for the state that one of the scripts' checks is in.", flag(check.State == state), "name", check.Name, "state", string(state))
+		}
+	}
+	for _, kind := range view.Placing {
+		out.gauge("placing", "1 for each kind of work that hcd places now.", 1, "kind", kind)
 	}
 }
 

@@ -1,5 +1,4 @@
-// Package metrics measures a node: for Prometheus, and for the page's charts.
-// Only picks are counted for it. The rest of a scrape is read from what the node keeps anyway.
+// Package metrics measures a node for Prometheus. A scrape is read from what the node keeps anyway.
 package metrics
 
 import (
@@ -11,7 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"hcd/cluster"
-	"hcd/internal/monitor/alert"
+	"hcd/internal/health"
+	"hcd/internal/health/notify"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/replica"
 	"hcd/internal/version"
@@ -24,22 +24,28 @@ type Metrics struct {
 	registry *prometheus.Registry
 }
 
-// New returns the metrics of a node. A client node has no monitor.
-func New(role string, dog *watchdog.Watchdog, monitor *alert.Monitor) *Metrics {
+// New returns the metrics that every node has.
+func New(role string, dog *watchdog.Watchdog) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), collector(func(out scrape) {
 		out.gauge("build_info", "Always 1.", 1, "version", version.String(), "role", role)
 		out.watchdog(dog.Counters())
-		if monitor != nil {
-			status, assessment := monitor.Status()
-			out.match(status.View)
-			out.nodes(status)
-			out.supervised(status.Overview)
-			out.alerts(assessment, monitor.Deliveries())
-		}
 	}))
-	// A compressor would take more memory than all the rest.
-	return &Metrics{promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}), registry}
+	// A compressor would take more memory than all the rest. A name that a game gives twice must not spoil the whole scrape.
+	return &Metrics{Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true, ErrorHandling: promhttp.ContinueOnError}), registry: registry}
+}
+
+// WatchFleet adds the metrics that a client node does not have.
+func (m *Metrics) WatchFleet(snapshot func() health.Snapshot, picks func() map[string]replica.PickCount, deliveries func() []notify.Delivery) {
+	m.registry.MustRegister(collector(func(out scrape) {
+		status := snapshot()
+		out.match(status.View)
+		out.nodes(status.Status)
+		out.supervised(status.Overview)
+		out.health(status)
+		out.picks(picks())
+		out.deliveries(deliveries())
+	}))
 }
 
 // collector describes nothing in advance, so a series ends with the HC that it is about.
@@ -74,8 +80,9 @@ func flag(set bool) float64 {
 	return 0
 }
 
-func (out scrape) nodes(status replica.Status) {
-	inState, voters := map[string]float64{}, 0.0
+func (out scrape) nodes(status cluster.Status) {
+	inState := map[string]float64{}
+	voters := 0.0
 	for _, node := range status.Nodes {
 		inState[node.State]++
 		voters += flag(node.Voter)
@@ -88,17 +95,30 @@ func (out scrape) nodes(status replica.Status) {
 	out.gauge("leader", "1 on the leader.", flag(status.Leader == status.Node))
 }
 
-func (out scrape) alerts(assessment alert.Assessment, deliveries []alert.Delivery) {
-	ofKind := map[string]float64{}
-	for _, incident := range assessment.Incidents {
+func (out scrape) health(status health.Snapshot) {
+	ofKind := map[health.Kind]float64{}
+	for _, incident := range status.Incidents {
 		ofKind[incident.Kind]++
 	}
-	for _, kind := range alert.Kinds {
-		out.gauge("incidents", "What needs a person now.", ofKind[kind], "kind", kind)
+	for _, kind := range health.Kinds {
+		out.gauge("incidents", "What needs a person now.", ofKind[kind], "kind", string(kind))
 	}
-	out.gauge("maintenance_seconds", "Time until maintenance ends.", assessment.Maintenance)
+	out.gauge("expected_hcs", "HCs that should be in the match.", float64(status.ExpectedCount))
+	out.gauge("maintenance_seconds", "Time until maintenance ends.", status.Maintenance)
+}
+
+func (out scrape) picks(counts map[string]replica.PickCount) {
+	const help = "Picks that this node answered."
+	for kind, count := range counts {
+		out.counter("picks_total", help, count.Placed, "kind", kind, "outcome", "placed")
+		out.counter("picks_total", help, count.Fallback, "kind", kind, "outcome", "fallback")
+		out.counter("picks_total", help, count.Refused, "kind", kind, "outcome", "refused")
+	}
+}
+
+func (out scrape) deliveries(deliveries []notify.Delivery) {
 	for _, delivery := range deliveries {
-		const help = "Alerts that this node tried to deliver."
+		const help = "This node's attempts to deliver an alert."
 		out.counter("alerts_total", help, delivery.Sent, "route", delivery.Route, "outcome", "sent")
 		out.counter("alerts_total", help, delivery.Failed, "route", delivery.Route, "outcome", "failed")
 	}

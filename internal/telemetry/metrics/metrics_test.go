@@ -109,7 +109,7 @@ func BenchmarkReview(b *testing.B) {
 	running, game, _ := start(b, config.RoleServer)
 	game.Call(`["roster","m1",[[4,"A",true],[5,"B",true],[6,"C",true],[7,"D",true]]]`)
 	for b.Loop() {
-		running.Monitor.Review()
+		running.Monitor.Snapshot()
 	}
 }
 

@@ -1,0 +1,125 @@
+package health
+
+import (
+	"slices"
+	"time"
+
+	"hcd/registry"
+)
+
+const (
+	// maxNames bounds the HCs that are listed as gone or expected, in case each comes under a new name.
+	maxNames = 64
+	// overlap is how long the game may go on listing an HC that has already reconnected.
+	overlap = 5 * time.Minute
+)
+
+// attendance follows the events that say which HCs came and went.
+type attendance struct {
+	// events are those of the latest match and of the one before, which a second server may have pushed aside.
+	events []registry.Event
+	match  string
+	// gone holds the events of the match's HCs that went, and whose place no other has taken.
+	gone []registry.Event
+	// successors holds, by owner, the owner of the HC that took its place.
+	successors map[int]int
+	// renewals holds, by name, the latest time that a supervisor ended an HC for a new match.
+	renewals map[string]renewal
+}
+
+type renewal struct {
+	registry.Event
+	// back says that the HC's next process has reported.
+	back bool
+}
+
+func (a *attendance) hear(events []registry.Event) {
+	if a.renewals == nil {
+		a.renewals = map[string]renewal{}
+	}
+	before := len(a.events)
+	for _, event := range events {
+		switch event.Kind {
+		case registry.EventJoined, registry.EventGone, registry.EventMatch:
+			a.events = append(a.events, event)
+		case registry.EventHCRenewed:
+			a.renewals[event.Name] = renewal{Event: event}
+		case registry.EventHCBack:
+			a.renewals[event.Name] = renewal{Event: a.renewals[event.Name].Event, back: true}
+		}
+	}
+	if len(a.events) > before {
+		a.replay()
+	}
+}
+
+// replay pairs each HC that went with the one that took its place. Names may repeat, so one that joins replaces only one.
+func (a *attendance) replay() {
+	a.match = a.events[len(a.events)-1].Match
+	a.dropOlderMatches()
+	a.gone = nil
+	a.successors = map[int]int{}
+	var present []registry.Event
+	replacesOne := map[int]bool{}
+	pair := func(left, joined registry.Event) {
+		a.successors[left.Owner] = joined.Owner
+		replacesOne[joined.Owner] = true
+	}
+	for _, event := range a.events {
+		switch {
+		case event.Match != a.match:
+		case event.Kind == registry.EventMatch:
+			present = nil // they all join again
+		case event.Kind == registry.EventJoined:
+			delete(a.successors, event.Owner)
+			if left, found := take(&a.gone, func(e registry.Event) bool { return e.Name == event.Name }); found {
+				pair(left, event)
+			}
+			present = append(present, event)
+		default:
+			came, known := take(&present, func(e registry.Event) bool { return e.Owner == event.Owner })
+			reconnected, found := find(present, func(e registry.Event) bool {
+				return known && e.Name == event.Name && !replacesOne[e.Owner] && e.Time.After(came.Time) && event.Time.Sub(e.Time) < overlap
+			})
+			if found {
+				pair(event, reconnected)
+			} else {
+				a.gone = append(a.gone[max(0, len(a.gone)+1-maxNames):], event)
+			}
+		}
+	}
+}
+
+func (a *attendance) dropOlderMatches() {
+	previous := a.match
+	for _, event := range a.events {
+		if event.Match != a.match {
+			previous = event.Match
+		}
+	}
+	a.events = a.events[max(0, len(a.events)-registry.MaxEvents):]
+	a.events = slices.DeleteFunc(a.events, func(e registry.Event) bool { return e.Match != a.match && e.Match != previous })
+}
+
+// successor returns the owner that now holds an HC's place, which may be its own.
+func (a *attendance) successor(owner int) int {
+	for range a.successors { // the bound stops a loop, since the game may use an owner again
+		next, replaced := a.successors[owner]
+		if !replaced {
+			break
+		}
+		owner = next
+	}
+	return owner
+}
+
+// take removes the first item that fits.
+func take[T any](items *[]T, fits func(T) bool) (item T, found bool) {
+	at := slices.IndexFunc(*items, fits)
+	if at < 0 {
+		return item, false
+	}
+	item = (*items)[at]
+	*items = slices.Delete(*items, at, at+1)
+	return item, true
+}
