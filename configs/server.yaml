@@ -44,7 +44,7 @@ history:
   # How many groups must go by in observe mode before a report says "ready".
   #ready_after_groups: 10
 
-# Who is told when an HC goes, falls silent or stalls, or the fleet is in trouble.
+# Who is told when the game server, an HC or the fleet is in trouble.
 alerts:
   # A URL to post to, such as a Discord webhook's.
   #webhook:
@@ -54,7 +54,11 @@ alerts:
   # ['C:\scripts\restart-hc.exe', --now]. It is ended after command_timeout.
   #command: []
   #command_timeout: 1m
-  # Alert when fewer HCs than this are connected; 0 is off.
+  # A URL that hcd calls every minute. Get it from an outside monitor, which then
+  # tells you when this host is dead.
+  #heartbeat_url:
+  # How many HCs to expect. With 0, hcd expects each supervised HC, and each name
+  # that has worked in the last seven days of play. `hcd drain NAME` retires one.
   #expected_hcs: 0
   # How long a match may go without a roster before the game server is quiet.
   #quiet_after: 45s
@@ -62,16 +66,16 @@ alerts:
   #restart_grace: 15m
   # The game server is slow under this rate; 0 is off.
   #server_slow_below_fps: 15
-  # Alert when a side has this many of its 144 groups.
-  #group_cap_at: 135
+  # Alert when a side has this many groups. 0 goes by the game's limit.
+  #group_cap_at: 0
   # How long trouble must last to be told. Missing HCs get join_grace instead,
   # since they take a while to load a mission.
   #grace: 10s
   #join_grace: 5m
-  # The least time between alerts about one thing with no all-clear between them,
-  # and the most alerts in an hour, so that a restart script cannot loop.
-  #cooldown: 10m
-  #max_per_hour: 20
+  # How many alerts one subject gets in an hour. The last says that the trouble keeps
+  # returning, and its all-clear comes when that has stayed away for cooldown.
+  #max_per_hour: 4
+  #cooldown: 30m
 
 # For `hcd supervise`, which keeps this host's game server and HCs running. After
 # a change here, run `hcd supervise install` again. docs/supervisor.md explains it.

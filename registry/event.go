@@ -75,6 +75,9 @@ type Event struct {
 	// Run is what the server's log says so far. A later event about the same run replaces it.
 	Run *Run `json:"run,omitempty"`
 
+	// Planned says that a process was ended on purpose.
+	Planned bool `json:"planned,omitempty"`
+
 	// What an HC held when it went.
 	Groups       int `json:"groups,omitempty"`
 	Units        int `json:"units,omitempty"`

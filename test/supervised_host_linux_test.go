@@ -121,7 +121,7 @@ func (h *supervisedHost) status() api.Status {
 func (h *supervisedHost) await(name string, runs int, state string) (hc supervisor.Supervised) {
 	h.t.Helper()
 	testkit.Await(h.t, name, fmt.Sprint(runs, " runs, ", state), func() string {
-		all, list := h.Runs(name), h.node.Fleet.Status().Supervised
+		all, list := h.Runs(name), h.node.Monitor.Snapshot().Supervised
 		if i := slices.IndexFunc(list, func(hc supervisor.Supervised) bool { return hc.Name == name }); i >= 0 {
 			hc = list[i]
 		}

@@ -230,7 +230,7 @@ func TestRestartFromAnotherNodeOutlastsTheAgentAndTheSupervisor(t *testing.T) {
 	h.await("HC-2", 1, supervisor.Running)
 	h.Set("HC-1", func(o *standin.Orders) { o.Units = 9 })
 	testkit.Eventually(t, "the other node sees it all", func() bool {
-		status := remote.Fleet.Status()
+		status := remote.Monitor.Snapshot()
 		running := len(status.Supervised) == 2 && status.Supervised[0].State == supervisor.Running && status.Supervised[1].State == supervisor.Running
 		return running && len(status.Settings.Supervisors) == 1 && len(status.HCs) == 2 && status.HCs[0].Units+status.HCs[1].Units == 9
 	})

@@ -139,7 +139,7 @@ func (a *Agent) followFleet(settings config.Config, options Options, calls *brid
 	a.Monitor.Subscribe(a.Notifier.Take)
 	a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor.Snapshot, options.Now)
 	a.Stuck = groups.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
-	supervision := node.New(a.Fleet, func() time.Duration { return a.Settings.running.Load().Alerts.QuietAfter }, options.Now)
+	supervision := node.New(a.Fleet, a.Monitor.Snapshot, func() time.Duration { return a.Settings.running.Load().Alerts.QuietAfter }, options.Now)
 
 	calls.Fleet = a.Fleet
 	calls.Stuck = a.Stuck

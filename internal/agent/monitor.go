@@ -8,6 +8,7 @@ import (
 	"hcd/delegation"
 	"hcd/internal/health"
 	"hcd/internal/replica"
+	"hcd/internal/supervisor/node"
 )
 
 // Monitor is the one place where a node's status is put together and judged. It is safe for concurrent use.
@@ -56,7 +57,10 @@ func (m *Monitor) Snapshot() health.Snapshot {
 func (m *Monitor) observe() health.Observation {
 	status := m.fleet.Status()
 	status.Problems = append(status.Problems, m.problems()...)
-	return health.Observation{Now: m.now(), View: status.View, Status: status.Status, Settings: status.Settings, Overview: status.Overview}
+	return health.Observation{
+		Now: m.now(), View: status.View, Status: status.Status, Settings: status.Settings,
+		Overview: node.Overview(m.fleet.Notes(node.Topic), status.Settings),
+	}
 }
 
 // run takes a snapshot every second until ctx ends.

@@ -71,7 +71,7 @@ func (s *Server) forgetSupervisor(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, node := s.Fleet.Status().Settings, write.Name
+	settings, node := s.Snapshot().Settings, write.Name
 	if node == "" {
 		node = s.Name
 	}

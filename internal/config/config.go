@@ -19,8 +19,8 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
+	"hcd/internal/health"
 	"hcd/internal/history"
-	"hcd/internal/monitor/alert"
 	"hcd/internal/supervisor"
 	"hcd/internal/telemetry/logging"
 	"hcd/watchdog"
@@ -56,7 +56,7 @@ type Config struct {
 	// Key is the fleet's secret, read from KeyFile.
 	Key []byte `mapstructure:"-"`
 
-	Alerts     alert.Config      `mapstructure:"alerts"`
+	Alerts     health.Config     `mapstructure:"alerts"`
 	Log        logging.Config    `mapstructure:"log"`
 	History    history.Config    `mapstructure:"history"`
 	Limits     Limits            `mapstructure:"limits"`
@@ -80,7 +80,7 @@ func Default() Config {
 	return Config{
 		Name: host, Role: RoleServer, DataDir: OwnPlaces("").Data,
 		Bridge: "127.0.0.1:7460", HTTP: "127.0.0.1:7461", Gossip: "127.0.0.1:7462", Raft: "127.0.0.1:7463",
-		Alerts:     alert.DefaultConfig(),
+		Alerts:     health.DefaultConfig(),
 		Log:        logging.DefaultConfig(),
 		History:    history.DefaultConfig(),
 		Limits:     Limits{Connections: 1024},

@@ -14,6 +14,8 @@ import (
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
+
+	"hcd/internal/health"
 )
 
 // Purpose says which of the settings must be right for Load to succeed.
@@ -161,7 +163,7 @@ func (c *Config) tidy() {
 	c.tidyAddresses()
 	c.Role = strings.ToLower(c.Role)
 	c.Log.Level = strings.ToLower(c.Log.Level)
-	c.Alerts.Format = strings.ToLower(c.Alerts.Format)
+	c.Alerts.Format = health.Format(strings.ToLower(string(c.Alerts.Format)))
 	other := c.Delegation.Kinds["other"]
 	for name, kind := range c.Delegation.Kinds {
 		if c.Source.origins[kindsKey+"."+name+".size"] == "" {

@@ -113,7 +113,7 @@ type observedNote struct {
 }
 
 // catchUp takes the highest count that a node has shared for the current match, and says whether its own is higher.
-func (h *History) catchUp(notes []replica.Note) (own observedNote, ahead bool) {
+func (h *History) catchUp(notes []registry.Note) (own observedNote, ahead bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	match, highest := h.current, Observed{}

@@ -24,7 +24,7 @@ type message struct {
 	Match  *registry.Match    `json:"match,omitempty"`
 	Inputs []delegation.Input `json:"calls,omitempty"`
 	// Notes are the sender's own, by topic.
-	Notes map[string]Note `json:"notes,omitempty"`
+	Notes map[string]registry.Note `json:"notes,omitempty"`
 }
 
 func (m *message) encode() []byte {
@@ -70,7 +70,7 @@ func (c *core) nextMessage(now time.Time) *message {
 	}
 	if len(c.notesDue) > 0 && c.allow(&c.noteSends, 0) {
 		m.Notes = c.notes.of(c.name, now)
-		maps.DeleteFunc(m.Notes, func(topic string, _ Note) bool { return !c.notesDue[topic] })
+		maps.DeleteFunc(m.Notes, func(topic string, _ registry.Note) bool { return !c.notesDue[topic] })
 		clear(c.notesDue)
 	}
 	if reflect.ValueOf(m).IsZero() {

@@ -9,9 +9,6 @@ import (
 	"hcd/registry"
 )
 
-// Note is a small value that one node authors, and the others cache in memory.
-type Note = registry.Note
-
 // notes goes by topic, and then by node.
 type notes map[string]map[string]datedNote
 
@@ -31,11 +28,11 @@ func (n notes) put(topic, node string, value json.RawMessage, at time.Time) {
 }
 
 // of returns one node's notes, by topic.
-func (n notes) of(node string, now time.Time) map[string]Note {
-	own := map[string]Note{}
+func (n notes) of(node string, now time.Time) map[string]registry.Note {
+	own := map[string]registry.Note{}
 	for topic, byNode := range n {
 		if note, set := byNode[node]; set {
-			own[topic] = Note{Node: node, Age: now.Sub(note.at), Value: note.value}
+			own[topic] = registry.Note{Node: node, Age: now.Sub(note.at), Value: note.value}
 		}
 	}
 	return own
@@ -57,11 +54,11 @@ func (r *Replica) SetNote(topic string, value any) {
 }
 
 // Notes returns every node's note on a topic, this one's too, in the order of their names.
-func (r *Replica) Notes(topic string) (list []Note) {
+func (r *Replica) Notes(topic string) (list []registry.Note) {
 	r.locked(func(c *core, now time.Time) {
 		for _, node := range slices.Sorted(maps.Keys(c.notes[topic])) {
 			if note := c.notes[topic][node]; string(note.value) != "null" {
-				list = append(list, Note{Node: node, Age: now.Sub(note.at), Value: note.value})
+				list = append(list, registry.Note{Node: node, Age: now.Sub(note.at), Value: note.value})
 			}
 		}
 	})

@@ -9,7 +9,6 @@ import (
 
 	"hcd/cluster"
 	"hcd/delegation"
-	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
@@ -19,7 +18,6 @@ type Status struct {
 	cluster.Status
 	// Settings also covers names that no connected HC bears.
 	Settings registry.Settings `json:"settings"`
-	supervisor.Overview
 }
 
 // Status answers from memory.
@@ -29,7 +27,6 @@ func (r *Replica) Status() Status {
 		status.View, status.Settings = c.tracker.View(now), c.tracker.Settings()
 		status.Problems = append(status.Problems, c.problems()...)
 	})
-	status.Overview = r.supervised(status.Settings)
 	return status
 }
 
@@ -37,6 +34,12 @@ func (r *Replica) Status() Status {
 func (r *Replica) View() (view delegation.View) {
 	r.locked(func(c *core, now time.Time) { view = c.tracker.View(now) })
 	return view
+}
+
+// KnowsSettings reports whether this node can tell which drains and maintenance are in force.
+func (r *Replica) KnowsSettings() (known bool) {
+	r.locked(func(c *core, _ time.Time) { known = c.known })
+	return known
 }
 
 // Groups lists who owns what.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"hcd/internal/health"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/replica"
 	"hcd/internal/supervisor"
@@ -28,6 +29,7 @@ const (
 // Coordinator is safe for concurrent use.
 type Coordinator struct {
 	fleet      *replica.Replica
+	snapshot   func() health.Snapshot
 	quietAfter func() time.Duration
 	now        func() time.Time
 	started    time.Time
@@ -43,8 +45,8 @@ type Coordinator struct {
 }
 
 // New returns a coordinator that changes no setting before Run. quietAfter is that of the alerts.
-func New(fleet *replica.Replica, quietAfter func() time.Duration, now func() time.Time) *Coordinator {
-	return &Coordinator{fleet: fleet, quietAfter: quietAfter, now: now, started: now(), reports: make(chan supervisor.Report, 1)}
+func New(fleet *replica.Replica, snapshot func() health.Snapshot, quietAfter func() time.Duration, now func() time.Time) *Coordinator {
+	return &Coordinator{fleet: fleet, snapshot: snapshot, quietAfter: quietAfter, now: now, started: now(), reports: make(chan supervisor.Report, 1)}
 }
 
 // Answer takes a supervisor's report.
@@ -57,7 +59,7 @@ func (c *Coordinator) Answer(report supervisor.Report) (supervisor.Facts, error)
 			return supervisor.Facts{Rival: rival}, nil
 		}
 	}
-	known, status := c.fleet.KnowsSettings(), c.fleet.Status()
+	known, status := c.fleet.KnowsSettings(), c.snapshot()
 	rosterWithin := min(c.quietAfter(), cmp.Or(report.RosterWithin, supervisor.DefaultConfig().RosterWithin))
 	facts := supervisor.FactsOf(c.now(), status.View, status.Settings, rosterWithin, report.HCs)
 	if !known {
@@ -110,7 +112,7 @@ func (c *Coordinator) take(report supervisor.Report) (rival string) {
 	for _, event := range report.Events {
 		c.lastEvent = event.Number
 	}
-	c.fleet.SetSupervised(report.HCs)
+	c.fleet.SetNote(Topic, report.HCs)
 	select {
 	case <-c.reports:
 	default:
@@ -128,9 +130,9 @@ func (c *Coordinator) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case report := <-c.reports:
-			changes = changesFor(c.fleet.Status(), report)
+			changes = changesFor(c.snapshot(), report)
 		case <-ticks:
-			changes = c.lapsed(c.fleet.Status())
+			changes = c.lapsed(c.snapshot())
 		}
 		for _, change := range changes {
 			_, _ = c.fleet.Change(ctx, change, true)
@@ -138,7 +140,7 @@ func (c *Coordinator) Run(ctx context.Context) {
 	}
 }
 
-func changesFor(status replica.Status, report supervisor.Report) (changes []registry.Change) {
+func changesFor(status health.Snapshot, report supervisor.Report) (changes []registry.Change) {
 	var names []string
 	for _, hc := range report.HCs {
 		names = append(names, hc.Name)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"hcd/internal/replica"
+	"hcd/internal/health"
 	"hcd/internal/supervisor"
 	"hcd/registry"
 )
@@ -18,7 +18,7 @@ const awayLimit = 2 * time.Minute
 // Restartable returns the HCs that a restart of name would take, or says why there
 // can be none. With no name, those are all but the ones that are down or left alone.
 func (c *Coordinator) Restartable(name string) (names []string, err error) {
-	overview := c.fleet.Status().Overview
+	overview := c.snapshot().Overview
 	if name != "" {
 		return []string{name}, c.obstacle(overview, name)
 	}
@@ -70,7 +70,7 @@ func supervisedNames(overview supervisor.Overview) string {
 }
 
 // lapsed returns the changes that end the restarts which nobody will finish. One node is enough to make them.
-func (c *Coordinator) lapsed(status replica.Status) (changes []registry.Change) {
+func (c *Coordinator) lapsed(status health.Snapshot) (changes []registry.Change) {
 	if status.Leader != status.Node {
 		return nil
 	}

@@ -117,7 +117,7 @@ func BenchmarkReview(b *testing.B) {
 func BenchmarkPick(b *testing.B) {
 	running, game, _ := start(b, config.RoleServer)
 	game.Call(`["roster","m1",[]]`)
-	counted := metrics.New("", nil, nil).CountPicks(running.Fleet, delegation.DefaultConfig().Kinds)
+	counted := metrics.New("", nil).CountPicks(running.Fleet, delegation.DefaultConfig().Kinds)
 	for name, fleet := range map[string]bridge.Fleet{"plain": running.Fleet, "counted": counted} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -1,4 +1,4 @@
-package replica
+package node
 
 import (
 	"encoding/json"
@@ -11,21 +11,19 @@ import (
 )
 
 const (
-	supervisedTopic = "supervised"
+	// Topic is that of the note in which a node shares what its supervisor has said.
+	Topic = "supervised"
 	// supervisorStoppedAfter is five missed reports.
 	supervisorStoppedAfter = 10 * time.Second
 )
 
-// SetSupervised shares what this node's supervisor has just said of its HCs.
-func (r *Replica) SetSupervised(hcs []supervisor.Supervised) { r.SetNote(supervisedTopic, hcs) }
-
-// supervised joins the supervisors that the settings expect with those that report.
-func (r *Replica) supervised(settings registry.Settings) supervisor.Overview {
-	notes := map[string]Note{}
+// Overview joins the supervisors that the settings expect with those whose notes have come.
+func Overview(shared []registry.Note, settings registry.Settings) supervisor.Overview {
+	notes := map[string]registry.Note{}
 	for node := range settings.Supervisors {
-		notes[node] = Note{}
+		notes[node] = registry.Note{}
 	}
-	for _, note := range r.Notes(supervisedTopic) {
+	for _, note := range shared {
 		if _, expected := notes[note.Node]; expected || note.Age < supervisorStoppedAfter {
 			notes[note.Node] = note
 		}
@@ -48,10 +46,4 @@ func (r *Replica) supervised(settings registry.Settings) supervisor.Overview {
 		overview.Supervisors = append(overview.Supervisors, state)
 	}
 	return overview
-}
-
-// KnowsSettings reports whether this node can tell which drains and maintenance are in force.
-func (r *Replica) KnowsSettings() (known bool) {
-	r.locked(func(c *core, _ time.Time) { known = c.known })
-	return known
 }
