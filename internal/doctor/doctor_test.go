@@ -81,7 +81,7 @@ func TestWhoReachesTheirNode(t *testing.T) {
 		"warning hcs: B .* does not reach a node.*hcd.dll", "problem hcs: C .* silent.*restart it", "problem hcs: D .* gone.*hcd drain")
 
 	clock.Advance(20 * time.Second)
-	expect(t, examine(t, settings), "problem server: .*no roster for 20s.*hcd mission check", "problem hcs: D")
+	expect(t, examine(t, settings), "problem server: .*no roster for 20 s.*hcd mission check", "problem hcs: D")
 }
 
 func TestRelayThatOvertookABeatIsNoFault(t *testing.T) {

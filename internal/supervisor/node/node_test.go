@@ -69,7 +69,7 @@ func TestASupervisorThatStopsIsMissedAndMayBeReplaced(t *testing.T) {
 	}
 	clock.Advance(10 * time.Second)
 	status := node.Monitor.Snapshot()
-	if want := "the supervisor of node box has not reported for 10s, so nothing restarts HC-1"; !strings.Contains(fmt.Sprint(status.Incidents), want) || !status.Supervised[0].Stale {
+	if want := "the supervisor of node box has not reported for 10 s, so nothing restarts HC-1"; !strings.Contains(fmt.Sprint(status.Incidents), want) || !status.Supervised[0].Stale {
 		t.Errorf("%+v, with %+v", status.Supervised, status.Incidents)
 	}
 	report("b")

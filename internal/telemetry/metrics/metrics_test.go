@@ -11,11 +11,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
-	"hcd/bridge"
-	"hcd/delegation"
 	"hcd/internal/agent"
 	"hcd/internal/config"
-	"hcd/internal/telemetry/metrics"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 )
@@ -102,29 +99,4 @@ func TestWatchdogAudit(t *testing.T) {
 	scrape(t, running, "hcd_watchdog_sessions 1", "hcd_watchdog_passes_total 6", "hcd_watchdog_group_units_total 18",
 		"hcd_watchdog_watched_units_total 6", "hcd_watchdog_recovered_units_total 1",
 		`hcd_watchdog_recoveries_total{mode="automatic",outcome="failed",phase="2"} 1`)
-}
-
-// BenchmarkReview measures what a node does unasked each second.
-func BenchmarkReview(b *testing.B) {
-	running, game, _ := start(b, config.RoleServer)
-	game.Call(`["roster","m1",[[4,"A",true],[5,"B",true],[6,"C",true],[7,"D",true]]]`)
-	for b.Loop() {
-		running.Monitor.Snapshot()
-	}
-}
-
-// BenchmarkPick shows what counting adds to a pick.
-func BenchmarkPick(b *testing.B) {
-	running, game, _ := start(b, config.RoleServer)
-	game.Call(`["roster","m1",[]]`)
-	counted := metrics.New("", nil).CountPicks(running.Fleet, delegation.DefaultConfig().Kinds)
-	for name, fleet := range map[string]bridge.Fleet{"plain": running.Fleet, "counted": counted} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if _, err := fleet.Pick(delegation.Request{Match: "m1", Kind: "town", Sizes: []int{8}}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
 }
