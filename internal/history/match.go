@@ -33,6 +33,8 @@ type Match struct {
 	Observed    Observed        `json:"observed,omitzero"`
 	Timeouts    map[string]int  `json:"timeouts,omitempty"`
 	Hooks       map[string]bool `json:"hooks,omitempty"`
+	// Checks are the scripts' self-checks, as last seen.
+	Checks []registry.Check `json:"checks,omitempty"`
 }
 
 // Pause is a time in which the game server hung, or this node was stopped or cut off.

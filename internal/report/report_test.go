@@ -150,17 +150,21 @@ func TestCapacityIsWhereTheFPSStaysLow(t *testing.T) {
 func TestVerdict(t *testing.T) {
 	for want, change := range map[string]func(*history.Recording){
 		"same for 81 (57%). The mission sent 6 groups, with 50 units, to an HC that was not live. " +
-			"Calls that timed out: peek (1). Hooks that were attached: Send. Ready.": func(*history.Recording) {},
-		"Not ready, because the hook Send was not attached":  func(r *history.Recording) { r.Hooks["Send"] = false },
-		"Not ready, because 9 picks timed out":               func(r *history.Recording) { r.Timeouts["pick"] = 8 },
-		"Not ready, because hcd had no HC for 70 of the 140": func(r *history.Recording) { r.Observed.Unplaced = 70 },
-		"Not ready, because only 3 groups went by":           func(r *history.Recording) { r.Observed.Groups = 3 },
-		"Not ready, because the scripts told of no group":    func(r *history.Recording) { r.Observed = history.Observed{} },
-		"Not ready, because C never reported":                func(r *history.Recording) { r.Events = append(r.Events, event(9, registry.EventJoined, "C")) },
+			"Calls that timed out: peek (1). Hooks that were attached: Send. Every self-check passed.": func(*history.Recording) {},
+		"Not ready, because the scripts told of no self-check": func(r *history.Recording) { r.Checks = nil },
+		"Not ready, because the check echo had not passed yet": func(r *history.Recording) { r.Checks[0].State = registry.CheckWaiting },
+		"Not ready, because the check echo failed":             func(r *history.Recording) { r.Checks[0].State = registry.CheckFailed },
+		"Not ready, because the hook Send was not attached":    func(r *history.Recording) { r.Hooks["Send"] = false },
+		"Not ready, because 9 picks timed out":                 func(r *history.Recording) { r.Timeouts["pick"] = 8 },
+		"Not ready, because hcd had no HC for 70 of the 140":   func(r *history.Recording) { r.Observed.Unplaced = 70 },
+		"Not ready, because only 3 groups went by":             func(r *history.Recording) { r.Observed.Groups = 3 },
+		"Not ready, because the scripts told of no group":      func(r *history.Recording) { r.Observed = history.Observed{} },
+		"Not ready, because C never reported":                  func(r *history.Recording) { r.Events = append(r.Events, event(9, registry.EventJoined, "C")) },
 	} {
 		r := recording(nil)
 		r.ObserveMode, r.Observed = true, history.Observed{Groups: 140, Agreed: 81, ToUnhealthy: 6, UnitsToUnhealthy: 50}
 		r.Hooks, r.Timeouts = map[string]bool{"Send": true}, map[string]int{"peek": 1}
+		r.Checks = []registry.Check{{Name: "echo", State: registry.CheckPassed}}
 		r.ReadyAfterGroups = 10
 		change(&r)
 		explained := report.New(r)

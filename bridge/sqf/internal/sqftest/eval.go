@@ -200,6 +200,11 @@ func (t *thread) eval(n *node) any {
 		t.assign(n.name, right)
 		return nil
 	}
+	if t.Quirk != nil {
+		if result, ok := t.Quirk(t, n.name, left, right); ok {
+			return result
+		}
+	}
 	for _, f := range n.forms {
 		if result, ok := f(t, left, right); ok {
 			return result

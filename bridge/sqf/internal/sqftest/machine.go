@@ -30,6 +30,7 @@ type Machine struct {
 	Budget     int                      // commands that scheduled scripts share in a frame; 0 starves them
 	Turn       float64                  // if set, a script runs only once in this many seconds, for a whole Budget at most
 	NoTriggers bool                     // triggers are never tested
+	Quirk      Quirk                    // if set, how this game differs from the command reference
 	Commands   int                      // commands and assignments run so far
 	Waits      int                      // calls to the extension that were not posted
 	Log, Chat  []string
