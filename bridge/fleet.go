@@ -81,7 +81,9 @@ func (c *client) roster(args *arguments) ([]any, error) {
 		}
 	}
 	err := c.server.Fleet.Roster(match, members, c.readFacts(args), about)
-	c.heard(0)
+	if err == nil && c.server.History != nil {
+		c.server.History.Playing(match)
+	}
 	return []any{"ok"}, err
 }
 
@@ -108,8 +110,8 @@ func (c *client) report(args *arguments) ([]any, error) {
 	}
 	beat := args.call == "beat"
 	counted, err := c.server.Fleet.Report(report, beat)
-	if counted {
-		c.heard(report.Owner)
+	if counted && c.server.History != nil {
+		c.server.History.Reported(report)
 	}
 	if counted && beat {
 		c.beats.note(delegation.Hangup{Match: report.Match, Owner: report.Owner, Sequence: report.Sequence})

@@ -22,7 +22,9 @@ func (c *client) end(args *arguments) ([]any, error) {
 		return nil, args.err
 	}
 	c.server.Fleet.End(match, word(args.optional(1)))
-	c.heard(0)
+	if c.server.History != nil {
+		c.server.History.Ended(match)
+	}
 	return []any{"ok"}, nil
 }
 

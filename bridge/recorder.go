@@ -1,13 +1,20 @@
 package bridge
 
-import "math"
+import (
+	"math"
+
+	"hcd/delegation"
+)
 
 // Recorder keeps a history of the games' calls. Like a Fleet, it must not wait.
 type Recorder interface {
 	// Observed takes each group of an "observed" call.
 	Observed(match string, size, missionOwner, hcdOwner int)
-	// Heard follows each roster or end with 0, and each report that counts with its owner.
-	Heard(owner int)
+	// Reported takes each report that counts.
+	Reported(delegation.Report)
+	// Playing follows each roster that is accepted, and Ended each "end".
+	Playing(match string)
+	Ended(match string)
 }
 
 var (
@@ -36,10 +43,4 @@ func (c *client) observed(args *arguments) ([]any, error) {
 		}
 	}
 	return []any{"ok"}, nil
-}
-
-func (c *client) heard(owner int) {
-	if c.server.History != nil {
-		c.server.History.Heard(owner)
-	}
 }

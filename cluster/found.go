@@ -18,6 +18,11 @@ func HasFleet(dir string) bool {
 	return me.Fleet != ""
 }
 
+// HoldsData reports whether a directory has a node's data, of a fleet or not.
+func HoldsData(dir string) bool {
+	return HasFleet(dir) || (&datadir.Dir{Root: dir}).Holds(slices.Concat(logstore.Files, datadir.ApplicationFiles))
+}
+
 // Found makes the data directory of a stopped node that of a new fleet's first
 // node. It reports false, and changes nothing, if the node has a fleet already.
 func Found(dir, name string) (founded bool, err error) {
@@ -35,7 +40,7 @@ func Found(dir, name string) (founded bool, err error) {
 // FoundFrom makes a new fleet of one node, whose state machine starts from a
 // snapshot. It refuses a directory that holds a node's data.
 func FoundFrom(dir, name string, snapshot []byte) error {
-	if HasFleet(dir) || (&datadir.Dir{Root: dir}).Holds(slices.Concat(logstore.Files, datadir.ApplicationFiles)) {
+	if HoldsData(dir) {
 		return fmt.Errorf("%s already holds a node's data: choose an empty --data-dir", dir)
 	}
 	d, err := datadir.Open(dir)

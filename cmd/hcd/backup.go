@@ -1,14 +1,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"hcd/internal/config"
@@ -28,45 +24,22 @@ func backupCommand() *cobra.Command {
 		Use:   "backup FILE",
 		Short: "Save the fleet's settings, its events and this node's history, while it runs",
 		Long: "Save the fleet's settings (drains, weights and the mode), its events and this node's history, while it runs.\n" +
-			"An earlier backup in FILE is replaced once the new one is whole. The configuration file and the key are not part of it.",
+			"An earlier backup in FILE is replaced once the new one is whole, unless it has history that this node has lost.\n" +
+			"The configuration file and the key are not part of a backup.",
 		Args: takes(cobra.ExactArgs(1)),
 	}, func(s session, args []string) error {
-		saved, err := s.backUp(args[0])
+		saved, err := backup.Save(args[0], func(w io.Writer) error { return s.Download(s.cmd.Context(), "/v1/backup", w) })
 		if err != nil {
 			return err
 		}
-		return output(s.cmd, saved, func(w io.Writer, saved savedBackup) {
-			if saved.History {
-				fmt.Fprintf(w, "The settings, events and history are saved in %s.\n", saved.File)
+		return output(s.cmd, savedBackup{File: args[0], History: saved.HasHistory}, func(w io.Writer, _ savedBackup) {
+			if saved.HasHistory {
+				fmt.Fprintf(w, "The settings, events and history are saved in %s.\n", args[0])
 			} else {
-				fmt.Fprintf(w, "The settings and events are saved in %s. The history is not: `hcd status` says what is wrong with it.\n", saved.File)
+				fmt.Fprintf(w, "The settings and events are saved in %s. The history is not: %s.\n", args[0], literal.Text(saved.HistoryFault))
 			}
 		})
 	})
-}
-
-func (s session) backUp(path string) (saved savedBackup, err error) {
-	if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Size() > 0) {
-		earlier, err := backup.Open(path)
-		if err != nil {
-			return saved, fmt.Errorf("%s is there already and is not a whole backup, so it is left alone: give another name", path)
-		}
-		earlier.Close()
-	}
-	part, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.part")
-	if err != nil {
-		return saved, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(part.Name())
-	if err := errors.Join(s.Download(s.cmd.Context(), "/v1/backup", part), part.Sync(), part.Close()); err != nil {
-		return saved, err
-	}
-	whole, err := backup.Open(part.Name())
-	if err != nil {
-		return saved, errors.New("the agent's answer was cut off, and nothing was saved")
-	}
-	whole.Close()
-	return savedBackup{path, whole.HasHistory}, atomic.ReplaceFile(part.Name(), path)
 }
 
 func restoreCommand() *cobra.Command {
@@ -85,8 +58,7 @@ func restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer saved.Close()
-			err = saved.Restore(settings.DataDir, func(fleet []byte) error { return replica.Restore(settings.DataDir, settings.Name, fleet) })
+			err = saved.Restore(settings.DataDir, func(dir string, fleet []byte) error { return replica.Restore(dir, settings.Name, fleet) })
 			if err != nil {
 				return err
 			}

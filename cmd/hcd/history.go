@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"strconv"
@@ -10,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hcd/internal/api"
 	"hcd/internal/render"
 	"hcd/internal/when"
+	"hcd/internal/wholefile"
 )
 
 func historyCommand() *cobra.Command {
@@ -53,6 +54,38 @@ func matchesCommand() *cobra.Command {
 	})
 }
 
+func weekCommand() *cobra.Command {
+	var htmlFile string
+	var span stretch
+	cmd := talksToAgent(&cobra.Command{
+		Use:   "week",
+		Short: "Sum up the last seven days: working time, crashes, new script errors and the worst minutes",
+		Long: "Sum up the last seven days, or another stretch of time: for how long everything worked, the server's crashes\n" +
+			"and restarts, new script errors, and the worst minutes. Each names its match, for `hcd report MATCH`.",
+		Example: "  hcd week\n  hcd week --since 30d --html month.html",
+		Args:    takes(noLooseTime),
+	}, func(s session, _ []string) error {
+		query, err := span.query(time.Now())
+		if err != nil {
+			return err
+		}
+		if htmlFile != "" {
+			page, err := s.WeekHTML(s.cmd.Context(), query)
+			if err != nil {
+				return err
+			}
+			if err := wholefile.WriteHTML(htmlFile, page); err != nil {
+				return err
+			}
+			defer s.cmd.PrintErrf("\nThe summary with the report of each match is in %s.\n", htmlFile)
+		}
+		return fetchLong(s, "/v1/week?"+query.Encode(), render.Week)
+	})
+	span.addFlags(cmd)
+	cmd.Flags().StringVar(&htmlFile, "html", "", "also write the summary and each match's report, with charts, to this `file`")
+	return cmd
+}
+
 // fetchLong is fetch for an answer that may cover months.
 func fetchLong[T any](s session, path string, words func(io.Writer, T)) error {
 	var answer T
@@ -70,26 +103,10 @@ func (s *stretch) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.until, "until", "", "up to this `time`")
 }
 
-// query returns the stretch as the API takes it. Both ends are part of it.
-func (s stretch) query(now time.Time) (query url.Values, err error) {
-	query = url.Values{}
-	var since, until time.Time
-	if s.since != "" {
-		if since, err = when.Start(s.since, now); err != nil {
-			return nil, fmt.Errorf("--since: %w", err)
-		}
-		query.Set("after", strconv.FormatInt(max(1, since.Unix()-1), 10))
-	}
-	if s.until != "" {
-		if until, err = when.End(s.until, since, now); err != nil {
-			return nil, fmt.Errorf("--until: %w", err)
-		}
-		if until.Before(since) {
-			return nil, fmt.Errorf("--until is %s, which is before --since, %s", until.Format(time.DateTime), since.Format(time.DateTime))
-		}
-		query.Set("before", strconv.FormatInt(until.Unix()+1, 10))
-	}
-	return query, nil
+// query returns the stretch as the API takes it.
+func (s stretch) query(now time.Time) (url.Values, error) {
+	since, until, err := when.Stretch(s.since, s.until, now)
+	return api.StretchQuery(since, until), err
 }
 
 // noLooseTime takes no arguments. One is most likely the second half of a time.

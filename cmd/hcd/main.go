@@ -60,6 +60,7 @@ func rootCommand() *cobra.Command {
 		eventsCommand(),
 		historyCommand(),
 		matchesCommand(),
+		weekCommand(),
 		reportCommand(),
 		pickCommand(),
 		watchdogCommand(),

@@ -50,7 +50,7 @@ type Agent struct {
 	Stuck    *groups.Monitor
 	Monitor  *Monitor
 	Notifier *notify.Notifier
-	History  *history.Recorder
+	History  *history.Store
 
 	ctx   context.Context
 	stop  context.CancelFunc
@@ -137,20 +137,21 @@ func (a *Agent) followFleet(settings config.Config, options Options, calls *brid
 	a.Monitor.setConfig(settings.Alerts, settings.Delegation)
 	a.Notifier = notify.New(settings.Alerts, a.Fleet.Raise, options.Now, options.Log)
 	a.Monitor.Subscribe(a.Notifier.Take)
-	a.History = history.NewRecorder(history.Open(settings.DataDir, settings.History, options.Log), a.Fleet, a.Monitor.Snapshot, options.Now)
+	a.History = history.Open(settings.DataDir, settings.History, options.Log)
+	a.Monitor.Subscribe(a.History.Record)
 	a.Stuck = groups.NewMonitor(settings.Watchdog, a.Fleet, a.History, options.Now, options.Log)
 	supervision := node.New(a.Fleet, a.Monitor.Snapshot, func() time.Duration { return a.Settings.running.Load().Alerts.QuietAfter }, options.Now)
 
 	calls.Fleet = a.Fleet
 	calls.Stuck = a.Stuck
-	calls.History = a.History
+	calls.History = &recorder{Store: a.History, monitor: a.Monitor}
 	routes.Fleet = a.Fleet
 	routes.Snapshot = a.Monitor.Snapshot
 	routes.History = a.History
 	routes.Stuck = a.Stuck
 	routes.Supervision = supervision
 
-	for _, run := range []func(context.Context){a.Monitor.run, a.Notifier.Run, a.History.Run, a.Stuck.Run, supervision.Run} {
+	for _, run := range []func(context.Context){a.Monitor.run, a.Notifier.Run, a.History.Run, a.shareObserved, a.Stuck.Run, supervision.Run} {
 		a.loops.Go(func() { run(a.ctx) })
 	}
 }

@@ -57,7 +57,7 @@ func (n *node) play(names ...string) {
 		n.game.Call(fmt.Sprintf(`["relay","m1",%d,1,46,[["g%[1]d",%d]]]`, 4+i, 10*(i+1)))
 	}
 	n.game.Call(`["relay","m1",2,1,30,[["own",10]]]`)
-	n.History.Update()
+	n.Monitor.Snapshot()
 }
 
 type answer struct {

@@ -17,12 +17,15 @@ type History struct {
 	Samples []history.Sample `json:"samples"`
 }
 
-// historyRoutes adds the routes of this file, report.go and backup.go.
+// historyRoutes adds the routes of this file, week.go, report.go and backup.go.
 func (s *Server) historyRoutes(get func(path string, handler http.Handler)) {
 	get("/v1/history", s.fleetRoute(s.history))
+	get("/v1/timeline", s.fleetRoute(s.timeline))
+	get("/v1/week", s.fleetRoute(s.week))
+	get("/v1/week.html", s.fileRoute(htmlType, s.weekHTML))
 	get("/v1/matches", s.fleetRoute(s.matches))
 	get("/v1/report", s.fleetRoute(s.report))
-	get("/v1/report.html", s.fileRoute("text/html; charset=utf-8", s.reportHTML))
+	get("/v1/report.html", s.fileRoute(htmlType, s.reportHTML))
 	get("/v1/backup", s.fileRoute("application/zip", s.backup))
 }
 
@@ -36,14 +39,14 @@ func (s *Server) history(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	now := s.History.Update().Unix()
+	now := s.Snapshot().Now.Unix()
 	if stretch.Before == math.MaxInt64 && stretch.After <= 0 {
 		stretch = history.Stretch{After: now - hour, Before: now + 1}
 	} else if r.URL.Query().Get("after") == "" {
 		stretch.After = max(hour, min(stretch.Before, now+1)) - hour - 1
 	}
 	samples, step, err := s.History.Samples(stretch, points)
-	return History{float64(step), samples}, err
+	return History{Step: float64(step), Samples: samples}, err
 }
 
 // eventsIn returns the fleet's events or, if the request names a stretch, those of that stretch however old.
@@ -56,9 +59,10 @@ func (s *Server) eventsIn(r *http.Request) ([]registry.Event, error) {
 }
 
 func readStretch(r *http.Request) (stretch history.Stretch, err error) {
-	if stretch.After, err = unixTime(r, "after", 0); err == nil {
-		stretch.Before, err = unixTime(r, "before", math.MaxInt64)
+	if stretch.After, err = unixTime(r, "after", 0); err != nil {
+		return stretch, err
 	}
+	stretch.Before, err = unixTime(r, "before", math.MaxInt64)
 	return stretch, err
 }
 

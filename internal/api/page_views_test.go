@@ -57,7 +57,7 @@ func (n *node) playMinutes(match string, minutes, serverFPS int, owners ...int) 
 			n.game.Call(fmt.Sprintf(`["relay",%q,%d,%d,%d,[["g%[2]d",70]]]`, match, owner, sequence, 40+owner))
 		}
 		n.game.Call(fmt.Sprintf(`["relay",%q,2,%d,%d,[["own",10]]]`, match, sequence, serverFPS))
-		n.History.Update()
+		n.Monitor.Snapshot()
 	}
 }
 

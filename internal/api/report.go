@@ -1,14 +1,18 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"io"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
 	"time"
+	_ "time/tzdata" // Windows has no zones by name
 
 	"hcd/internal/history"
+	"hcd/internal/history/hindsight"
 	"hcd/internal/report"
 )
 
@@ -18,15 +22,13 @@ type Matches struct {
 }
 
 func (s *Server) matches(*http.Request) (any, error) {
-	s.History.Update()
-	answer := Matches{[]report.Summary{}}
-	for _, match := range s.History.Matches() {
-		// One that has just expired is no fault.
-		if recording, err := s.History.Recording(match.ID); err == nil {
-			answer.Matches = append(answer.Matches, report.New(recording).Summary())
-		}
+	s.Snapshot()
+	period, err := s.period(history.Stretch{After: math.MinInt64, Before: math.MaxInt64}, history.Outline)
+	answer := Matches{Matches: []report.Summary{}}
+	for _, recording := range period.Matches {
+		answer.Matches = append(answer.Matches, report.New(recording).Summary())
 	}
-	return answer, nil
+	return answer, err
 }
 
 func (s *Server) report(r *http.Request) (any, error) {
@@ -34,25 +36,56 @@ func (s *Server) report(r *http.Request) (any, error) {
 	return report.Reports{Matches: []report.Report{explained}}, err
 }
 
-func (s *Server) reportHTML(r *http.Request) (func(io.Writer) error, error) {
-	html := report.HTML{Zone: time.Local}
-	if text := r.URL.Query().Get("offset"); text != "" {
-		minutes, err := strconv.Atoi(text)
-		if err != nil || minutes < -24*60 || minutes > 24*60 {
-			return nil, failf(http.StatusBadRequest, "offset must be the minutes east of UTC, not %q", text)
-		}
-		html.Zone = time.FixedZone("", minutes*60)
-	}
-	// The Content-Security-Policy allows no styles within a page.
-	if r.URL.Query().Get("standalone") != "true" {
-		html.StylesheetURL = "../report.css"
-	}
+const htmlType = "text/html; charset=utf-8"
+
+func (s *Server) reportHTML(r *http.Request) ([]byte, error) {
 	recording, explained, err := s.explain(r)
 	if err != nil {
 		return nil, err
 	}
-	html.Add(recording, explained)
-	return html.Write, nil
+	var document report.HTML
+	document.Add(recording, explained)
+	return renderHTML(r, document, recording.Started)
+}
+
+// renderHTML writes a document in the reader's zone. about is the time for which the request's offset holds.
+func renderHTML(r *http.Request, document report.HTML, about time.Time) ([]byte, error) {
+	zone, err := readZone(r, about)
+	if err != nil {
+		return nil, err
+	}
+	document.Zone = zone
+	// The Content-Security-Policy allows no styles within a page.
+	if r.URL.Query().Get("standalone") != "true" {
+		document.StylesheetURL = "../report.css"
+	}
+	var page bytes.Buffer
+	err = document.Write(&page)
+	return page.Bytes(), err
+}
+
+// readZone prefers a whole zone to an offset, which is wrong on the other side of a change of summer time.
+func readZone(r *http.Request, about time.Time) (*time.Location, error) {
+	if name := r.URL.Query().Get("zone"); name != "" {
+		if zone, err := time.LoadLocation(name); err == nil {
+			return zone, nil
+		}
+		if !r.URL.Query().Has("offset") {
+			return nil, failf(http.StatusBadRequest, "zone must be a name such as Europe/Berlin, not %.80q", name)
+		}
+	}
+	text := r.URL.Query().Get("offset")
+	if text == "" {
+		return time.Local, nil
+	}
+	minutes, err := strconv.Atoi(text)
+	if err != nil || minutes < -24*60 || minutes > 24*60 {
+		return nil, failf(http.StatusBadRequest, "offset must be the minutes east of UTC, not %q", text)
+	}
+	if _, own := about.Local().Zone(); own == minutes*60 {
+		return time.Local, nil
+	}
+	return time.FixedZone("", minutes*60), nil
 }
 
 func reportStylesheet(w http.ResponseWriter, _ *http.Request) {
@@ -66,7 +99,7 @@ func (s *Server) explain(r *http.Request) (recording history.Recording, explaine
 	if err != nil {
 		return recording, explained, err
 	}
-	s.History.Update()
+	s.Snapshot()
 	var moment history.Sample
 	if at > 0 {
 		minute := at - at%60
@@ -81,8 +114,10 @@ func (s *Server) explain(r *http.Request) (recording history.Recording, explaine
 	if recording, err = s.History.Recording(id); err != nil {
 		return recording, explained, err
 	}
+	hindsight.Complete(&recording)
 	explained = report.New(recording)
-	if explained.Stuck = s.Stuck.Summary(id); moment.Match == id {
+	explained.Stuck = s.Stuck.Summary(id)
+	if moment.Match == id {
 		explained.Moment = &moment
 	}
 	return recording, explained, nil
@@ -112,21 +147,18 @@ func chooseMatch(matches []history.Match, id string, at int64, sampled string) (
 	}
 }
 
-// fileRoute is a fleet's route whose answer is not JSON. prepare does all that may fail, and returns what writes the body.
-func (s *Server) fileRoute(kind string, prepare func(*http.Request) (func(io.Writer) error, error)) http.Handler {
+// fileRoute is a fleet's route whose answer is not JSON. The whole body is made first, so a slow client holds up nobody.
+func (s *Server) fileRoute(kind string, makeBody func(*http.Request) ([]byte, error)) http.Handler {
+	answer := s.fleetRoute(func(r *http.Request) (any, error) { return makeBody(r) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var write func(io.Writer) error
-		_, err := s.fleetRoute(func(r *http.Request) (_ any, err error) {
-			write, err = prepare(r)
-			return nil, err
-		})(r)
+		value, err := answer(r)
 		if err != nil {
 			fail(w, err)
 			return
 		}
+		body, _ := value.([]byte)
 		w.Header().Set("Content-Type", kind)
-		if write(w) != nil {
-			panic(http.ErrAbortHandler) // cuts the connection, so that a part is not taken for the whole
-		}
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		_, _ = w.Write(body)
 	})
 }

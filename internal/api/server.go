@@ -30,7 +30,7 @@ type Server struct {
 	Fleet    *replica.Replica
 	Stuck    *groups.Monitor
 	Snapshot func() health.Snapshot
-	History  *history.Recorder
+	History  *history.Store
 
 	Supervision *node.Coordinator
 }

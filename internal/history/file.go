@@ -1,6 +1,7 @@
 package history
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,7 +34,7 @@ func openFile(path string) (*file, error) {
 			Timeout: time.Second,
 			OpenFile: func(name string, flag int, mode fs.FileMode) (*os.File, error) {
 				handle, err := os.OpenFile(name, flag, mode)
-				if f.handle == nil { // a backup opens it again
+				if f.handle == nil { // a copy opens it again
 					f.handle = handle
 				}
 				return handle, err
@@ -87,7 +88,8 @@ func prepare(db *bbolt.DB) error {
 				return err
 			}
 		}
-		return tx.Bucket(versionBucket).SetSequence(format)
+		version := tx.Bucket(versionBucket)
+		return errors.Join(version.SetSequence(format), version.Put(idKey, []byte(rand.Text())))
 	})
 }
 

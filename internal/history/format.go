@@ -1,24 +1,27 @@
 package history
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
 	"math"
+	"slices"
 )
 
-// format is the version of what is stored.
+// format is the version of what is stored. A field that older releases pass over needs no new one.
 const format = 1
 
-// The file's buckets. The first three are keyed by a position and a number. The
-// sequence of the first two counts their rows. Values of the first four end with a checksum.
+// The file's buckets. The first three are keyed by a position and a number. The sequence of
+// the first two counts their rows. In all but the last two, each value ends with a checksum.
 var (
 	detailBucket  = []byte("detail")  // samples, by their match's number
 	minuteBucket  = []byte("minutes") // the same, merged by the minute
 	eventBucket   = []byte("events")  // events, by a number that rises
 	matchBucket   = []byte("matches") // a match's number: its record as JSON
 	sourceBucket  = []byte("sources") // an event's source: its highest number
-	versionBucket = []byte("format")  // its sequence is the format
+	versionBucket = []byte("format")  // its sequence is the format, and idKey has the file's random id
+	idKey         = []byte("id")
 )
 
 // position is a moment in the order of recording: an era, and a time in Unix
@@ -57,38 +60,29 @@ func numberKey(number uint64) []byte {
 func keyPosition(key []byte) position { return position(binary.BigEndian.Uint64(key)) }
 func keyNumber(key []byte) uint64     { return binary.BigEndian.Uint64(key[len(key)-8:]) }
 
-// row is a sample with its place in the file.
-type row struct {
-	at    position
-	match uint64
-	Sample
-}
-
-// sameStep reports whether two rows belong in one sample.
-func (r row) sameStep(other row, step int) bool {
-	return r.match == other.match && r.at.era() == other.at.era() && r.Time/int64(step) == other.Time/int64(step)
-}
-
-// appendRow adds a row to those before it, or merges it into the last of them.
-func appendRow(rows []row, next row, step int) []row {
-	if last := len(rows) - 1; last >= 0 && rows[last].sameStep(next, step) {
-		rows[last].merge(next.Sample)
-		return rows
-	}
-	return append(rows, next)
-}
-
 // seal adds a checksum, since Bolt has none for its data.
 func seal(key, value []byte) []byte {
-	return binary.BigEndian.AppendUint32(value, crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value))
+	return binary.BigEndian.AppendUint32(value, checksum(key, value))
 }
 
-func unseal(key, sealed []byte) (value []byte, sound bool) {
+func unseal(key, sealed []byte) (value []byte, intact bool) {
 	if len(sealed) < 4 {
 		return nil, false
 	}
 	value = sealed[:len(sealed)-4]
-	return value, binary.BigEndian.Uint32(sealed[len(value):]) == crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value)
+	return value, binary.BigEndian.Uint32(sealed[len(value):]) == checksum(key, value)
+}
+
+func checksum(key, value []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE(key), crc32.IEEETable, value)
+}
+
+// mustBeIntact checks a row that says where the data ends. A damaged one would hide all
+// that is recorded after it, so like a damaged page it panics, for catch to report.
+func mustBeIntact(key, sealed []byte) {
+	if _, intact := unseal(key, sealed); key != nil && !intact {
+		panic("a row is out of order")
+	}
 }
 
 func appendNumbers(out []byte, numbers ...int64) []byte {
@@ -105,32 +99,34 @@ func flag(set bool) int64 {
 	return 0
 }
 
-// encodeRow writes a sample as plain numbers: JSON would take five times the room, and ten times as long to read.
-func encodeRow(r row) (key, value []byte) {
+// encodeSample writes plain numbers: JSON would take five times the room, and ten times as long to read.
+func encodeSample(key []byte, s *Sample) []byte {
 	players := -1
-	if r.Players != nil {
-		players = *r.Players
+	if s.Players != nil {
+		players = *s.Players
 	}
-	value = appendNumbers(nil, int64(r.Age), int64(r.AI), int64(players), int64(r.Picks), int64(r.GroupCap), flag(r.Server != nil), int64(len(r.HCs)))
-	reading := func(r Reading) {
+	value := appendNumbers(nil, int64(s.Age), int64(s.AI), int64(players), int64(s.Picks), int64(s.GroupCap), flag(s.Server != nil), int64(len(s.HCs)))
+	for _, r := range s.Readings() {
 		value = appendNumbers(value, int64(r.Units), int64(r.Load), int64(r.Groups), int64(math.Round(r.Lag*10)),
 			int64(r.FPS), r.fpsSum, r.count, flag(r.Slow), int64(len(r.Name)))
 		value = append(value, r.Name...)
 	}
-	if r.Server != nil {
-		reading(*r.Server)
+	if slices.ContainsFunc(s.HCs, func(r Reading) bool { return r.Twin != 0 }) {
+		for _, r := range s.HCs {
+			value = appendNumbers(value, int64(r.Twin))
+		}
 	}
-	for _, hc := range r.HCs {
-		reading(hc)
-	}
-	key = r.at.key(r.match)
-	return key, seal(key, value)
+	return seal(key, value)
 }
 
-// decoder reads rows. It shares the names, which repeat in each of them.
+// decoder reads samples, each into the room of the one before: months of them have millions of readings.
 type decoder struct {
-	rest  []byte
-	names map[string]string
+	// skipHCs leaves out the HCs' readings, which are most of the work.
+	skipHCs bool
+
+	rest   []byte
+	sample Sample
+	server Reading
 }
 
 func (d *decoder) number() int64 {
@@ -141,61 +137,82 @@ func (d *decoder) number() int64 {
 
 func (d *decoder) int() int { return int(d.number()) }
 
-func (d *decoder) reading() Reading {
-	r := Reading{Units: d.int(), Load: d.int(), Groups: d.int(), Lag: float64(d.number()) / 10, FPS: d.int()}
-	r.fpsSum, r.count, r.Slow = d.number(), d.number(), d.number() == 1
+func (d *decoder) read(r *Reading) {
+	r.Units = d.int()
+	r.Load = d.int()
+	r.Groups = d.int()
+	r.Lag = float64(d.number()) / 10
+	r.FPS = d.int()
+	r.fpsSum = d.number()
+	r.count = d.number()
+	r.Slow = d.number() == 1
+	r.Twin = 0
 	r.setMean()
 	size := d.int()
-	name, known := d.names[string(d.rest[:size])]
-	if !known {
-		name = string(d.rest[:size])
-		d.names[name] = name
+	if r.Name != string(d.rest[:size]) {
+		r.Name = string(d.rest[:size])
 	}
-	r.Name, d.rest = name, d.rest[size:]
-	return r
+	d.rest = d.rest[size:]
 }
 
-func (d *decoder) row(key, sealed []byte) (r row, sound bool) {
-	if d.rest, sound = unseal(key, sealed); !sound {
-		return r, false
+// decode returns a sample that lasts until the next call, or nil if the row is damaged. It lacks its Match.
+func (d *decoder) decode(key, sealed []byte) *Sample {
+	value, intact := unseal(key, sealed)
+	if !intact {
+		return nil
 	}
-	if d.names == nil {
-		d.names = map[string]string{}
-	}
-	r.at, r.match = keyPosition(key), keyNumber(key)
-	r.Time, r.Age, r.AI = r.at.unix(), d.int(), d.int()
+	d.rest = value
+	s := &d.sample
+	*s = Sample{Time: keyPosition(key).unix(), Age: d.int(), AI: d.int(), HCs: s.HCs[:0]}
 	if players := d.int(); players >= 0 {
-		r.Players = &players
+		s.Players = new(players)
 	}
-	r.Picks, r.GroupCap = d.int(), d.int()
+	s.Picks = d.int()
+	s.GroupCap = d.int()
 	hasServer := d.number() == 1
-	r.HCs = make([]Reading, d.int())
+	hcs := d.int()
 	if hasServer {
-		r.Server = new(d.reading())
+		s.Server = &d.server
+		d.read(s.Server)
 	}
-	for i := range r.HCs {
-		r.HCs[i] = d.reading()
+	if d.skipHCs {
+		return s
 	}
-	return r, true
-}
-
-// eventRow is an event with its place in the file.
-type eventRow struct {
-	at    position
-	match uint64
-	Event
+	s.HCs = slices.Grow(s.HCs, hcs)[:hcs]
+	for i := range s.HCs {
+		d.read(&s.HCs[i])
+	}
+	for i := 0; len(d.rest) > 0; i++ {
+		s.HCs[i].Twin = d.int()
+	}
+	return s
 }
 
 // encodeEvent puts first what a search goes by, so that it parses only the events that it finds.
-func encodeEvent(e eventRow, number uint64) (key, value []byte, err error) {
-	text, err := json.Marshal(e.Event)
-	key = e.at.key(number)
-	return key, seal(key, append(appendNumbers(nil, e.Time.Unix(), int64(e.match)), text...)), err
+func encodeEvent(key []byte, event Event, match uint64) ([]byte, error) {
+	text, err := json.Marshal(event)
+	return seal(key, append(appendNumbers(nil, event.Time.Unix(), int64(match)), text...)), err
 }
 
-func decodeEvent(key, sealed []byte, wanted func(unix int64, match uint64) bool) (event Event, found bool) {
-	value, sound := unseal(key, sealed)
+// eventHead is what is known of a stored event without parsing it.
+type eventHead struct {
+	unix  int64
+	match uint64
+	kind  string
+}
+
+func decodeEvent(key, sealed []byte, wanted func(eventHead) bool) (event *Event) {
+	value, intact := unseal(key, sealed)
+	if !intact {
+		return nil
+	}
 	d := decoder{rest: value}
-	found = sound && wanted(d.number(), uint64(d.number())) && json.Unmarshal(d.rest, &event) == nil
-	return event, found
+	head := eventHead{unix: d.number(), match: uint64(d.number())}
+	_, kind, _ := bytes.Cut(d.rest, []byte(`"kind":"`)) // only the id and the time come before it
+	kind, _, _ = bytes.Cut(kind, []byte(`"`))
+	head.kind = string(kind)
+	if !wanted(head) || json.Unmarshal(d.rest, &event) != nil {
+		return nil
+	}
+	return event
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,6 @@ import (
 	"hcd/delegation"
 	"hcd/internal/health"
 	"hcd/internal/history"
-	"hcd/internal/report"
 	"hcd/registry"
 )
 
@@ -28,7 +28,7 @@ var (
 
 // node feeds a history as a node would, by a clock of its own.
 type node struct {
-	*history.History
+	*history.Store
 	t      testing.TB
 	dir    string
 	config history.Config
@@ -62,11 +62,17 @@ func (n *node) successor(file []byte) *node {
 func (n *node) path() string { return filepath.Join(n.dir, history.FileName) }
 
 func (n *node) open() {
-	n.History = history.Open(n.dir, n.config, slog.New(slog.DiscardHandler))
+	n.Store = history.Open(n.dir, n.config, slog.New(slog.DiscardHandler))
 	n.t.Cleanup(n.Close)
 }
 
 func (n *node) restart() { n.Close(); n.open() }
+
+func (n *node) record(events ...registry.Event) {
+	view := n.view
+	view.HCs = slices.Clone(view.HCs) // a snapshot never changes
+	n.Record(health.Snapshot{Observation: health.Observation{Now: n.now, View: view}}, events)
+}
 
 func (n *node) begin(match string) {
 	n.view.Match, n.view.MatchAge = match, 0
@@ -76,7 +82,7 @@ func (n *node) begin(match string) {
 func (n *node) raise(kind string) registry.Event {
 	n.events++
 	event := registry.Event{Time: n.now, Kind: kind, Match: n.view.Match, Text: "HC-AI-Control-1 (owner 4) is live: beats to node alpha", Source: "s", Number: n.events}
-	n.RecordEvents(n.now, []registry.Event{event})
+	n.record(event)
 	return event
 }
 
@@ -87,8 +93,9 @@ func (n *node) wait(length time.Duration) {
 // play records for a while, with one look in each step.
 func (n *node) play(length, step time.Duration) {
 	for ; length > 0; length -= step {
-		n.Record(n.now, n.view)
+		n.record()
 		n.wait(step)
+		n.MergeObserved("", history.Observed{}) // takes the snapshot in, as Run does every second
 	}
 }
 
@@ -179,11 +186,6 @@ func TestAReportIsNotRepeatedWhileTheViewStillShowsIt(t *testing.T) {
 	if samples, _ := n.samples(allTime, 0); len(samples) != 1 {
 		t.Errorf("2 s of reports gave %d samples", len(samples))
 	}
-	n.view.RosterAge, n.view.Stale = 0, false
-	n.play(time.Second, time.Second)
-	if pauses := n.recording("m1").Pauses; len(pauses) != 1 || pauses[0].From != 1 || pauses[0].Until != 41 {
-		t.Errorf("the pauses are %+v", pauses)
-	}
 }
 
 func TestOldSamplesKeepEachMinutesWorstAndThenGo(t *testing.T) {
@@ -231,7 +233,7 @@ func TestAClockThatJumpsLosesNothing(t *testing.T) {
 			n.restart()
 		}
 		n.now = n.now.Add(jump)
-		n.Record(n.now, n.view)
+		n.record()
 		n.raise(registry.EventGone)
 	}
 	n.restart()
@@ -279,7 +281,7 @@ func TestEventsAreKeptOnceAndOutlastTheFleets(t *testing.T) {
 		raised = append(raised, n.raise(registry.EventGone))
 	}
 	n.restart()
-	n.RecordEvents(n.now, raised) // a start brings them all again
+	n.record(raised...) // a start brings them all again
 	events, err := n.Events(history.Stretch{After: raised[0].Time.Unix(), Before: raised[4].Time.Unix()}, raised[3:])
 	if err != nil || len(events) != 3 || events[0].Number != raised[1].Number || events[2].Number != raised[3].Number {
 		t.Errorf("%+v, %v", events, err)
@@ -362,7 +364,7 @@ func TestWithoutItsFileTheLastHourIsKeptInMemory(t *testing.T) {
 	if err := os.Remove(n.path()); err != nil {
 		t.Fatal(err)
 	}
-	if n.Flush(); n.Problem() != "" || !n.Usable() {
+	if n.Flush(); n.Problem() != "" {
 		t.Errorf("with the file out of the way, the problem is %q", n.Problem())
 	}
 }
@@ -371,34 +373,15 @@ func TestObserveCountsByTheHCsStates(t *testing.T) {
 	n := newNode(t, history.DefaultConfig())
 	n.view.Mode, n.view.HCs[1].State = "observe", "silent"
 	for _, group := range [][3]int{{8, 4, 4}, {8, 4, 6}, {10, 5, 4}, {3, 99, 4}, {1, 2, 4}, {1, 4, 0}, {1, 0, 4}} {
-		n.Observe(n.view, group[0], group[1], group[2])
+		n.Observed("m1", group[0], group[1], group[2])
 	}
+	n.record()
 	n.view.Mode = "on"
-	n.Observe(n.view, 8, 4, 0) // a fallback
+	n.Observed("m1", 8, 4, 0) // a fallback
 	n.play(time.Second, time.Second)
 	n.restart()
 	want := history.Observed{Groups: 7, Agreed: 1, ToUnhealthy: 2, UnitsToUnhealthy: 13, Unplaced: 1}
 	if got := n.recording("m1").Observed; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestAnHCThatStaysAwayIsAFindingAfterARestartToo(t *testing.T) {
-	n := newNode(t, history.DefaultConfig())
-	for range 10 * 60 / history.Step {
-		incidents := []health.Incident{{Kind: health.TooFew, Text: "too few HCs are live: 4 of 5"}}
-		if n.view.MatchAge < 2*60 || n.view.MatchAge >= 8*60 {
-			incidents = append(incidents, health.Incident{Kind: health.Missing, Name: "E", Text: "E is missing: gave up after 3 starts", Output: "private"})
-		}
-		n.Record(n.now, n.view, incidents...)
-		n.wait(step)
-	}
-	n.restart()
-	got := ""
-	for _, finding := range report.New(n.recording("m1")).Findings {
-		got += fmt.Sprintln(finding.Kind, finding.Minute, finding.Text)
-	}
-	if got != "hc-missing 5 At this time too few HCs are live: 4 of 5.\nhc-missing 8 E is missing: gave up after 3 starts.\n" {
-		t.Error(got)
 	}
 }

@@ -2,16 +2,13 @@ package history
 
 import (
 	"slices"
-	"sync"
 
 	"hcd/delegation"
 	"hcd/internal/game"
 	"hcd/registry"
 )
 
-const (
-	modeObserve = "observe"
-)
+const modeObserve = "observe"
 
 // Observed counts the groups that the mission placed while hcd only watched.
 type Observed struct {
@@ -25,55 +22,46 @@ type Observed struct {
 	Unplaced int `json:"unplaced"`
 }
 
-func (o *Observed) add(other Observed) {
-	o.Groups += other.Groups
-	o.Agreed += other.Agreed
-	o.ToUnhealthy += other.ToUnhealthy
-	o.UnitsToUnhealthy += other.UnitsToUnhealthy
-	o.Unplaced += other.Unplaced
+type observedGroup struct {
+	match                        string
+	size, missionOwner, hcdOwner int
 }
 
-// Observe counts one group of a match, by the HCs' states in the view. It touches only memory.
-func (h *History) Observe(view delegation.View, size, missionOwner, hcdOwner int) {
-	if view.Mode != modeObserve && hcdOwner == 0 {
+// count counts one group, by the HCs' states in a view.
+func (o *Observed) count(group observedGroup, view delegation.View) {
+	if view.Mode != modeObserve && group.hcdOwner == 0 {
 		return // hcd is on, and had no HC to offer: that is a fallback, and no trial
 	}
-	group := Observed{Groups: 1}
-	if missionOwner == hcdOwner {
-		group.Agreed = 1
+	o.Groups++
+	if group.missionOwner == group.hcdOwner {
+		o.Agreed++
+	}
+	if group.missionOwner <= game.ServerOwner {
+		return
 	}
 	live := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool {
-		return hc.Owner == missionOwner && hc.State == registry.StateLive
+		return hc.Owner == group.missionOwner && hc.State == registry.StateLive
 	})
-	if missionOwner > game.ServerOwner && !live {
-		group.ToUnhealthy, group.UnitsToUnhealthy = 1, size
+	if !live {
+		o.ToUnhealthy++
+		o.UnitsToUnhealthy += group.size
 	}
-	if missionOwner > game.ServerOwner && hcdOwner <= game.ServerOwner {
-		group.Unplaced = 1
+	if group.hcdOwner <= game.ServerOwner {
+		o.Unplaced++
 	}
-	h.observed.add(view.Match, group)
 }
 
-// observations holds what games have sent since the last sample. It has a lock
-// of its own, so that a game never waits for the history's disk.
-type observations struct {
-	mu      sync.Mutex
-	byMatch map[string]Observed
-}
-
-func (o *observations) add(match string, group Observed) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.byMatch == nil {
-		o.byMatch = map[string]Observed{}
+// MergeObserved takes another node's count of a match if it is higher, and returns the count that stands.
+func (s *Store) MergeObserved(id string, other Observed) Observed {
+	s.lock()
+	defer s.mu.Unlock()
+	match := s.matches[id]
+	if match == nil {
+		return other
 	}
-	group.add(o.byMatch[match])
-	o.byMatch[match] = group
-}
-
-func (o *observations) take(match string) Observed {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	defer delete(o.byMatch, match)
-	return o.byMatch[match]
+	if other.Groups > match.Observed.Groups {
+		match.Observed = other
+		match.unsaved = true
+	}
+	return match.Observed
 }

@@ -1,10 +1,10 @@
 package history
 
 import (
-	"errors"
-	"io"
+	"cmp"
 	"iter"
 	"slices"
+	"time"
 
 	"go.etcd.io/bbolt"
 
@@ -17,10 +17,31 @@ type Stretch struct{ After, Before int64 }
 // Holds reports whether a moment is in the stretch.
 func (s Stretch) Holds(unix int64) bool { return s.After < unix && unix < s.Before }
 
-// between yields a bucket's rows from one position to another, inclusive.
-func between(bucket *bbolt.Bucket, first, last position) iter.Seq2[[]byte, []byte] {
+func (s Stretch) overlaps(from, until time.Time) bool {
+	return from.Unix() < s.Before && until.Unix() > s.After
+}
+
+// search reads the file. While that is unusable the transaction is nil, and only memory is left to search.
+func (s *Store) search(find func(*bbolt.Tx)) error {
+	s.lock()
+	defer s.mu.Unlock()
+	if s.file == nil {
+		find(nil)
+		return nil
+	}
+	return s.transact((*bbolt.DB).View, func(tx *bbolt.Tx) error {
+		find(tx)
+		return nil
+	})
+}
+
+// rows yields a bucket's rows from one position to another, inclusive.
+func rows(tx *bbolt.Tx, bucket []byte, first, last position) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
-		cursor := bucket.Cursor()
+		if tx == nil {
+			return
+		}
+		cursor := tx.Bucket(bucket).Cursor()
 		key, value := cursor.Seek(first.key(0))
 		for key != nil && keyPosition(key) <= last {
 			if !yield(key, value) {
@@ -28,105 +49,97 @@ func between(bucket *bbolt.Bucket, first, last position) iter.Seq2[[]byte, []byt
 			}
 			key, value = cursor.Next()
 		}
-		mustBeSound(key, value)
-	}
-}
-
-// mustBeSound checks a row that says where the data ends. A damaged one would hide all
-// that is recorded after it, so like a damaged page it panics, for catch to report.
-func mustBeSound(key, sealed []byte) {
-	if _, sound := unseal(key, sealed); key != nil && !sound {
-		panic("a row is out of order")
+		mustBeIntact(key, value)
 	}
 }
 
 // hasDetail reports whether the detail is still kept for every minute between two positions.
 func hasDetail(tx *bbolt.Tx, first, last position) bool {
-	oldest, _ := tx.Bucket(detailBucket).Cursor().First()
-	for key := range between(tx.Bucket(minuteBucket), first, last) {
+	for key := range rows(tx, minuteBucket, first, last) {
+		oldest, _ := tx.Bucket(detailBucket).Cursor().First()
 		return oldest != nil && keyPosition(oldest) <= keyPosition(key)
 	}
 	return true
 }
 
-// rowsBetween yields the samples between two positions, written or not, each covering one step.
-func (h *History) rowsBetween(tx *bbolt.Tx, first, last position, step int, yield func(row)) {
-	var held []row // the latest, which the next may yet be merged into
-	take := func(r row) {
-		if held = appendRow(held, r, step); len(held) > 1 {
-			yield(held[0])
-			held = append(held[:0], held[1])
-		}
+func bucketOf(step int) []byte {
+	if step >= MinuteStep {
+		return minuteBucket
 	}
-	if tx != nil {
-		bucket := tx.Bucket(detailBucket)
-		if step == MinuteStep {
-			bucket = tx.Bucket(minuteBucket)
-		}
-		var d decoder
-		for key, value := range between(bucket, first, last) {
-			if r, sound := d.row(key, value); sound {
-				take(r)
+	return detailBucket
+}
+
+// bounds yields the first and the last position of a stretch, for each era.
+func (x *index) bounds(stretch Stretch) iter.Seq2[position, position] {
+	return func(yield func(first, last position) bool) {
+		for era := range x.end.era() + 1 {
+			// A row has the time of its first part, so the search starts where its minute does.
+			if !yield(positionOf(era, stretch.After-stretch.After%MinuteStep), positionOf(era, stretch.Before)) {
+				return
 			}
 		}
-	}
-	for _, r := range h.rows {
-		if r.Sample = r.clone(); first <= r.at && r.at <= last {
-			take(r)
-		}
-	}
-	for _, r := range held {
-		yield(r)
 	}
 }
 
 // Samples returns those of a stretch, oldest first, and the seconds that each
 // covers. If points is above zero, they are thinned to about that many.
-func (h *History) Samples(stretch Stretch, points int) (samples []Sample, step int, err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	// A sample has the time of its first part, so the search starts where that step does.
-	bounds := func(era uint64, step int) (first, last position) {
-		return positionOf(era, stretch.After-stretch.After%int64(step)), positionOf(era, stretch.Before)
-	}
+func (s *Store) Samples(stretch Stretch, points int) (samples []Sample, step int, err error) {
 	samples = []Sample{}
-	err = h.search(func(tx *bbolt.Tx) {
-		stored := Step
-		step = thinnedStep(h.played(stretch), points)
-		for era := range h.at.era() + 1 {
-			if first, last := bounds(era, MinuteStep); step >= MinuteStep || tx != nil && !hasDetail(tx, first, last) {
-				stored, step = MinuteStep, max(step, MinuteStep)
+	add := func(sample *Sample) {
+		last := len(samples) - 1
+		switch {
+		case sample.Match == "" || !stretch.Holds(sample.Time):
+		case points > 0 && last >= 0 && samples[last].Time/int64(step) == sample.Time/int64(step):
+			samples[last].merge(sample) // even across matches
+		default:
+			samples = appendSample(samples, sample, step)
+		}
+	}
+	err = s.search(func(tx *bbolt.Tx) {
+		step = thinnedStep(s.played(stretch), points)
+		for first, last := range s.bounds(stretch) {
+			if !hasDetail(tx, first, last) {
+				step = max(step, MinuteStep)
 			}
 		}
-		ids := map[uint64]string{}
-		for _, match := range h.matches {
-			ids[match.number] = match.ID
-		}
-		for era := range h.at.era() + 1 {
-			first, last := bounds(era, stored)
-			h.rowsBetween(tx, first, last, stored, func(r row) {
-				r.Match = ids[r.match]
-				switch latest := len(samples) - 1; {
-				case !stretch.Holds(r.Time):
-				case step > stored && latest >= 0 && samples[latest].Time/int64(step) == r.Time/int64(step):
-					samples[latest].merge(r.Sample)
-				default:
-					samples = append(samples, r.Sample)
+		ids := s.ids()
+		var d decoder
+		for first, last := range s.bounds(stretch) {
+			for key, value := range rows(tx, bucketOf(step), first, last) {
+				if sample := d.decode(key, value); sample != nil {
+					sample.Match = ids[keyNumber(key)]
+					add(sample)
 				}
-			})
+			}
+		}
+		for i := range s.samples {
+			add(&s.samples[i])
 		}
 	})
-	sortByTime(samples)
+	// This matters only where the clock was set back.
+	slices.SortStableFunc(samples, func(a, b Sample) int { return cmp.Compare(a.Time, b.Time) })
 	return samples, step, err
 }
 
+// ids returns the ids of the matches in the file, by their numbers.
+func (x *index) ids() map[uint64]string {
+	ids := map[uint64]string{}
+	for id, match := range x.matches {
+		if match.number != 0 {
+			ids[match.number] = id
+		}
+	}
+	return ids
+}
+
 // played returns the seconds of a stretch from its first match to its last.
-func (m *memory) played(stretch Stretch) int64 {
-	first, last := int64(lastTime), int64(0)
-	for _, match := range m.matches {
-		from, until := min(match.First.unix(), match.Last.unix()), max(match.First.unix(), match.Last.unix())
-		if from < stretch.Before && until > stretch.After {
-			first, last = min(first, max(from, stretch.After)), max(last, min(until, stretch.Before))
+func (x *index) played(stretch Stretch) int64 {
+	first := int64(lastTime)
+	last := int64(0)
+	for _, match := range x.matches {
+		if end := match.At(match.Seconds); stretch.overlaps(match.Started, end) {
+			first = min(first, max(match.Started.Unix(), stretch.After))
+			last = max(last, min(end.Unix(), stretch.Before))
 		}
 	}
 	return last - first
@@ -137,33 +150,26 @@ func thinnedStep(seconds int64, points int) int {
 	if points <= 0 {
 		return Step
 	}
-	least, unit := min(max(1, seconds/int64(points)), 1<<30), int64(Step)
+	least := min(max(1, seconds/int64(points)), 1<<30)
+	unit := int64(Step)
 	if least > MinuteStep-Step {
 		unit = MinuteStep
 	}
 	return int((least + unit - 1) / unit * unit)
 }
 
-// search reads the file. While that is unusable the transaction is nil, and only memory is left to search.
-func (h *History) search(find func(*bbolt.Tx)) error {
-	if h.file == nil {
-		find(nil)
-		return nil
-	}
-	return h.transact((*bbolt.DB).View, func(tx *bbolt.Tx) error { find(tx); return nil })
-}
-
-func (h *History) eventsBetween(tx *bbolt.Tx, first, last position, wanted func(unix int64, match uint64) bool) (events []Event) {
-	if tx != nil {
-		for key, value := range between(tx.Bucket(eventBucket), first, last) {
-			if event, found := decodeEvent(key, value, wanted); found {
-				events = append(events, event)
-			}
+// findEvents returns the events that are wanted, written or not, in the order of their coming.
+func (s *Store) findEvents(tx *bbolt.Tx, wanted func(unix int64, match, kind string) bool) (events []*Event) {
+	ids := s.ids()
+	for key, value := range rows(tx, eventBucket, 0, s.end) {
+		event := decodeEvent(key, value, func(head eventHead) bool { return wanted(head.unix, ids[head.match], head.kind) })
+		if event != nil {
+			events = append(events, event)
 		}
 	}
-	for _, e := range h.events {
-		if wanted(e.Time.Unix(), e.match) {
-			events = append(events, e.Event)
+	for _, event := range s.events {
+		if wanted(event.Time.Unix(), event.Match, event.Kind) {
+			events = append(events, new(event.Event))
 		}
 	}
 	return events
@@ -171,98 +177,59 @@ func (h *History) eventsBetween(tx *bbolt.Tx, first, last position, wanted func(
 
 // Events returns those of a stretch, oldest first. recent is what the fleet
 // still holds; the history adds the older ones.
-func (h *History) Events(stretch Stretch, recent []registry.Event) (events []registry.Event, err error) {
-	type identity struct {
+func (s *Store) Events(stretch Stretch, recent []registry.Event) (events []registry.Event, err error) {
+	type origin struct {
 		source string
 		number uint64
 	}
-	listed := map[identity]bool{}
-	recent = slices.DeleteFunc(slices.Clone(recent), func(e registry.Event) bool {
-		listed[identity{e.Source, e.Number}] = true
-		return !stretch.Holds(e.Time.Unix())
-	})
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	err = h.search(func(tx *bbolt.Tx) {
-		for _, e := range h.eventsBetween(tx, 0, h.at, func(unix int64, _ uint64) bool { return stretch.Holds(unix) }) {
-			if !listed[identity{e.Source, e.Number}] {
-				events = append(events, e.Event)
+	listed := map[origin]bool{}
+	for _, event := range recent {
+		listed[origin{source: event.Source, number: event.Number}] = true
+	}
+	err = s.search(func(tx *bbolt.Tx) {
+		for _, event := range s.findEvents(tx, func(unix int64, _, _ string) bool { return stretch.Holds(unix) }) {
+			if !listed[origin{source: event.Source, number: event.Number}] {
+				events = append(events, event.Event)
 			}
 		}
 	})
-	return append(events, recent...), err
+	for _, event := range recent {
+		if stretch.Holds(event.Time.Unix()) {
+			events = append(events, event)
+		}
+	}
+	return events, err
 }
 
 // Matches returns them all, oldest first.
-func (h *History) Matches() (matches []Match) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, match := range h.matches {
-		if match != h.current {
-			matches = append(matches, h.describe(match))
-		}
-	}
-	// A node that was away learns late of the matches that it missed.
-	slices.SortStableFunc(matches, func(a, b Match) int { return a.Started.Compare(b.Started) })
-	if h.current != nil {
-		matches = append(matches, h.describe(h.current))
+func (s *Store) Matches() []Match {
+	s.lock()
+	defer s.mu.Unlock()
+	var matches []Match
+	for _, match := range s.inOrder() {
+		matches = append(matches, s.describe(match))
 	}
 	return matches
 }
 
-func (m *memory) describe(of *record) Match {
+// inOrder returns the matches, oldest first. The current one is last, whatever the clock has done.
+func (s *Store) inOrder() (matches []*record) {
+	for _, match := range s.matches {
+		if match != s.current {
+			matches = append(matches, match)
+		}
+	}
+	slices.SortFunc(matches, func(a, b *record) int { return cmp.Or(a.Started.Compare(b.Started), a.arrival-b.arrival) })
+	if s.current != nil {
+		matches = append(matches, s.current)
+	}
+	return matches
+}
+
+func (s *Store) describe(of *record) Match {
 	match := of.Match
-	if match.State == "" || of != m.current && match.State == Running {
+	if match.State == "" || of != s.current && match.State == Running {
 		match.State = Stopped
 	}
 	return match
-}
-
-// ErrNoMatch says that the history has no match with an id.
-var ErrNoMatch = errors.New("no such match")
-
-// Recording returns all that is known of a match.
-func (h *History) Recording(id string) (recording Recording, err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	match := h.byID[id]
-	if match == nil {
-		return recording, ErrNoMatch
-	}
-	recording.Match, recording.Step = h.describe(match), Step
-	recording.MedianFPS, recording.ReadyAfterGroups = match.medianFPS(), h.config.ReadyAfterGroups
-	err = h.search(func(tx *bbolt.Tx) {
-		if tx != nil && !hasDetail(tx, match.First, match.Last) {
-			recording.Step = MinuteStep
-		}
-		h.rowsBetween(tx, match.First, match.Last, recording.Step, func(r row) {
-			if r.match == match.number {
-				recording.Samples = append(recording.Samples, r.Sample)
-			}
-		})
-		recording.Events = h.eventsBetween(tx, match.First, match.Last, func(_ int64, number uint64) bool { return number == match.number })
-	})
-	return recording, err
-}
-
-// Usable reports whether there is a file to write a copy of.
-func (h *History) Usable() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.file != nil
-}
-
-// WriteTo writes a whole copy of the file. Recording goes on meanwhile.
-func (h *History) WriteTo(w io.Writer) (size int64, err error) {
-	h.Flush()
-	h.mu.Lock()
-	f, fault := h.file, h.fault
-	h.mu.Unlock()
-	if f == nil {
-		return 0, fault
-	}
-	err = catch(func() error {
-		return f.db.View(func(tx *bbolt.Tx) (err error) { size, err = tx.WriteTo(w); return err })
-	})
-	return size, err
 }

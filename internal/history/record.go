@@ -2,142 +2,147 @@ package history
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"hcd/delegation"
 	"hcd/internal/health"
+	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
-// Record takes in the match as it stands. The incidents say what counts as trouble by the settings in force.
-func (h *History) Record(now time.Time, view delegation.View, incidents ...health.Incident) {
-	h.record(look{now: now, view: view}, incidents)
+// heardEvent is an event with the time, in Unix seconds, at which the store got it.
+type heardEvent struct {
+	Event
+	heard int64
 }
 
-// look is the match at one moment.
-type look struct {
-	now  time.Time
-	view delegation.View
-	// reporter is the owner whose report has just come, if the look was taken for that.
-	reporter int
+// lock takes the store's lock, and then takes in all that the store has been handed.
+func (s *Store) lock() {
+	s.mu.Lock()
+	for _, b := range s.empty() {
+		if b.Match != "" {
+			s.addView(b)
+		}
+		for _, event := range b.events {
+			s.addEvent(heardEvent{Event: Event{Event: event}, heard: b.Now.Unix()})
+		}
+		if server := b.SupervisedServer; server != nil && !server.Stale && server.State == supervisor.ServerRunning {
+			s.addSignOfLife(b.Now)
+		}
+		s.last = b.Snapshot
+	}
 }
 
-func (h *History) record(l look, incidents []health.Incident) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	view := l.view
-	if view.Match == "" {
-		return
+func (s *Store) addView(b batch) {
+	if s.current != nil && s.current.ID != b.Match {
+		lastWords := b
+		lastWords.View = s.last.View
+		s.addFigures(lastWords)
+		s.sampler = sampler{}
+		s.urgent = true
 	}
-	h.at = h.at.next(l.now.Unix())
-	match := h.match(view.Match, l.now.Add(-time.Duration(view.MatchAge*float64(time.Second))))
-	resumed, state := match != h.current, match.State
-	if resumed {
-		h.turnTo(match)
-	}
-	match.seen, match.age = l.now, view.MatchAge
-	if observed := h.observed.take(match.ID); observed.Groups > 0 {
-		match.Observed.add(observed)
+	match := s.match(b.Match, b.Now.Add(-time.Duration(b.MatchAge*float64(time.Second))))
+	s.current = match
+	match.seen = b.Now
+	match.age = b.MatchAge
+	s.addFigures(b)
+
+	before := match.State
+	match.follow(b.View)
+	// A match that is over stays in the view, and must not cost a write each minute.
+	if match.State != before || match.State == Running {
 		match.unsaved = true
 	}
-	// What games do on the end screen is no part of the match.
-	if sample, news := h.sampler.take(l, incidents, match); news && view.Phase != delegation.PhaseEnded {
-		sample.Time, sample.Picks = h.at.unix(), max(0, sent(view.Work)-match.Picks)
-		h.rows, match.Picks = appendRow(h.rows, row{h.at, match.number, sample}, Step), match.Picks+sample.Picks
-		match.Last, match.unsaved = h.at, true
+	if match.State == Ended && before != Ended {
+		s.urgent = true
 	}
-	if match.follow(l, resumed); match.State == Running {
-		match.noteMissing(l, incidents)
-		if state == "" {
-			match.firstHeard = match.Seconds
-		}
-	}
-	// A match that is over stays in the view, and must not cost a write each minute.
-	if match.State != state || match.State == Running {
-		match.Last, match.unsaved = h.at, true
-	}
-	h.urgent = h.urgent || match.State == Ended && state != Ended
 }
 
-// turnTo makes a match the current one.
-func (m *memory) turnTo(match *record) {
-	if last := m.current; last != nil {
-		last.MedianFPS, last.FPSCounts = last.medianFPS(), nil
-		last.unsaved, m.urgent = true, true
+// addFigures adds a batch's figures to the current match.
+func (s *Store) addFigures(b batch) {
+	match := s.current
+	for _, group := range b.groups {
+		if group.match == match.ID {
+			match.Observed.count(group, b.View)
+			match.unsaved = true
+		}
 	}
-	m.current, m.sampler = match, sampler{}
+	if match.State == Ended {
+		return // what games do on the end screen is no part of the match
+	}
+	sample, fresh := s.sampler.take(&match.Match, b)
+	if !fresh {
+		return
+	}
+	if sample.Server != nil {
+		sample.Server.Slow = b.Incidents.Has(health.ServerSlow)
+	}
+	s.samples = appendSample(s.samples, &sample, Step)
+	match.unsaved = true
+}
+
+// addSignOfLife notes a minute in which a supervisor saw the server run outside any match, as a sample with no figures.
+// In a mission without hcd's scripts, that is all that shows that it worked.
+func (s *Store) addSignOfLife(now time.Time) {
+	minute := now.Truncate(time.Minute)
+	if minute.Equal(s.lastSignOfLife) || s.current != nil && s.current.State == Running {
+		return
+	}
+	s.lastSignOfLife = minute
+	s.samples = append(s.samples, Sample{Time: now.Unix()})
 }
 
 // match returns a match's record, which it makes if there is none.
-func (m *memory) match(id string, started time.Time) *record {
-	if m.byID[id] == nil {
-		match := &record{Match: Match{ID: id, Started: started.Round(time.Second)}, First: m.at, Last: m.at, number: 1, seen: started}
-		if len(m.matches) > 0 {
-			match.number += m.matches[len(m.matches)-1].number
-		}
-		m.matches, m.byID[id], match.unsaved = append(m.matches, match), match, true
+func (x *index) match(id string, started time.Time) *record {
+	if x.matches[id] == nil {
+		x.add(&record{Match: Match{ID: id, Started: started.Round(time.Second)}, seen: started, unsaved: true})
 	}
-	return m.byID[id]
+	return x.matches[id]
 }
 
-// follow takes the facts of a look, and keeps those that it lacks. resumed says that this node has not been watching.
-func (m *Match) follow(l look, resumed bool) {
-	view := l.view
-	m.World, m.Mission, m.Scripts = cmp.Or(view.World, m.World), cmp.Or(view.Mission, m.Mission), cmp.Or(view.Scripts, m.Scripts)
+// follow takes the facts of a view, and keeps those that it lacks.
+func (r *record) follow(view delegation.View) {
+	r.watched = true
+	r.World = cmp.Or(view.World, r.World)
+	r.Mission = cmp.Or(view.Mission, r.Mission)
+	r.Scripts = cmp.Or(view.Scripts, r.Scripts)
 	if view.Timeouts != nil {
-		m.Timeouts = view.Timeouts
+		r.Timeouts = view.Timeouts
 	}
 	if view.Hooks != nil {
-		m.Hooks = view.Hooks
+		r.Hooks = view.Hooks
 	}
-	if sent(view.Work) >= sent(m.Work) {
-		m.Work = view.Work
+	if view.Checks != nil {
+		r.Checks = view.Checks
+		r.Placing = view.Placing
+	}
+	if sent(view.Work) >= sent(r.Work) {
+		r.Work = view.Work
+	}
+	if view.Phase == delegation.PhaseEnded {
+		r.end(view.Result, whole(view.MatchAge-view.EndedAge))
+		return
 	}
 	quiet := view.RosterAge
 	if view.Server.Reported {
 		quiet = min(quiet, view.Server.ReportAge)
 	}
-	heard := whole(view.MatchAge - quiet)
-	switch {
-	case view.Phase == delegation.PhaseEnded:
-		m.State, m.Result, m.Seconds = Ended, view.Result, whole(view.MatchAge-view.EndedAge)
-	case view.Stale:
-		m.State, m.Seconds = Stopped, max(m.Seconds, heard)
-	default:
-		paused := m.State == Stopped || m.State == Running && (resumed || heard-m.Seconds > longestInterval)
-		if paused && len(m.Pauses) < mostListed {
-			m.addPause(heard, l.now, view.MatchAge)
-		}
-		m.State, m.Seconds, m.ObserveMode = Running, max(m.Seconds, heard), view.Mode == modeObserve
-	}
-}
-
-// addPause notes one from the match's last sign of life. It is dated from now, when the match is age seconds old.
-func (m *Match) addPause(until int, now time.Time, age float64) {
-	from := now.Add(-time.Duration(int(age)-m.Seconds) * time.Second)
-	m.Pauses = append(m.Pauses, Pause{from.Truncate(time.Second), m.Seconds, max(m.Seconds, until)})
-}
-
-// noteMissing keeps the first word of each HC that should be in the match, and is not.
-func (m *Match) noteMissing(l look, incidents []health.Incident) {
-	// An HC that was given up in the last match may only be loading this one.
-	const loading, joining = 3 * 60, 5 * 60
-	for _, incident := range incidents {
-		missing := incident.Kind == health.Missing && l.view.MatchAge > loading ||
-			incident.Kind == health.TooFew && l.view.MatchAge > joining && len(m.Troubles) == 0
-		if missing && len(m.Troubles) < mostListed && !m.hasTrouble(incident.Name) {
-			m.Troubles = append(m.Troubles, Trouble{HCMissing, incident.Name, incident.Text, l.now.Truncate(time.Second), int(l.view.MatchAge)})
+	r.Seconds = max(r.Seconds, whole(view.MatchAge-quiet))
+	r.State = Stopped
+	if !view.Stale {
+		r.State = Running
+		r.ObserveMode = view.Mode == modeObserve
+		if r.JudgedFrom == nil {
+			r.JudgedFrom = new(int(view.MatchAge))
 		}
 	}
 }
 
-func (m *Match) hasTrouble(name string) bool {
-	return slices.ContainsFunc(m.Troubles, func(t Trouble) bool { return t.Name == name })
+func (m *Match) end(result string, seconds int) {
+	m.State = Ended
+	m.Result = result
+	m.Seconds = seconds
 }
-
-// mostListed keeps a match's record, which each write stores again, small.
-const mostListed = 100
 
 func sent(work []delegation.Tally) (groups int) {
 	for _, kind := range work {
@@ -146,48 +151,29 @@ func sent(work []delegation.Tally) (groups int) {
 	return groups
 }
 
-// RecordEvents takes in events. One that it has had before is skipped.
-func (h *History) RecordEvents(now time.Time, events []registry.Event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.at = h.at.next(now.Unix())
-	for _, event := range events {
-		if !h.isNews(event) {
-			continue
-		}
-		if event.Kind == registry.EventMatch && event.Match != "" {
-			h.match(event.Match, event.Time)
-		}
-		stored := eventRow{at: h.at, Event: Event{Event: event}}
-		if match := h.byID[event.Match]; match != nil {
-			stored.match, stored.Age = match.number, int(max(0, match.age+event.Time.Sub(match.seen).Seconds()))
-			match.Last, match.unsaved = h.at, true
-			match.hear(stored.Event)
-		}
-		h.events = append(h.events, stored)
+func (s *Store) addEvent(event heardEvent) {
+	if highest, known := s.sources[event.Source]; known && event.Source != "" && event.Number <= highest {
+		return
 	}
-}
-
-// isNews reports whether an event comes for the first time, and remembers it.
-func (m *memory) isNews(event registry.Event) bool {
-	if highest, known := m.sources[event.Source]; known && event.Source != "" && event.Number <= highest {
-		return false
+	s.sources[event.Source] = event.Number
+	if event.Kind == registry.EventMatch && event.Match != "" {
+		s.match(event.Match, event.Time)
 	}
-	m.sources[event.Source] = event.Number
-	return true
+	if match := s.matches[event.Match]; match != nil {
+		event.Age = cmp.Or(event.Age, int(max(0, match.age+event.Time.Sub(match.seen).Seconds())))
+		match.hear(event.Event)
+		match.unsaved = true
+	}
+	s.events = append(s.events, event)
 }
 
 // hear takes what an event shows of its match. That is all there is of a match from before this node's time.
 func (m *Match) hear(event Event) {
-	if m.State == Ended {
-		return
-	}
-	switch event.Kind {
-	case registry.EventMatchEnded:
-		m.State, m.Result, m.Seconds = Ended, event.Result, event.Age
-	case registry.EventJoined, registry.EventGone: // only a roster brings these
-		if m.State == "" {
-			m.Seconds = max(m.Seconds, event.Age)
-		}
+	switch {
+	case m.State == Ended:
+	case event.Kind == registry.EventMatchEnded:
+		m.end(event.Result, event.Age)
+	case m.State == "" && (event.Kind == registry.EventJoined || event.Kind == registry.EventGone): // only a roster brings these
+		m.Seconds = max(m.Seconds, event.Age)
 	}
 }

@@ -2,7 +2,7 @@ package history
 
 import (
 	"cmp"
-	"math"
+	"fmt"
 	"slices"
 )
 
@@ -27,15 +27,17 @@ type Sample struct {
 	Players *int `json:"players,omitempty"`
 	// Picks counts the groups that were sent during the step.
 	Picks int `json:"picks"`
-	// GroupCap counts the groups of a side that is close to the engine's limit, if one is.
+	// GroupCap counts the groups of a side that is close to the engine's limit. Only logs and older histories have it.
 	GroupCap int `json:"group_cap,omitempty"`
 }
 
 // Reading is one game's part of a Sample.
 type Reading struct {
-	Name  string `json:"name"`
-	Units int    `json:"units"`
-	Load  int    `json:"load"`
+	Name string `json:"name"`
+	// Twin is as in an Identity.
+	Twin  int `json:"twin,omitempty"`
+	Units int `json:"units"`
+	Load  int `json:"load"`
 	// FPS is the lowest of the step.
 	FPS     int     `json:"fps"`
 	FPSMean int     `json:"fps_mean"`
@@ -48,74 +50,118 @@ type Reading struct {
 	fpsSum, count int64
 }
 
+// Identity is one HC of a match, over all its connections.
+type Identity struct {
+	Name string `json:"name"`
+	// Twin is 0 for the first HC of its name, and then 2, 3 and so on.
+	Twin int `json:"twin,omitempty"`
+}
+
+// Label is the name as a person reads it, such as "HC" or "HC (2)".
+func (id Identity) Label() string {
+	if id.Twin == 0 {
+		return id.Name
+	}
+	return fmt.Sprintf("%s (%d)", id.Name, id.Twin)
+}
+
+// Compare orders HCs by their names.
+func (id Identity) Compare(other Identity) int {
+	return cmp.Or(cmp.Compare(id.Name, other.Name), id.Twin-other.Twin)
+}
+
+// Identity says whose reading it is.
+func (r *Reading) Identity() Identity { return Identity{Name: r.Name, Twin: r.Twin} }
+
 func (r *Reading) setMean() {
 	if r.count > 0 {
 		r.FPSMean = int((r.fpsSum + r.count/2) / r.count)
 	}
 }
 
-func (r *Reading) merge(other Reading) {
-	r.Units, r.Load, r.Groups = max(r.Units, other.Units), max(r.Load, other.Load), max(r.Groups, other.Groups)
-	r.FPS, r.Lag, r.Slow = min(r.FPS, other.FPS), max(r.Lag, other.Lag), r.Slow || other.Slow
-	r.fpsSum, r.count = r.fpsSum+other.fpsSum, r.count+other.count
+func (r *Reading) merge(other *Reading) {
+	r.Units = max(r.Units, other.Units)
+	r.Load = max(r.Load, other.Load)
+	r.Groups = max(r.Groups, other.Groups)
+	r.FPS = min(r.FPS, other.FPS)
+	r.Lag = max(r.Lag, other.Lag)
+	r.Slow = r.Slow || other.Slow
+	r.fpsSum += other.fpsSum
+	r.count += other.count
 	r.setMean()
 }
 
 // merge takes in a later sample. The sample must not share its readings: see clone.
-func (s *Sample) merge(other Sample) {
-	s.AI, s.GroupCap, s.Picks = max(s.AI, other.AI), max(s.GroupCap, other.GroupCap), s.Picks+other.Picks
-	if s.Players == nil || other.Players != nil && *other.Players > *s.Players {
+func (s *Sample) merge(other *Sample) {
+	s.AI = max(s.AI, other.AI)
+	s.GroupCap = max(s.GroupCap, other.GroupCap)
+	s.Picks += other.Picks
+	if other.Players != nil && (s.Players == nil || *other.Players > *s.Players) {
 		s.Players = other.Players
 	}
 	if s.Server != nil && other.Server != nil {
-		s.Server.merge(*other.Server)
+		s.Server.merge(other.Server)
 	} else if other.Server != nil {
 		s.Server = new(*other.Server)
 	}
-	// Each reading is paired once, which keeps apart two HCs of one name.
-	paired := make([]bool, len(s.HCs))
-	for _, hc := range other.HCs {
-		i := 0
-		for i < len(paired) && (paired[i] || s.HCs[i].Name != hc.Name) {
-			i++
-		}
-		if i == len(paired) {
-			s.HCs = append(s.HCs, hc)
-		} else {
-			paired[i] = true
+	for i := range other.HCs {
+		hc := &other.HCs[i]
+		if i < len(s.HCs) && s.HCs[i].Identity() == hc.Identity() { // nearly always
 			s.HCs[i].merge(hc)
+		} else if same := s.HC(hc.Identity()); same != nil {
+			same.merge(hc)
+		} else {
+			s.HCs = append(s.HCs, *hc)
 		}
 	}
 }
 
-func (s Sample) clone() Sample {
-	if s.HCs = append([]Reading{}, s.HCs...); s.Server != nil {
-		s.Server = new(*s.Server)
+func (s *Sample) clone() Sample {
+	copied := *s
+	copied.HCs = append([]Reading{}, s.HCs...)
+	if s.Server != nil {
+		copied.Server = new(*s.Server)
 	}
-	return s
+	return copied
+}
+
+// sameStep reports whether two samples belong in one.
+func (s *Sample) sameStep(other *Sample, step int) bool {
+	return s.Match == other.Match && s.Time/int64(step) == other.Time/int64(step)
+}
+
+// appendSample adds a copy of a sample to those before it, or merges it into the last of them.
+func appendSample(samples []Sample, next *Sample, step int) []Sample {
+	if last := len(samples) - 1; last >= 0 && samples[last].sameStep(next, step) {
+		samples[last].merge(next)
+		return samples
+	}
+	return append(samples, next.clone())
 }
 
 // Worst merges samples, of which there must be one or more.
 func Worst(samples []Sample) Sample {
 	worst := samples[0].clone()
-	for _, sample := range samples[1:] {
-		worst.merge(sample)
+	for i := range samples[1:] {
+		worst.merge(&samples[1+i])
 	}
 	return worst
 }
 
-// HC returns the reading of the HC with that name, or nil.
-func (s Sample) HC(name string) *Reading {
-	if i := slices.IndexFunc(s.HCs, func(r Reading) bool { return r.Name == name }); i >= 0 {
-		return &s.HCs[i]
+// HC returns an HC's reading, or nil.
+func (s *Sample) HC(id Identity) *Reading {
+	for i := range s.HCs {
+		if s.HCs[i].Identity() == id {
+			return &s.HCs[i]
+		}
 	}
 	return nil
 }
 
-// sortByTime matters only where the clock was set back.
-func sortByTime(samples []Sample) {
-	slices.SortStableFunc(samples, func(a, b Sample) int { return cmp.Compare(a.Time, b.Time) })
+// Readings returns the server's reading, if there is one, and then the HCs'.
+func (s *Sample) Readings() []Reading {
+	if s.Server == nil {
+		return s.HCs
+	}
+	return slices.Concat([]Reading{*s.Server}, s.HCs)
 }
-
-// whole rounds a figure from a game, which may be of any size.
-func whole(value float64) int { return int(math.Round(max(0, min(value, math.MaxInt32)))) }

@@ -9,10 +9,11 @@ import (
 
 func TestMergingKeepsApartTwoHCsOfOneName(t *testing.T) {
 	reading := func(name string, units int) history.Reading { return history.Reading{Name: name, Units: units} }
+	twin := func(units int) history.Reading { return history.Reading{Name: "twin", Twin: 2, Units: units} }
 	merged := history.Worst([]history.Sample{
 		{HCs: []history.Reading{reading("other", 5), reading("twin", 10)}},
-		{HCs: []history.Reading{reading("other", 6), reading("twin", 9), reading("twin", 70)}},
-		{HCs: []history.Reading{reading("twin", 11), reading("twin", 60)}},
+		{HCs: []history.Reading{reading("other", 6), reading("twin", 9), twin(70)}},
+		{HCs: []history.Reading{twin(60), reading("twin", 11)}},
 	})
 	got := ""
 	for _, hc := range merged.HCs {

@@ -1,118 +1,127 @@
 package history
 
 import (
-	"maps"
 	"math"
 	"slices"
 
 	"hcd/delegation"
 	"hcd/internal/game"
-	"hcd/internal/health"
 	"hcd/registry"
 )
 
 // longestInterval is the most seconds between two reports of a game that runs: relays come every 5, or a little late.
 const longestInterval = 7
 
-// sampler makes samples of one match. It knows which reports it has had, since a view goes on showing the last one.
-type sampler struct{ last map[int]heard }
+// mostListed bounds each list in a match's record, which every write stores again.
+const mostListed = 500
 
-// heard is a game's reading, and the age of the match when it came.
-type heard struct {
-	Reading
-	at float64
+// sampler makes the samples of one match.
+type sampler struct {
+	// newest is the age of the match at the latest report that a sample has. A view goes on showing a report until the next.
+	newest float64
+	begun  bool
+	// picks counts the groups sent since the last sample, and hcs are those of the last view.
+	picks int
+	hcs   []delegation.HC
 }
 
-// take returns a look's sample, and whether any report in it is new. It counts the new reports' fps in the match.
-func (s *sampler) take(l look, incidents []health.Incident, match *record) (sample Sample, news bool) {
-	view, last := l.view, s.last
-	s.last = make(map[int]heard, len(last))
-	has := func(kind health.Kind) bool {
-		return slices.ContainsFunc(incidents, func(i health.Incident) bool { return i.Kind == kind })
+// take returns a batch's sample, and whether any report in it is new.
+func (s *sampler) take(match *Match, b batch) (sample Sample, fresh bool) {
+	sample = Sample{Time: max(0, b.Now.Unix()), Match: match.ID, Age: int(b.MatchAge), HCs: make([]Reading, 0, len(b.HCs))}
+	if !b.Stale {
+		sample.Players = b.Players
 	}
-	sample = Sample{Age: int(view.MatchAge), HCs: make([]Reading, 0, len(view.HCs))}
-	if !view.Stale {
-		sample.Players = view.Players
-	}
-	if has(health.GroupCap) && len(view.Groups) > 0 {
-		sample.GroupCap = slices.Max(slices.Collect(maps.Values(view.Groups)))
-	}
-	current := func(owner int, key string, age float64, r Reading) bool {
-		if sample.AI += r.Units; age > longestInterval {
-			return false
-		}
+	// read returns a game's reading: the worst that it has sent to this node or, failing that, what the view has.
+	read := func(owner int, shown Reading, current bool, age float64) (Reading, bool) {
 		const rounding = 0.005 // ages are in whole milliseconds
-		now := heard{r, view.MatchAge - age}
-		if before, known := last[owner]; !known || owner == l.reporter || before.Reading != r || math.Abs(now.at-before.at) > rounding {
-			if news = true; view.Phase != delegation.PhaseEnded {
-				match.countFPS(key, r.FPS)
-			}
+		if current {
+			sample.AI += shown.Units
 		}
-		s.last[owner] = now
-		return true
-	}
-	if server := view.Server; server.Reported && !server.Stale {
-		r := newReading("server", server.Units, server.Groups, float64(server.Units), server.FPS, server.Lag, has(health.ServerSlow))
-		if current(game.ServerOwner, ServerKey, server.ReportAge, r) {
-			sample.Server = &r
+		current = current && age <= longestInterval && b.Phase != delegation.PhaseEnded
+		if at := b.MatchAge - age; current && (!s.begun || at > s.newest+rounding) {
+			s.begun = true
+			s.newest = at
+			fresh = true
 		}
+		if heard, known := b.readings[reporter{match: match.ID, owner: owner}]; known {
+			fresh = true
+			return heard, true
+		}
+		return shown, current
 	}
-	for _, hc := range view.HCs {
-		r := newReading(hc.Name, hc.Units, hc.Groups, hc.Load, hc.FPS, hc.Lag, hc.State == registry.StateSlow)
-		if hc.Reported && !hc.Stale && current(hc.Owner, HCKey(hc.Name), hc.ReportAge, r) {
+
+	server := b.View.Server
+	if r, known := read(game.ServerOwner, newReading(server.Units, server.Groups, server.FPS, server.Lag), server.Reported && !server.Stale, server.ReportAge); known {
+		r.Name = "server"
+		r.Load = r.Units
+		sample.Server = &r
+	}
+	match.numberTwins(b.HCs)
+	for _, hc := range s.withLeavers(b.HCs) {
+		if r, known := read(hc.Owner, newReading(hc.Units, hc.Groups, hc.FPS, hc.Lag), hc.Reported && !hc.Stale, hc.ReportAge); known {
+			r.Name = hc.Name
+			r.Twin = match.Identify(hc.Name, hc.Owner).Twin
+			r.Load = whole(hc.Load)
+			r.Slow = hc.State == registry.StateSlow
 			sample.HCs = append(sample.HCs, r)
+			match.noteReporter(r.Identity())
 		}
 	}
-	return sample, news
+	s.hcs = b.HCs
+	s.picks += max(0, sent(b.Work)-sent(match.Work))
+	if fresh {
+		sample.Picks = s.picks
+		s.picks = 0
+	}
+	return sample, fresh
 }
 
-func newReading(name string, units, groups int, load, fps, lag float64, slow bool) Reading {
+// withLeavers adds the HCs that have gone since the last view, since they may have reported first.
+func (s *sampler) withLeavers(hcs []delegation.HC) []delegation.HC {
+	for _, earlier := range s.hcs {
+		if !slices.ContainsFunc(hcs, func(hc delegation.HC) bool { return hc.Owner == earlier.Owner }) {
+			earlier.Stale = true
+			hcs = append(slices.Clip(hcs), earlier)
+		}
+	}
+	return hcs
+}
+
+func newReading(units, groups int, fps, lag float64) Reading {
 	return Reading{
-		Name: name, Units: units, Groups: groups, Load: whole(load), Lag: math.Round(min(lag, 1e6)*10) / 10, Slow: slow,
+		Units: units, Groups: groups, Lag: math.Round(min(lag, 1e6)*10) / 10,
 		FPS: whole(fps), FPSMean: whole(fps), fpsSum: int64(whole(fps)), count: 1,
 	}
 }
 
-// ServerKey is the game server's key in Match.MedianFPS.
-const ServerKey = "server"
+// whole rounds a figure from a game, which may be of any size.
+func whole(value float64) int { return int(math.Round(max(0, min(value, math.MaxInt32)))) }
 
-// HCKey returns an HC's key in Match.MedianFPS.
-func HCKey(name string) string { return "hc " + name }
-
-// countFPS keeps what the median is made from. The means in samples would blur it.
-func (r *record) countFPS(key string, fps int) {
-	const mostGames, mostFPS = 100, 500
-	if r.Uncounted {
-		return
+func (m *Match) noteReporter(hc Identity) {
+	if len(m.Reporters) < mostListed && !slices.Contains(m.Reporters, hc) {
+		m.Reporters = append(m.Reporters, hc)
 	}
-	if r.FPSCounts == nil {
-		r.FPSCounts = map[string]map[int]int{}
-	}
-	if r.FPSCounts[key] == nil {
-		if len(r.FPSCounts) == mostGames {
-			return
-		}
-		r.FPSCounts[key] = map[int]int{}
-	}
-	r.FPSCounts[key][min(fps, mostFPS)]++
 }
 
-func (r *record) medianFPS() map[string]int {
-	if r.FPSCounts == nil {
-		return r.MedianFPS
+// numberTwins tells apart the HCs that share a name. Each keeps its number, and a
+// newcomer takes the lowest that is free, so one that reconnects gets its own again.
+func (m *Match) numberTwins(hcs []delegation.HC) {
+	taken := make(map[Identity]bool, len(hcs))
+	numberedFirst := func(a, b delegation.HC) int {
+		return m.Identify(b.Name, b.Owner).Twin - m.Identify(a.Name, a.Owner).Twin
 	}
-	medians := map[string]int{}
-	for key, counts := range r.FPSCounts {
-		total, below := 0, 0
-		for _, count := range counts {
-			total += count
+	for _, hc := range slices.SortedStableFunc(slices.Values(hcs), numberedFirst) {
+		// The game may go on listing a connection that has died, beside the one that replaces it.
+		if hc.Stale || hc.Reported && hc.State == registry.StateSuspect {
+			continue
 		}
-		for _, fps := range slices.Sorted(maps.Keys(counts)) {
-			if below += counts[fps]; 2*below > total {
-				medians[key] = fps
-				break
-			}
+		id := m.Identify(hc.Name, hc.Owner)
+		for taken[id] {
+			id.Twin = max(2, id.Twin+1)
+		}
+		taken[id] = true
+		if id != m.Identify(hc.Name, hc.Owner) && len(m.Twins) < mostListed {
+			m.Twins = append(m.Twins, Twin{Identity: id, Owner: hc.Owner})
 		}
 	}
-	return medians
 }

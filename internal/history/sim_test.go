@@ -34,7 +34,7 @@ func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
 		playUntil := func(at time.Duration) {
 			for match.Time() < at {
 				match.Step(time.Second)
-				node.History.Update()
+				node.Monitor.Snapshot()
 			}
 		}
 		expect := func(want []string) {
@@ -59,7 +59,8 @@ func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
 
 		match.Restart()
 		troubles := []struct {
-			kind, name  string
+			kind        report.FindingKind
+			name        string
 			begin, stop func()
 		}{
 			{report.HCLost, "HC-1", func() { match.Set(0, sim.Dropped) }, func() { match.Reconnect(0) }},
@@ -119,7 +120,7 @@ func TestEveryReportCountsUntilTheEnd(t *testing.T) {
 	game.Call(`["end","m1","WEST"]`)
 	game.Call(`["beat","m1",4,9,2,[["g",300]]]`)
 	game.Call(`["roster","m2",[]]`)
-	node.History.Update()
+	node.Monitor.Snapshot()
 	recording, _ := node.History.Recording("m1")
 	r := report.New(recording)
 	if got := fmt.Sprintln(r.World, r.Result, *r.HCs[0].FPSMin, *r.HCs[0].FPSMedian, *r.HCs[0].UnitsPeak, r.Observe.Groups, len(r.Findings)); got != "Utes WEST 31 46 212 1 0\n" {

@@ -1,9 +1,10 @@
 package history
 
 import (
-	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,87 +13,176 @@ import (
 	"hcd/registry"
 )
 
-// maxUnsavedRows is how many samples wait in memory while the file cannot be written.
-const maxUnsavedRows = 3600 / Step
+const (
+	// FlushEvery bounds what a crash can lose.
+	FlushEvery = 45 * time.Second
+	// maxBacklog is how many events may wait for that time.
+	maxBacklog = 500
+	// maxUnsavedSamples is how many wait in memory while the file cannot be written.
+	maxUnsavedSamples = 3600 / Step
+)
+
+// Run writes what has been recorded from time to time, until ctx ends.
+func (s *Store) Run(ctx context.Context) {
+	checks := time.Tick(time.Second)
+	flushes := time.Tick(FlushEvery)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-flushes:
+			s.Flush()
+		case <-checks:
+			if s.writeDue() {
+				s.Flush()
+			}
+		}
+	}
+}
+
+// writeDue reports whether a write should not wait for its time. While writes fail, they all do.
+func (s *Store) writeDue() bool {
+	s.lock()
+	defer s.mu.Unlock()
+	return !s.failing() && (s.urgent || len(s.events) > maxBacklog)
+}
 
 // Flush writes what has been recorded, and drops what is too old.
-func (h *History) Flush() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if errors.Is(h.fault, errClosed) {
+func (s *Store) Flush() {
+	s.lock()
+	defer s.mu.Unlock()
+	if errors.Is(s.fault, errClosed) {
 		return
 	}
-	if h.file == nil {
-		h.open()
+	if s.file == nil {
+		s.open()
 	}
-	if len(h.rows) == 0 && len(h.events) == 0 && !slices.ContainsFunc(h.matches, func(m *record) bool { return m.unsaved }) {
+	if len(s.samples)+len(s.events)+len(s.unsavedMatches()) == 0 {
 		return
 	}
-	var cut position
-	err := h.transact((*bbolt.DB).Update, func(tx *bbolt.Tx) (err error) {
-		// Pruning goes first, since Bolt's cursors are reliable only on what a transaction has not changed.
-		if cut, err = h.prune(tx); err != nil {
-			return err
-		}
-		return errors.Join(putRows(tx.Bucket(detailBucket), h.rows, Step), putRows(tx.Bucket(minuteBucket), h.rows, MinuteStep),
-			putEvents(tx, h.events), h.putMatches(tx.Bucket(matchBucket), cut))
-	})
+	err := s.write()
 	if errors.Is(err, errDamaged) {
-		err = h.fault
-	} else if err == nil {
-		h.saved(cut)
+		err = s.fault // a new file has taken its place
 	}
-	h.noteOutcome(err)
-	h.rows = h.rows[max(0, len(h.rows)-maxUnsavedRows):]
-	h.events = h.events[max(0, len(h.events)-registry.MaxEvents):]
+	s.noteOutcome(err)
+	s.samples = latest(s.samples, maxUnsavedSamples)
+	s.events = latest(s.events, registry.MaxEvents)
 }
 
-func (m *memory) saved(cut position) {
-	m.rows, m.events, m.urgent = nil, nil, false
-	m.matches = slices.DeleteFunc(m.matches, func(match *record) bool {
-		if match.unsaved, match.filed = false, true; m.expired(match, cut) {
-			delete(m.byID, match.ID)
+func (x *index) unsavedMatches() (unsaved []*record) {
+	for _, match := range x.matches {
+		if match.unsaved {
+			unsaved = append(unsaved, match)
 		}
-		return m.expired(match, cut)
+	}
+	return unsaved
+}
+
+// write gives all that waits its place in the file, and forgets it once it is there.
+func (s *Store) write() error {
+	var cut position
+	sampleKeys, eventPlaces, end := s.placeAll()
+	err := s.transact((*bbolt.DB).Update, func(tx *bbolt.Tx) (err error) {
+		// Pruning goes first, since Bolt's cursors are reliable only on what a transaction has not changed.
+		if cut, err = s.prune(tx); err != nil {
+			return err
+		}
+		return errors.Join(
+			putSamples(tx.Bucket(detailBucket), sampleKeys, s.samples, Step),
+			putSamples(tx.Bucket(minuteBucket), sampleKeys, s.samples, MinuteStep),
+			s.putEvents(tx, eventPlaces),
+			s.putMatches(tx.Bucket(matchBucket), cut),
+		)
 	})
+	if err != nil {
+		return err
+	}
+	s.end = end
+	s.samples = nil
+	s.events = nil
+	s.urgent = false
+	maps.DeleteFunc(s.matches, func(_ string, match *record) bool { return s.expired(match, cut) })
+	for _, match := range s.matches {
+		match.unsaved = false
+	}
+	return nil
 }
 
-func (m *memory) expired(match *record, cut position) bool {
-	return match.Last < cut && match != m.current
+// placeAll returns the key of each sample that waits, the position of each event, and the new end of the file.
+func (s *Store) placeAll() (sampleKeys [][]byte, eventPlaces []position, end position) {
+	at := s.end
+	for i := range s.samples {
+		at = at.next(s.samples[i].Time)
+		sampleKeys = append(sampleKeys, at.key(s.cover(s.matches[s.samples[i].Match], at)))
+	}
+	end = at
+	at = s.end
+	for _, event := range s.events {
+		at = at.next(event.heard)
+		s.cover(s.matches[event.Match], at)
+		eventPlaces = append(eventPlaces, at)
+	}
+	end = max(end, at)
+	for _, match := range s.unsavedMatches() {
+		if match.number == 0 {
+			s.cover(match, end)
+		}
+	}
+	return sampleKeys, eventPlaces, end
 }
 
-// putRows merges samples to a step and appends them. The first may belong to the last one stored.
-func putRows(bucket *bbolt.Bucket, fresh []row, step int) error {
-	if len(fresh) == 0 {
-		return nil
+// cover stretches a match's place over a position, and returns the match's number: 0 for no match.
+func (x *index) cover(match *record, at position) uint64 {
+	if match == nil {
+		return 0
 	}
-	var rows []row
-	if last, sound := new(decoder).row(bucket.Cursor().Last()); sound {
-		rows = append(rows, last)
+	if match.number == 0 {
+		x.lastNumber++
+		match.place = place{First: at, number: x.lastNumber}
 	}
-	stored := len(rows)
-	for _, r := range fresh {
-		r.Sample = r.clone()
-		rows = appendRow(rows, r, step)
-	}
+	match.First = min(match.First, at)
+	match.Last = max(match.Last, at)
+	match.unsaved = true
+	return match.number
+}
+
+func (s *Store) expired(match *record, cut position) bool {
+	return match.Last < cut && match != s.current
+}
+
+// putSamples merges samples to a step and appends them. The first may belong to the last one stored.
+func putSamples(bucket *bbolt.Bucket, keys [][]byte, samples []Sample, step int) error {
+	rowKey, value := bucket.Cursor().Last()
+	row := new(decoder).decode(rowKey, value)
+	rowKey = slices.Clone(rowKey)
 	bucket.FillPercent = 1
-	for _, r := range rows {
-		if err := bucket.Put(encodeRow(r)); err != nil {
+	for i := range samples {
+		if row != nil && keyNumber(rowKey) == keyNumber(keys[i]) && row.Time/int64(step) == samples[i].Time/int64(step) {
+			row.merge(&samples[i])
+		} else {
+			rowKey = keys[i]
+			row = new(samples[i].clone())
+			if _, err := bucket.NextSequence(); err != nil {
+				return err
+			}
+		}
+		if err := bucket.Put(rowKey, encodeSample(rowKey, row)); err != nil {
 			return err
 		}
 	}
-	return bucket.SetSequence(bucket.Sequence() + uint64(len(rows)-stored))
+	return nil
 }
 
-func putEvents(tx *bbolt.Tx, events []eventRow) error {
+func (s *Store) putEvents(tx *bbolt.Tx, places []position) error {
 	bucket := tx.Bucket(eventBucket)
 	bucket.FillPercent = 1
-	for _, event := range events {
+	for i, event := range s.events {
 		number, err := bucket.NextSequence()
 		if err != nil {
 			return err
 		}
-		key, value, err := encodeEvent(event, number)
+		key := places[i].key(number)
+		value, err := encodeEvent(key, event.Event, s.cover(s.matches[event.Match], places[i]))
 		if err != nil {
 			continue // only a time past the year 9999 has no JSON
 		}
@@ -108,96 +198,17 @@ func putEvents(tx *bbolt.Tx, events []eventRow) error {
 	return nil
 }
 
-func (m *memory) putMatches(bucket *bbolt.Bucket, cut position) error {
-	for _, match := range m.matches {
-		var err error
-		if m.expired(match, cut) {
-			err = bucket.Delete(numberKey(match.number))
+func (s *Store) putMatches(bucket *bbolt.Bucket, cut position) error {
+	var faults []error
+	for _, match := range s.matches {
+		if s.expired(match, cut) {
+			faults = append(faults, bucket.Delete(numberKey(match.number)))
 		} else if match.unsaved {
+			key := numberKey(match.number)
 			if value, unwritable := json.Marshal(match); unwritable == nil {
-				key := numberKey(match.number)
-				err = bucket.Put(key, seal(key, value))
+				faults = append(faults, bucket.Put(key, seal(key, value)))
 			}
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return nil
-}
-
-// prune deletes the oldest data, and returns the position before which nothing is left.
-func (h *History) prune(tx *bbolt.Tx) (position, error) {
-	detail, minutes, events := tx.Bucket(detailBucket), tx.Bucket(minuteBucket), tx.Bucket(eventBucket)
-	cut := cutToKeep(minutes, h.config.Keep, MinuteStep)
-	// Bolt needs some room to copy the pages that it changes.
-	if used, limit := h.file.used(tx), int64(h.config.MaxSizeMB)<<20; used > limit*8/10 {
-		cut = max(cut, cutToFree(used-limit*7/10, detail, minutes, events))
-	}
-	detailCut := max(cut, cutToKeep(detail, h.config.Detail, Step))
-	_, err := deleteBefore(events, cut)
-	return cut, errors.Join(err, deleteRows(detail, detailCut), deleteRows(minutes, cut))
-}
-
-// cutToKeep returns where to cut a bucket so that span is left. It waits
-// until an hour can go at once, which saves rewriting the first pages at each flush.
-func cutToKeep(bucket *bbolt.Bucket, span time.Duration, step int) (cut position) {
-	excess := int64(bucket.Sequence()) - int64(span.Seconds())/int64(step)
-	if excess < int64(3600/step) {
-		return 0
-	}
-	cursor := bucket.Cursor()
-	for key, _ := cursor.First(); key != nil && excess >= 0; key, _ = cursor.Next() {
-		cut, excess = keyPosition(key), excess-1
-	}
-	return cut
-}
-
-// cutToFree returns where to cut all the buckets so that the oldest so many bytes go.
-func cutToFree(size int64, buckets ...*bbolt.Bucket) (cut position) {
-	const overhead = 16 // of each row in a Bolt page
-	type head struct {
-		cursor     *bbolt.Cursor
-		key, value []byte
-	}
-	var heads []*head
-	for _, bucket := range buckets {
-		h := &head{cursor: bucket.Cursor()}
-		h.key, h.value = h.cursor.First()
-		heads = append(heads, h)
-	}
-	for size > 0 {
-		if heads = slices.DeleteFunc(heads, func(h *head) bool { return h.key == nil }); len(heads) == 0 {
-			break
-		}
-		oldest := slices.MinFunc(heads, func(a, b *head) int { return bytes.Compare(a.key, b.key) })
-		cut, size = keyPosition(oldest.key)+1, size-int64(len(oldest.key)+len(oldest.value)+overhead)
-		oldest.key, oldest.value = oldest.cursor.Next()
-	}
-	return cut
-}
-
-func deleteRows(bucket *bbolt.Bucket, cut position) error {
-	count, err := deleteBefore(bucket, cut)
-	if count == 0 || err != nil {
-		return err
-	}
-	return bucket.SetSequence(bucket.Sequence() - min(count, bucket.Sequence()))
-}
-
-func deleteBefore(bucket *bbolt.Bucket, cut position) (count uint64, err error) {
-	if cut == 0 {
-		return 0, nil
-	}
-	var keys [][]byte
-	cursor := bucket.Cursor()
-	for key, _ := cursor.First(); key != nil && keyPosition(key) < cut; key, _ = cursor.Next() {
-		keys = append(keys, key)
-	}
-	for _, key := range keys {
-		if err := bucket.Delete(key); err != nil {
-			return 0, err
-		}
-	}
-	return uint64(len(keys)), nil
+	return errors.Join(faults...)
 }

@@ -12,17 +12,11 @@ import (
 	"time"
 
 	"hcd/internal/api"
+	"hcd/internal/english"
 	"hcd/internal/history"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/report"
 )
-
-func readings(sample history.Sample) []history.Reading {
-	if sample.Server == nil {
-		return sample.HCs
-	}
-	return append([]history.Reading{*sample.Server}, sample.HCs...)
-}
 
 // History writes a row for each sample, and a column for each game.
 func History(w io.Writer, answer api.History) {
@@ -30,28 +24,28 @@ func History(w io.Writer, answer api.History) {
 		fmt.Fprintln(w, "No game reported in that time. `hcd matches` says when there were matches.")
 		return
 	}
-	var names []string
+	var hcs []history.Identity
 	for _, sample := range answer.Samples {
-		for _, hc := range sample.HCs {
-			names = append(names, hc.Name)
+		for _, reading := range sample.HCs {
+			hcs = append(hcs, reading.Identity())
 		}
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
+	slices.SortFunc(hcs, history.Identity.Compare)
+	hcs = slices.Compact(hcs)
 	headings := []any{"TIME", "PLAYERS", "AI", "PICKS", "server"}
-	for _, name := range names {
-		headings = append(headings, name)
+	for _, hc := range hcs {
+		headings = append(headings, hc.Label())
 	}
 	table := NewTable(w, headings...)
 	for _, sample := range answer.Samples {
 		cells := []any{time.Unix(sample.Time, 0).Format(time.DateTime), report.Cell(sample.Players), sample.AI, sample.Picks, readingCell(sample.Server)}
-		for _, name := range names {
-			cells = append(cells, readingCell(sample.HC(name)))
+		for _, hc := range hcs {
+			cells = append(cells, readingCell(sample.HC(hc)))
 		}
 		table.Row(cells...)
 	}
 	table.End()
-	fmt.Fprintf(w, "\nEach row has the worst of %v: a game's lowest fps, and its most units.\n", time.Duration(answer.Step)*time.Second)
+	fmt.Fprintf(w, "\nEach row has the worst of %v: a game's lowest fps, and its most units.\n", english.Duration(time.Duration(answer.Step)*time.Second))
 }
 
 func readingCell(r *history.Reading) string {
@@ -67,8 +61,8 @@ func HistoryCSV(w io.Writer, answer api.History) {
 	defer out.Flush()
 	_ = out.Write(strings.Fields("time match name fps fps_mean lag units load groups ai players picks"))
 	for _, sample := range answer.Samples {
-		for _, r := range readings(sample) {
-			row := []string{time.Unix(sample.Time, 0).Format(time.DateTime), spreadsheetText(sample.Match), spreadsheetText(r.Name)}
+		for _, r := range sample.Readings() {
+			row := []string{time.Unix(sample.Time, 0).Format(time.DateTime), spreadsheetText(sample.Match), spreadsheetText(r.Identity().Label())}
 			for _, figure := range []any{r.FPS, r.FPSMean, r.Lag, r.Units, r.Load, r.Groups, sample.AI, report.Cell(sample.Players), sample.Picks} {
 				row = append(row, fmt.Sprint(figure))
 			}
@@ -115,7 +109,7 @@ func (l *Reports) Add(r report.Report) {
 	defer func() { l.begun = true }()
 	if !l.asJSON {
 		fmt.Fprint(l.out, when(l.begun, "%s", "\n\n"))
-		reportPage(l.out, r.Page(time.Local))
+		Page(l.out, r.Page(time.Local))
 		return
 	}
 	before := "{\n  \"matches\": ["
@@ -134,39 +128,51 @@ func (l *Reports) End() error {
 	return l.out.Flush()
 }
 
-func reportPage(w io.Writer, page report.Page) {
+// Week writes the summary of a stretch of time.
+func Week(w io.Writer, summary report.WeekSummary) { Page(w, summary.Page(time.Local)) }
+
+// Page writes a report or a summary.
+func Page(w io.Writer, page report.Page) {
 	say := func(text string) { fmt.Fprintln(w, literal.Text(text)) }
+	list := func(lines []report.Line) {
+		for _, line := range lines {
+			say("* " + when(line.When != "", "%s: ", line.When) + line.Text + when(line.Match != "", " (match %s)", line.Match))
+		}
+	}
 	say("== " + page.Title)
 	say(page.About)
 	say("")
-	for _, finding := range page.Findings {
-		say("* " + finding.When + ": " + finding.Text)
-	}
+	list(page.Findings)
 	if page.Outcome != "" {
 		say(page.Outcome)
 	}
 	for _, section := range page.Sections {
 		say("")
 		say("-- " + section.Title)
-		var table Table
-		for i, row := range section.Table {
-			cells := make([]any, len(row))
-			for j, cell := range row {
-				if cells[j] = cell; i == 0 {
-					cells[j] = strings.ToUpper(cell)
-				}
-			}
-			if i == 0 {
-				table = NewTable(w, cells...)
-			} else {
-				table.Row(cells...)
-			}
-		}
-		if len(section.Table) > 0 {
-			table.End()
-		}
+		textTable(w, section.Table)
+		list(section.Items)
 		for _, line := range section.Lines {
 			say(line)
 		}
 	}
+}
+
+// textTable writes rows of which the first has the headings.
+func textTable(w io.Writer, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	var headings []any
+	for _, heading := range rows[0] {
+		headings = append(headings, strings.ToUpper(heading))
+	}
+	table := NewTable(w, headings...)
+	for _, row := range rows[1:] {
+		var cells []any
+		for _, cell := range row {
+			cells = append(cells, cell)
+		}
+		table.Row(cells...)
+	}
+	table.End()
 }

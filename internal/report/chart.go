@@ -37,27 +37,29 @@ type point struct {
 	starts bool
 }
 
-func (m match) charts(r Report) (charts []chart) {
+func (m *match) charts(r Report) (charts []chart) {
 	fps := chart{Title: "Frames a second", Across: "minute of the match"}
 	units := chart{Title: "Units", Across: fps.Across}
 	add := func(name string, colour int, of game, withUnits bool) {
 		class := fmt.Sprint("c", colour)
-		fps.add(name, class, m.line(of, func(s history.Sample) int { return of(s).FPS }, math.Min))
+		fps.add(name, class, m.line(of, func(s *history.Sample) int { return of(s).FPS }, math.Min))
 		if withUnits {
-			units.add(name, class, m.line(of, func(s history.Sample) int { return of(s).Units }, math.Max))
+			units.add(name, class, m.line(of, func(s *history.Sample) int { return of(s).Units }, math.Max))
 		}
 	}
-	units.add("all", "all", m.line(serverOf, func(s history.Sample) int { return s.AI }, math.Max))
+	if r.AIPeak != nil {
+		units.add("all", "all", m.line(serverOf, func(s *history.Sample) int { return s.AI }, math.Max))
+	}
 	add("server", 0, serverOf, !m.FromLog)
 	for i, hc := range r.HCs {
-		add(hc.Name, 1+i%(colours-1), hcOf(hc.Name), true)
+		add(hc.Label(), 1+i%(colours-1), hcOf(hc.Identity), true)
 	}
 	for _, c := range []chart{fps, units} {
 		if len(c.Series) > 0 && m.Seconds > 0 {
 			charts = append(charts, c.drawn(r.Findings))
 		}
 	}
-	if capacity := m.capacityChart(r.Capacity); len(capacity.Series) > 0 {
+	if capacity := m.capacityChart(r.Capacity); len(capacity.Series) > 0 && r.AIPeak != nil {
 		charts = append(charts, capacity.drawn(nil))
 	}
 	return charts
@@ -70,18 +72,20 @@ func (c *chart) add(name, class string, points []point) {
 }
 
 // line returns a figure of one game by the minute of the match, thinned to the worst of each stretch.
-func (m match) line(of game, figure func(history.Sample) int, worst func(a, b float64) float64) (points []point) {
+func (m *match) line(of game, figure func(*history.Sample) int, worst func(a, b float64) float64) (points []point) {
 	const most = 500
-	stretch, lastAge := max(1, m.Seconds/most), 0
-	for _, sample := range m.Samples {
+	stretch := max(1, m.Seconds/most)
+	lastAge := 0
+	for i := range m.Samples {
+		sample := &m.Samples[i]
 		if of(sample) == nil {
 			continue
 		}
 		pause := 2 * m.Step
 		if m.FromLog && of(sample) == sample.Server {
-			pause = m.longestPause()
+			pause = m.LongestPause()
 		}
-		next := point{float64(sample.Age) / 60, float64(figure(sample)), len(points) == 0 || sample.Age-lastAge > max(pause, stretch)}
+		next := point{x: float64(sample.Age) / 60, y: float64(figure(sample)), starts: len(points) == 0 || sample.Age-lastAge > max(pause, stretch)}
 		if last := len(points) - 1; last >= 0 && sample.Age/stretch == lastAge/stretch {
 			points[last].y = worst(points[last].y, next.y)
 		} else {
@@ -92,7 +96,7 @@ func (m match) line(of game, figure func(history.Sample) int, worst func(a, b fl
 	return points
 }
 
-func (m match) capacityChart(levels []Level) chart {
+func (m *match) capacityChart(levels []Level) chart {
 	c := chart{Title: "Server fps against AI", Across: "AI in the match"}
 	var dots, usual []point
 	seen := map[point]bool{}
@@ -100,12 +104,13 @@ func (m match) capacityChart(levels []Level) chart {
 		if sample.Server == nil {
 			continue
 		}
-		if dot := (point{float64(sample.AI / 4 * 4), float64(sample.Server.FPSMean), true}); !seen[dot] {
-			dots, seen[dot] = append(dots, dot), true
+		if dot := (point{x: float64(sample.AI / 4 * 4), y: float64(sample.Server.FPSMean), starts: true}); !seen[dot] {
+			dots = append(dots, dot)
+			seen[dot] = true
 		}
 	}
 	for i, level := range levels {
-		usual = append(usual, point{float64(level.AI), float64(level.FPS), i == 0})
+		usual = append(usual, point{x: float64(level.AI), y: float64(level.FPS), starts: i == 0})
 	}
 	c.add("readings", "c1 dots", dots)
 	c.add("median", "c0", usual)
@@ -117,7 +122,8 @@ func (c chart) drawn(findings []Finding) chart {
 	var right, top float64
 	for _, s := range c.Series {
 		for _, p := range s.points {
-			right, top = max(right, p.x), max(top, p.y)
+			right = max(right, p.x)
+			top = max(top, p.y)
 		}
 	}
 	c.XLabels, right = labels(right)
@@ -136,7 +142,7 @@ func (c chart) drawn(findings []Finding) chart {
 		c.Series[i].Path = path.String()
 	}
 	for _, finding := range findings[:min(len(findings), mostFindings)] {
-		if finding.Kind != NoHC {
+		if finding.hasMoment() {
 			c.Marks += fmt.Sprintf("M%.0f 0v%d", min(1, float64(finding.Minute)/right)*chartWidth, chartHeight)
 		}
 	}
@@ -149,8 +155,10 @@ func labels(value float64) (numbers []int, last float64) {
 	for i := 0; float64(step*8) < value; i++ {
 		step = []int{1, 2, 5}[i%3] * int(math.Pow10(i/3))
 	}
-	for numbers = []int{0}; len(numbers) < 2 || last < value; numbers = append(numbers, int(last)) {
+	numbers = []int{0}
+	for len(numbers) < 2 || last < value {
 		last += float64(step)
+		numbers = append(numbers, int(last))
 	}
 	return numbers, last
 }

@@ -25,6 +25,9 @@ type HTML struct {
 	Zone *time.Location
 	// StylesheetURL, if set, is linked to. Otherwise the stylesheet is part of the document.
 	StylesheetURL string
+	// Week, if set, comes first, and then an index of the matches. Pages follow the index.
+	Week  *WeekSummary
+	Pages []Page
 
 	matches []explained
 	leftOut int
@@ -40,12 +43,14 @@ const mostShown = 100
 
 // Add adds a match after those before it.
 func (h *HTML) Add(recording history.Recording, r Report) {
-	if h.matches = append(h.matches, explained{recording, r}); len(h.matches) > mostShown {
-		h.matches, h.leftOut = slices.Delete(h.matches, 0, 1), h.leftOut+1
+	h.matches = append(h.matches, explained{recording: recording, report: r})
+	if len(h.matches) > mostShown {
+		h.matches = slices.Delete(h.matches, 0, 1)
+		h.leftOut++
 	}
 }
 
-// Write writes the document.
+// Write writes the document, with the newest match on top.
 func (h *HTML) Write(w io.Writer) error {
 	styles := html.StyleEl(g.Raw(Stylesheet))
 	if h.StylesheetURL != "" {
@@ -58,37 +63,90 @@ func (h *HTML) Write(w io.Writer) error {
 			html.TitleEl(g.Text("hcd report")),
 			styles,
 		),
-		html.Body(
-			g.If(h.leftOut > 0, html.P(
-				g.Textf("The first %d matches are left out here. ", h.leftOut), html.Code(g.Text("hcd report")), g.Text(" prints them all."),
-			)),
-			g.Map(h.matches, func(m explained) g.Node {
-				return article(m.report.Page(h.Zone), played(m.recording).charts(m.report))
-			}),
-		),
+		html.Body(h.body()...),
 	)).Render(w)
 }
 
-func article(page Page, charts []chart) g.Node {
-	return html.Article(html.Class("report"),
-		html.H2(g.Text(page.Title)),
-		html.P(html.Class("about"), g.Text(page.About)),
-		g.If(len(page.Findings) > 0, html.Ol(html.Class("findings"), g.Map(page.Findings, func(finding Line) g.Node {
-			return html.Li(html.B(g.Text(finding.When)), g.Text(" "+finding.Text))
-		}))),
-		g.If(page.Outcome != "", html.P(html.Class("outcome"), g.Text(page.Outcome))),
-		g.Map(page.Sections, func(section Section) g.Node {
-			return g.Group{html.H3(g.Text(section.Title)), table(section.Table), each("p", section.Lines)}
-		}),
-		g.Map(charts, figure),
+// anchors has the id of each match's article, by the match's id, which may be any text.
+type anchors map[string]string
+
+func (h *HTML) body() (nodes []g.Node) {
+	matches := newestFirst(h.matches)
+	links := anchors{}
+	for i, m := range h.matches {
+		links[m.report.ID] = fmt.Sprint("match-", h.leftOut+i+1)
+	}
+	if h.Week != nil {
+		nodes = append(nodes, links.article(h.Week.Page(h.Zone)))
+	}
+	if len(h.matches) > 1 {
+		nodes = append(nodes, h.index(matches, links))
+	}
+	for _, page := range h.Pages {
+		nodes = append(nodes, links.article(page))
+	}
+	for _, m := range matches {
+		nodes = append(nodes, links.article(m.report.Page(h.Zone),
+			html.ID(links[m.report.ID]),
+			g.Map(played(m.recording).charts(m.report), figure),
+			g.If(len(h.matches) > 1, html.P(html.A(html.Href("#index"), g.Text("All matches")))),
+		))
+	}
+	return nodes
+}
+
+func (h *HTML) index(matches []explained, links anchors) g.Node {
+	return html.Nav(html.Class("report"), html.ID("index"),
+		html.H2(g.Text("Matches")),
+		html.Div(html.Class("rows"), html.Table(
+			html.Tr(each("th", []string{"Match", "Began", "World", "Minutes", "State", "HCs lost", "Lowest fps", "Findings"})),
+			g.Map(matches, func(m explained) g.Node {
+				s := m.report.Summary()
+				cells := []string{dated(s.Started, h.Zone), s.World, Cell(s.Minutes), string(s.State), fmt.Sprint(s.Losses), Cell(s.ServerFPSMin), fmt.Sprint(s.Findings)}
+				return html.Tr(html.Td(links.to(s.ID, s.ID)), g.Map(cells, cell))
+			}),
+		)),
+		g.If(h.leftOut > 0, html.P(g.Textf("The %d matches before these are left out here.", h.leftOut))),
 	)
 }
+
+// to returns a link to a match, or only the text if the document lacks the match.
+func (a anchors) to(match, text string) g.Node {
+	if a[match] == "" {
+		return g.Text(text)
+	}
+	return html.A(html.Href("#"+a[match]), g.Text(text))
+}
+
+func (a anchors) article(page Page, more ...g.Node) g.Node {
+	return html.Article(append([]g.Node{
+		html.Class("report"),
+		html.H2(g.Text(page.Title)),
+		html.P(html.Class("about"), g.Text(page.About)),
+		a.list("findings", page.Findings),
+		g.If(page.Outcome != "", html.P(html.Class("outcome"), g.Text(page.Outcome))),
+		g.Map(page.Sections, func(section Section) g.Node {
+			return g.Group{html.H3(g.Text(section.Title)), table(section.Table), a.list("items", section.Items), each("p", section.Lines)}
+		}),
+	}, more...)...)
+}
+
+func (a anchors) list(class string, lines []Line) g.Node {
+	return g.If(len(lines) > 0, html.Ol(html.Class(class), g.Map(lines, func(line Line) g.Node {
+		return html.Li(
+			g.If(line.When != "", html.B(g.Text(line.When))),
+			g.Text(" "+line.Text+" "),
+			g.If(line.Match != "", a.to(line.Match, "Match "+line.Match)),
+		)
+	})))
+}
+
+func cell(text string) g.Node { return html.Td(g.Text(cmp.Or(text, "-"))) }
 
 func table(rows [][]string) g.Node {
 	if len(rows) == 0 {
 		return nil
 	}
-	cell := func(text string) g.Node { return html.Td(g.Text(cmp.Or(text, "-"))) }
 	return html.Div(html.Class("rows"), html.Table(
 		html.Tr(each("th", rows[0])),
 		g.Map(rows[1:], func(cells []string) g.Node { return html.Tr(g.Map(cells, cell)) }),

@@ -1,7 +1,7 @@
 // Package report explains a match: first what went wrong, in order of harm,
 // and then the figures. It does no I/O, and serves the history and logs alike.
 //
-// A report says what happened together. It claims no cause.
+// It judges nothing: each finding words a record. It says what happened together, and claims no cause.
 package report
 
 import (
@@ -34,6 +34,15 @@ type Report struct {
 	Capacity    []Level            `json:"capacity,omitempty"`
 	Work        []delegation.Tally `json:"work,omitempty"`
 	Observe     *Verdict           `json:"observe,omitempty"`
+	// Checks and Placing are as in the last status of the match.
+	Checks  []registry.Check `json:"checks,omitempty"`
+	Placing []string         `json:"placing,omitempty"`
+	// Run is what the server's log says of the run in which the match was played. A log's report lists its runs apart.
+	Run *registry.Run `json:"run,omitempty"`
+	// PlannedEnd says that a planned restart of the server followed the match.
+	PlannedEnd bool `json:"planned_end,omitempty"`
+	// Unwatched is the seconds of the match for which there are no figures.
+	Unwatched int `json:"unwatched_seconds,omitempty"`
 	// Stuck is left out if no group was found stuck.
 	Stuck *groups.Summary `json:"stuck,omitempty"`
 	// Moment is the minute that was asked about, if one was.
@@ -42,49 +51,41 @@ type Report struct {
 
 // Heading names a match and says how it went.
 type Heading struct {
-	ID      string    `json:"id"`
-	World   string    `json:"world,omitempty"`
-	Started time.Time `json:"started,omitzero"`
-	Minutes *int      `json:"minutes,omitempty"`
-	// State is one of the history's states of a match.
-	State  string `json:"state"`
-	Result string `json:"result,omitempty"`
-}
-
-// Game holds the figures of the server or of one HC.
-type Game struct {
-	FPSMin    *int     `json:"fps_min,omitempty"`
-	FPSMedian *int     `json:"fps_median,omitempty"`
-	UnitsPeak *int     `json:"units_peak,omitempty"`
-	LagPeak   *float64 `json:"lag_peak,omitempty"`
-}
-
-// HC holds one HC's figures, over all its connections.
-type HC struct {
-	Name string `json:"name"`
-	Game
-	// Losses counts the times that it left, or fell silent for good.
-	Losses int `json:"losses"`
-}
-
-// Level is the server's usual fps at about one number of AI.
-type Level struct {
-	AI  int `json:"ai"`
-	FPS int `json:"fps"`
+	ID      string        `json:"id"`
+	World   string        `json:"world,omitempty"`
+	Started time.Time     `json:"started,omitzero"`
+	Minutes *int          `json:"minutes,omitempty"`
+	State   history.State `json:"state"`
+	Result  string        `json:"result,omitempty"`
 }
 
 // match is a recording, cut at the match's end: what games do after it is no trouble.
 type match struct {
 	history.Recording
-	hcNames []string
+	// departures has the event with which each connection went.
+	departures map[connection]*history.Event
+	// processEnds has, by an HC's name, the events in which a supervisor saw its process end.
+	processEnds map[string][]*history.Event
 }
 
-func played(recording history.Recording) match {
-	m := match{Recording: recording}
-	if i := slices.IndexFunc(m.Events, func(e history.Event) bool { return e.Kind == registry.EventMatchEnded }); i >= 0 {
-		m.Events = m.Events[:i]
+type connection struct {
+	name  string
+	owner int
+}
+
+func played(recording history.Recording) *match {
+	m := &match{Recording: recording, departures: map[connection]*history.Event{}, processEnds: map[string][]*history.Event{}}
+	for i := range m.Events {
+		switch event := &m.Events[i]; event.Kind {
+		case registry.EventMatchEnded:
+			m.Events = m.Events[:i]
+			return m
+		case registry.EventGone:
+			m.departures[connection{name: event.Name, owner: event.Owner}] = event
+		case registry.EventHCEnded:
+			m.processEnds[event.Name] = append(m.processEnds[event.Name], event)
+		}
 	}
-	m.hcNames = hcNames(m.Recording)
 	return m
 }
 
@@ -93,128 +94,32 @@ func New(recording history.Recording) Report {
 	m := played(recording)
 	r := Report{
 		Heading: Heading{ID: m.ID, World: m.World, Started: m.Started, State: m.State, Result: m.Result},
-		Mission: m.Mission, Notes: m.Notes, Work: m.Work, HCs: []HC{}, Findings: m.findings(), Capacity: m.capacity(),
+		Mission: m.Mission, Notes: slices.Clone(m.Notes), Work: m.Work, Checks: m.Checks, Placing: m.Placing, PlannedEnd: m.PlannedEnd,
+		Server: m.serverFigures(), HCs: m.hcFigures(), Capacity: m.capacity(),
 	}
+	r.AIPeak, r.PlayersPeak = m.peaks()
+	r.Findings = m.findings(r.HCs)
+	r.Observe = m.verdict(r.HCs)
 	if m.Seconds > 0 || !m.FromLog {
 		r.Minutes = new((m.Seconds + 30) / 60)
 	}
-	if len(m.Samples) == 0 && !m.FromLog {
-		r.Notes = append(r.Notes, "This node has no figures for the match: no game reported, the node was not running, or it could not save them.")
-	}
-	if server := m.figures(serverOf, history.ServerKey); server.FPSMin != nil {
-		if r.Server = &server; m.FromLog {
-			server.UnitsPeak = nil // a log counts only the units of all games together
+	if !m.FromLog {
+		r.Run = m.Run
+		r.Unwatched = m.unwatched()
+		if len(m.Samples) == 0 {
+			r.Notes = append(r.Notes, "This node has no figures for the match: no game reported, the node was not running, or it could not save them.")
 		}
 	}
-	for _, name := range m.hcNames {
-		hc := HC{Name: name, Game: m.figures(hcOf(name), history.HCKey(name))}
-		for _, finding := range r.Findings {
-			if finding.Kind == HCLost && finding.Name == name {
-				hc.Losses++
-			}
-		}
-		r.HCs = append(r.HCs, hc)
-	}
-	for _, sample := range m.Samples {
-		if sample.Server != nil || !m.FromLog {
-			raise(&r.AIPeak, sample.AI)
-		}
-		if sample.Players != nil {
-			raise(&r.PlayersPeak, *sample.Players)
+	losses := map[history.Identity]int{}
+	for _, finding := range r.Findings {
+		if finding.Kind == HCLost {
+			losses[history.Identity{Name: finding.Name, Twin: finding.Twin}]++
 		}
 	}
-	r.Observe = m.verdict(r.HCs)
+	for i := range r.HCs {
+		r.HCs[i].Losses = losses[r.HCs[i].Identity]
+	}
 	return r
-}
-
-func raise[T int | float64](peak **T, value T) {
-	if *peak == nil {
-		*peak = new(value)
-	}
-	**peak = max(**peak, value)
-}
-
-// game picks one game's reading from a sample, or nil.
-type game func(history.Sample) *history.Reading
-
-func serverOf(sample history.Sample) *history.Reading { return sample.Server }
-
-func hcOf(name string) game {
-	return func(sample history.Sample) *history.Reading { return sample.HC(name) }
-}
-
-func hcNames(m history.Recording) (names []string) {
-	note := func(name string) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	for _, event := range m.Events {
-		if event.Kind == registry.EventJoined {
-			note(event.Name)
-		}
-	}
-	for _, sample := range m.Samples {
-		for _, hc := range sample.HCs {
-			note(hc.Name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func (m match) figures(of game, key string) Game {
-	g := figures(m.Samples, of)
-	if exact, known := m.MedianFPS[key]; known && g.FPSMin != nil {
-		g.FPSMedian = &exact
-	}
-	return g
-}
-
-func figures(samples []history.Sample, of game) (g Game) {
-	means := make([]int, 0, len(samples))
-	for _, sample := range samples {
-		reading := of(sample)
-		if reading == nil {
-			continue
-		}
-		if means = append(means, reading.FPSMean); g.FPSMin == nil || reading.FPS < *g.FPSMin {
-			g.FPSMin = new(reading.FPS)
-		}
-		// Scripts that do not measure lag send none, which arrives as 0.
-		if raise(&g.UnitsPeak, reading.Units); reading.Lag > 0 {
-			raise(&g.LagPeak, reading.Lag)
-		}
-	}
-	if len(means) > 0 {
-		g.FPSMedian = new(median(means))
-	}
-	return g
-}
-
-func median(values []int) int {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}
-
-// capacity returns the server's median fps for each 50 AI.
-func (m match) capacity() (levels []Level) {
-	const width = 50
-	ai, fps := map[int][]int{}, map[int][]int{}
-	for _, sample := range m.Samples {
-		if sample.Server != nil {
-			level := sample.AI / width
-			ai[level], fps[level] = append(ai[level], sample.AI), append(fps[level], sample.Server.FPSMean)
-		}
-	}
-	for level := range ai {
-		// A level that the match passed through in under a minute says nothing.
-		if usual := median(ai[level]) / 10 * 10; len(ai[level])*m.Step >= 60 && usual > 0 {
-			levels = append(levels, Level{usual, median(fps[level])})
-		}
-	}
-	slices.SortFunc(levels, func(a, b Level) int { return a.AI - b.AI })
-	return levels
 }
 
 // Summary is a match's line in a list.

@@ -8,6 +8,7 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/history"
+	"hcd/internal/history/hindsight"
 	"hcd/internal/report"
 	"hcd/registry"
 )
@@ -54,6 +55,7 @@ func serverAt(fps int) func(*history.Sample) {
 }
 
 func words(r history.Recording) (text string) {
+	hindsight.Complete(&r)
 	page := report.New(r).Page(time.UTC)
 	for _, finding := range page.Findings {
 		text += finding.When + ": " + finding.Text + "\n"

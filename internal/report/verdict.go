@@ -24,7 +24,7 @@ type Verdict struct {
 }
 
 // verdict does not weigh how often the two agreed: hcd is there to choose differently.
-func (m match) verdict(hcs []HC) *Verdict {
+func (m *match) verdict(hcs []HC) *Verdict {
 	if m.Observed.Groups == 0 && !m.ObserveMode {
 		return nil
 	}

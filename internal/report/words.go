@@ -10,6 +10,7 @@ import (
 
 	"hcd/internal/english"
 	"hcd/internal/history"
+	"hcd/registry"
 )
 
 // Page is a report in words, which the terminal and the HTML both show.
@@ -21,50 +22,81 @@ type Page struct {
 	Sections []Section
 }
 
-// Line is a finding with its time.
-type Line struct{ When, Text string }
+// Line is something that happened. When and Match are empty if they are not known.
+type Line struct{ When, Text, Match string }
 
 // Section is a part of a Page. The first row of its table holds the headings.
 type Section struct {
 	Title string
 	Table [][]string
 	Lines []string
+	Items []Line
 }
+
+func (s Section) isEmpty() bool { return len(s.Table)+len(s.Lines)+len(s.Items) == 0 }
 
 // mostFindings is how many a Page shows. The JSON has them all.
 const mostFindings = 20
 
 // Page puts the report in words, with its times in a zone.
 func (r Report) Page(zone *time.Location) Page {
-	page := Page{Title: "Match " + r.ID, About: r.about(zone)}
+	page := Page{Title: "Match " + r.ID, About: r.about(zone), Outcome: r.outcome()}
 	if r.World != "" {
 		page.Title += " on " + r.World
 	}
 	for _, finding := range r.Findings[:min(len(r.Findings), mostFindings)] {
-		when := fmt.Sprint("minute ", finding.Minute)
-		if !finding.Time.IsZero() {
-			when = finding.Time.In(zone).Format("15:04") + ", " + when
-		}
-		page.Findings = append(page.Findings, Line{when, finding.Text})
-	}
-	switch {
-	case len(r.Findings) > mostFindings:
-		page.Outcome = fmt.Sprintf("And %d more, of less harm. `hcd report --json` lists them.", len(r.Findings)-mostFindings)
-	case len(r.Findings) > 0:
-	case r.State == history.Starting || r.State == history.Restarted || r.AIPeak == nil && len(r.HCs) == 0:
-		page.Outcome = "There is too little of it to judge."
-	case slices.ContainsFunc(r.HCs, func(hc HC) bool { return hc.FPSMin == nil }):
-		page.Outcome = "No trouble was found, but an HC without figures cannot be judged."
-	case r.State == history.Stopped:
-		page.Outcome = "No trouble was found before it stopped. A crash of the server and a restart look the same."
-	default:
-		page.Outcome = "No trouble was found."
+		page.Findings = append(page.Findings, Line{When: finding.when(zone), Text: finding.Text})
 	}
 	page.Sections = slices.DeleteFunc([]Section{
-		r.momentSection(zone), r.verdictSection(), r.figureSection(), r.workSection(), r.stuckSection(), {Title: "Notes", Lines: r.Notes},
-	}, func(s Section) bool { return len(s.Table) == 0 && len(s.Lines) == 0 })
+		r.momentSection(zone), r.verdictSection(), r.checkSection(), r.figureSection(), r.workSection(), r.stuckSection(), {Title: "Notes", Lines: r.Notes},
+	}, Section.isEmpty)
 	return page
 }
+
+func (f Finding) when(zone *time.Location) string {
+	minute := fmt.Sprint("minute ", f.Minute)
+	switch {
+	case f.Kind == ScriptError:
+		return ""
+	case f.Carried:
+		return "since " + f.Time.In(zone).Format(dayAndMinute)
+	case !f.Time.IsZero():
+		return f.Time.In(zone).Format("15:04") + ", " + minute
+	case f.Clock != "":
+		return f.Clock + ", " + minute
+	default:
+		return minute
+	}
+}
+
+const dayAndMinute = "2006-01-02 15:04"
+
+// outcome counts the findings that are not shown or, if there are none, says how far that can be trusted.
+func (r Report) outcome() string {
+	const well = "No trouble was found"
+	switch {
+	case len(r.Findings) > mostFindings:
+		return fmt.Sprintf("And %d more, of less harm. `hcd report --json` lists them.", len(r.Findings)-mostFindings)
+	case len(r.Findings) > 0 || slices.ContainsFunc(r.Checks, hasFailed):
+		return ""
+	case r.State == history.Running && len(r.HCs) == 0:
+		return "No HC has joined so far, so the server carries all the AI."
+	case r.State == history.Starting || r.State == history.Restarted || r.Server == nil && !slices.ContainsFunc(r.HCs, HC.hasFigures):
+		return "There is too little of it to judge."
+	case r.Unwatched > 0:
+		return well + " while hcd watched, but it has no figures for " + duration(r.Unwatched) + " of the match."
+	case slices.ContainsFunc(r.HCs, func(hc HC) bool { return !hc.hasFigures() }):
+		return well + ", but an HC without figures cannot be judged."
+	case r.State == history.Stopped && !r.PlannedEnd:
+		return well + " before it stopped. A crash of the server and a restart look the same."
+	default:
+		return well + "."
+	}
+}
+
+func (hc HC) hasFigures() bool { return hc.FPSMin != nil }
+
+func hasFailed(check registry.Check) bool { return check.State == registry.CheckFailed }
 
 func (r Report) about(zone *time.Location) string {
 	var text string
@@ -75,17 +107,21 @@ func (r Report) about(zone *time.Location) string {
 	if r.Minutes != nil && *r.Minutes > 0 {
 		length = english.Count(*r.Minutes, "minute")
 	}
-	switch r.State {
-	case history.Starting:
+	switch {
+	case r.State == history.Starting:
 		return text + "The log ends while the match is still starting."
-	case history.Restarted:
+	case r.State == history.Restarted:
 		return text + "The mission was started again before a minute had passed."
-	case history.Running:
+	case r.Minutes == nil && r.State != history.Ended:
+		return text + "The log does not say how long it ran."
+	case r.State == history.Running:
 		return text + "It has been running for " + length + "."
-	case history.Unfinished:
+	case r.State == history.Unfinished:
 		return text + "The log ends after " + length + " of it, with no result."
-	case history.Ended:
+	case r.State == history.Ended:
 		return text + "It ended after " + length + ", with the result " + cmp.Or(r.Result, "unknown") + "."
+	case r.PlannedEnd:
+		return text + "A planned restart of the server ended it after " + length + "."
 	default:
 		return text + "It stopped after " + length + ", with no result."
 	}
@@ -109,12 +145,8 @@ func (r Report) momentSection(zone *time.Location) Section {
 		Table: [][]string{{"Game", "Lowest fps", "Mean fps", "Units", "Worst lag"}},
 		Lines: []string{fmt.Sprintf("The match had %d AI, and %s went to HCs.", m.AI, english.Count(m.Picks, "new group"))},
 	}
-	readings := m.HCs
-	if m.Server != nil {
-		readings = append([]history.Reading{*m.Server}, readings...)
-	}
-	for _, g := range readings {
-		s.Table = append(s.Table, []string{g.Name, fmt.Sprint(g.FPS), fmt.Sprint(g.FPSMean), fmt.Sprint(g.Units), fmt.Sprint(g.Lag)})
+	for _, g := range m.Readings() {
+		s.Table = append(s.Table, []string{g.Identity().Label(), fmt.Sprint(g.FPS), fmt.Sprint(g.FPSMean), fmt.Sprint(g.Units), fmt.Sprint(g.Lag)})
 	}
 	return s
 }
@@ -131,7 +163,7 @@ func (r Report) figureSection() Section {
 		row("server", *r.Server, "")
 	}
 	for _, hc := range r.HCs {
-		row(hc.Name, hc.Game, fmt.Sprint(hc.Losses))
+		row(hc.Label(), hc.Game, fmt.Sprint(hc.Losses))
 	}
 	if r.AIPeak != nil && r.PlayersPeak != nil {
 		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI and %s.", *r.AIPeak, english.Count(*r.PlayersPeak, "player")))
@@ -176,6 +208,28 @@ func (r Report) workSection() Section {
 	return s
 }
 
+// checkSection names the self-checks that did not pass. Each one's detail says what stayed off.
+func (r Report) checkSection() Section {
+	s := Section{Title: "Self-checks"}
+	passed := 0
+	for _, check := range r.Checks {
+		detail := cmp.Or(check.Detail, "the scripts did not say why")
+		switch check.State {
+		case registry.CheckPassed:
+			passed++
+		case registry.CheckFailed:
+			s.Lines = append(s.Lines, sentence("The check "+check.Name+" failed: "+detail))
+		case registry.CheckWaiting:
+			s.Lines = append(s.Lines, sentence("The check "+check.Name+" was still waiting: "+detail))
+		}
+	}
+	if len(r.Checks) > 0 {
+		s.Lines = append(s.Lines, fmt.Sprintf("%d of %s passed. Kinds of work that hcd placed: %s.",
+			passed, english.Count(len(r.Checks), "check"), cmp.Or(strings.Join(r.Placing, ", "), "none")))
+	}
+	return s
+}
+
 func (r Report) stuckSection() Section {
 	if r.Stuck == nil {
 		return Section{}
@@ -184,7 +238,8 @@ func (r Report) stuckSection() Section {
 }
 
 func (r Report) verdictSection() Section {
-	s, v := Section{Title: "Observe mode"}, r.Observe
+	s := Section{Title: "Observe mode"}
+	v := r.Observe
 	if v == nil {
 		return s
 	}
@@ -211,7 +266,7 @@ func (r Report) verdictSection() Section {
 		say("Hooks that were attached: %s.", cmp.Or(strings.Join(attached, ", "), "none"))
 	}
 	if v.Ready {
-		say("Every self-check passed. hcd placed no work in this mode, so its placing is not shown here. Switch on with `hcd mode on`.")
+		say("Ready. Switch on with `hcd mode on`.")
 	}
 	for _, reason := range v.Reasons {
 		say("Not ready, because %s.", reason)
@@ -221,9 +276,7 @@ func (r Report) verdictSection() Section {
 
 func hcName(name string) string { return cmp.Or(name, "An HC") }
 
-func duration(seconds int) string {
-	if seconds < 90 {
-		return english.Count(max(1, seconds), "second")
-	}
-	return english.Count((seconds+30)/60, "minute")
-}
+func duration(seconds int) string { return english.Duration(time.Duration(seconds) * time.Second) }
+
+// sentence ends a text with one full stop.
+func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

@@ -31,11 +31,31 @@ func End(text string, start, now time.Time) (time.Time, error) {
 	case t.clockOnly && start.IsZero():
 		return Start(text, now)
 	case t.clockOnly:
-		if t, err = parse(text, start); t.at.Before(start) {
+		t, err = parse(text, start)
+		if t.at.Before(start) {
 			return t.at.AddDate(0, 0, 1), err
 		}
 	}
 	return t.at, err
+}
+
+// Stretch reads the flags --since and --until. One that is empty gives the zero time.
+func Stretch(sinceText, untilText string, now time.Time) (since, until time.Time, err error) {
+	if sinceText != "" {
+		if since, err = Start(sinceText, now); err != nil {
+			return since, until, fmt.Errorf("--since: %w", err)
+		}
+	}
+	if untilText == "" {
+		return since, until, nil
+	}
+	if until, err = End(untilText, since, now); err != nil {
+		return since, until, fmt.Errorf("--until: %w", err)
+	}
+	if until.Before(since) {
+		return since, until, fmt.Errorf("--until is %s, which is before --since, %s", until.Format(time.DateTime), since.Format(time.DateTime))
+	}
+	return since, until, nil
 }
 
 type typed struct {
@@ -76,7 +96,7 @@ func parse(raw string, now time.Time) (typed, error) {
 		return typed{}, fmt.Errorf("%q is not a time such as %s", raw, Examples)
 	}
 	at := time.Date(date.Year(), date.Month(), date.Day(), hour.Hour(), hour.Minute(), hour.Second(), 0, now.Location())
-	return typed{at, day == "", clock == ""}, nil
+	return typed{at: at, clockOnly: day == "", dayOnly: clock == ""}, nil
 }
 
 const day = 24 * time.Hour

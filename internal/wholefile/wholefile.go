@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/natefinch/atomic"
 )
@@ -33,6 +34,15 @@ func Write(path string, content []byte, perm fs.FileMode) error {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
+}
+
+// WriteHTML is Write for --html. It replaces only an HTML file: a slip could name the log that is being read.
+func WriteHTML(path string, content []byte) error {
+	extension := strings.ToLower(filepath.Ext(path))
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 && extension != ".html" && extension != ".htm" {
+		return fmt.Errorf("--html would overwrite %s: give a new file, or one that ends in .html", path)
+	}
+	return Write(path, content, 0o666)
 }
 
 func replace(path string, content []byte, perm fs.FileMode) error {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hcd/delegation"
+	"hcd/internal/health"
 	stored "hcd/internal/history"
 )
 
@@ -20,15 +21,15 @@ func TestHistoryOutlastsAFullDisk(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			const whileFull = 50 * time.Minute
 			disk, now := newDisk(t), time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
-			open := func() *stored.History {
+			open := func() *stored.Store {
 				h := stored.Open(disk, stored.DefaultConfig(), slog.New(slog.DiscardHandler))
 				t.Cleanup(h.Close)
 				return h
 			}
 			view := delegation.View{Match: "m1", Server: delegation.Server{Reported: true, FPS: 41}}
-			play := func(h *stored.History, length time.Duration) {
+			play := func(h *stored.Store, length time.Duration) {
 				for end := now.Add(length); now.Before(end); now = now.Add(stored.Step * time.Second) {
-					h.Record(now, view)
+					h.Record(health.Snapshot{Observation: health.Observation{Now: now, View: view}}, nil)
 					view.MatchAge += stored.Step
 					h.Flush()
 				}

@@ -1,20 +1,18 @@
-// Package backup reads and writes the file of `hcd backup`. It is a zip, whose
+// Package backup makes, saves and restores the file of `hcd backup`. It is a zip, whose
 // checksums and closing directory give away a file that is damaged or cut off.
 package backup
 
 import (
 	"archive/zip"
 	"bytes"
+	"compress/flate"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
-
-	"github.com/natefinch/atomic"
 
 	"hcd/internal/history"
 )
@@ -35,32 +33,46 @@ type Manifest struct {
 	Time    time.Time `json:"time"`
 	Node    string    `json:"node"`
 	Version string    `json:"version"`
+	// History is the condition of the node's history, and HistoryFault says why the backup has none.
+	History      history.Condition `json:"history,omitzero"`
+	HistoryFault string            `json:"history_fault,omitempty"`
 }
 
-// Write writes a backup. fleet holds the settings and events. A node whose history is unusable passes none.
-func Write(w io.Writer, manifest Manifest, fleet []byte, past io.WriterTo) error {
+// History is a node's history.
+type History interface {
+	Check() (history.Condition, error)
+	io.WriterTo
+}
+
+// Make returns a backup of a fleet's settings and events, and of a history if that can be used.
+// It is made in memory, so that the history never waits for whoever reads it, and a full disk is no hindrance.
+func Make(manifest Manifest, fleet []byte, past History) ([]byte, error) {
+	condition, fault := past.Check()
 	manifest.Format = format
+	manifest.History = condition
+	if fault != nil {
+		manifest.HistoryFault = fault.Error()
+	}
 	head, err := json.Marshal(manifest)
 	if err != nil {
+		return nil, err
+	}
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	add := func(name string, content io.WriterTo) error {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: manifest.Time})
+		if err == nil {
+			_, err = content.WriteTo(entry)
+		}
 		return err
 	}
-	archive := zip.NewWriter(w)
-	for _, part := range []struct {
-		name    string
-		content io.WriterTo
-	}{{manifestName, bytes.NewReader(head)}, {fleetName, bytes.NewReader(fleet)}, {history.FileName, past}} {
-		if part.content == nil {
-			continue
-		}
-		entry, err := archive.CreateHeader(&zip.FileHeader{Name: part.name, Method: zip.Deflate, Modified: manifest.Time})
-		if err != nil {
-			return err
-		}
-		if _, err := part.content.WriteTo(entry); err != nil {
-			return err
-		}
+	err = errors.Join(add(manifestName, bytes.NewReader(head)), add(fleetName, bytes.NewReader(fleet)))
+	if fault == nil {
+		err = errors.Join(err, add(history.FileName, past))
 	}
-	return archive.Close()
+	err = errors.Join(err, archive.Close())
+	return file.Bytes(), err
 }
 
 // Backup is a file that has been found whole.
@@ -70,46 +82,58 @@ type Backup struct {
 	Fleet      []byte
 	HasHistory bool
 
-	archive *zip.ReadCloser
+	archive *zip.Reader
 }
 
 // Open reads all of a backup, and refuses one that is not whole.
 func Open(path string) (*Backup, error) {
+	// Look at its end first: a file that is no zip may be of any size.
 	archive, err := zip.OpenReader(path)
 	if _, system := errors.AsType[*fs.PathError](err); system {
 		return nil, err
 	} else if err != nil {
-		return nil, fmt.Errorf("%s is cut off, or is not a backup of hcd", path)
+		return nil, fmt.Errorf("%s %w", path, errCutOff)
 	}
-	b := &Backup{archive: archive}
-	if err := b.check(); err != nil {
-		archive.Close()
+	archive.Close()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	b, err := parse(content)
+	if err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	return b, nil
 }
 
-func (b *Backup) check() (err error) {
+var errCutOff = errors.New("is cut off, or is not a backup of hcd")
+
+func parse(content []byte) (*Backup, error) {
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, errCutOff
+	}
+	b := &Backup{archive: archive, HasHistory: len(archive.File) > 2}
 	head, err := b.read(manifestName)
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("is not a backup of hcd")
+		return nil, errors.New("is not a backup of hcd")
 	}
 	if err == nil {
 		err = json.Unmarshal(head, &b.Manifest)
 	}
 	if b.Format > format {
-		return fmt.Errorf("has format %d, and this hcd reads only up to %d: use a newer hcd", b.Format, format)
+		return nil, fmt.Errorf("has format %d, and this hcd reads only up to %d: use a newer hcd", b.Format, format)
 	}
 	if err == nil {
 		b.Fleet, err = b.read(fleetName)
 	}
-	if b.HasHistory = len(b.archive.File) > 2; err == nil && b.HasHistory {
-		err = b.withHistory(func(r io.Reader) error { _, err := io.Copy(io.Discard, r); return err })
+	if err == nil && b.HasHistory {
+		err = b.copyHistory(io.Discard)
 	}
 	if err != nil {
-		return fmt.Errorf("is damaged: %w", err)
+		return nil, fmt.Errorf("is damaged: %w", err)
 	}
-	return nil
+	return b, nil
 }
 
 func (b *Backup) read(name string) ([]byte, error) {
@@ -125,30 +149,12 @@ func (b *Backup) read(name string) ([]byte, error) {
 	return content, err
 }
 
-func (b *Backup) withHistory(use func(io.Reader) error) error {
+func (b *Backup) copyHistory(to io.Writer) error {
 	entry, err := b.archive.Open(history.FileName)
 	if err != nil {
 		return err
 	}
 	defer entry.Close()
-	return use(entry)
+	_, err = io.Copy(to, entry)
+	return err
 }
-
-// Restore fills a data directory. found makes a fleet there from the settings
-// and events, and must refuse a directory that a node has used.
-func (b *Backup) Restore(dir string, found func(fleet []byte) error) error {
-	path := filepath.Join(dir, history.FileName)
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s already holds a node's data, and restore never overwrites any: give a new --data-dir", dir)
-	}
-	if err := found(b.Fleet); err != nil || !b.HasHistory {
-		return err
-	}
-	if err := b.withHistory(func(r io.Reader) error { return atomic.WriteFile(path, r) }); err != nil {
-		return fmt.Errorf("the settings and events are restored, but the history is not: %w", err)
-	}
-	return nil
-}
-
-// Close closes the file.
-func (b *Backup) Close() error { return b.archive.Close() }

@@ -20,9 +20,8 @@ func TestFormatOneOpens(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer saved.Close()
 	dir := t.TempDir()
-	if err := saved.Restore(dir, func([]byte) error { return nil }); err != nil {
+	if err := saved.Restore(dir, func(string, []byte) error { return nil }); err != nil {
 		t.Fatal(err)
 	}
 	past := history.Open(dir, history.DefaultConfig(), slog.New(slog.DiscardHandler))
@@ -38,9 +37,14 @@ func TestFormatOneOpens(t *testing.T) {
 	}
 }
 
+// textHistory is a history whose file is a text.
+type textHistory struct{ *strings.Reader }
+
+func (textHistory) Check() (history.Condition, error) { return history.Condition{}, nil }
+
 func TestOnlyAWholeFileIsTaken(t *testing.T) {
-	var whole bytes.Buffer
-	if err := backup.Write(&whole, backup.Manifest{Node: "alpha"}, []byte("settings"), strings.NewReader("samples")); err != nil {
+	whole, err := backup.Make(backup.Manifest{Node: "alpha"}, []byte("settings"), textHistory{strings.NewReader("samples")})
+	if err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "backup")
@@ -53,26 +57,25 @@ func TestOnlyAWholeFileIsTaken(t *testing.T) {
 		if err != nil {
 			return ""
 		}
-		defer saved.Close()
 		dir := t.TempDir()
-		if err := saved.Restore(dir, func(fleet []byte) error { restored = string(fleet); return nil }); err != nil {
+		if err := saved.Restore(dir, func(_ string, fleet []byte) error { restored = string(fleet); return nil }); err != nil {
 			t.Fatal(err)
 		}
-		if err := saved.Restore(dir, func([]byte) error { return errors.New("it got as far as the fleet") }); err == nil || !strings.Contains(err.Error(), "never overwrites") {
+		if err := saved.Restore(dir, func(string, []byte) error { return errors.New("it got as far as the fleet") }); err == nil || !strings.Contains(err.Error(), "never overwrites") {
 			t.Fatalf("a second restore: %v", err)
 		}
 		past, _ := os.ReadFile(filepath.Join(dir, history.FileName))
 		return restored + " " + string(past)
 	}
 	const want = "settings samples"
-	if got := restore(whole.Bytes()); got != want {
+	if got := restore(whole); got != want {
 		t.Fatalf("restored %q", got)
 	}
-	for i := range whole.Len() {
-		if got := restore(whole.Bytes()[:i]); got != "" {
-			t.Errorf("cut to %d of %d bytes, it restored %q", i, whole.Len(), got)
+	for i := range len(whole) {
+		if got := restore(whole[:i]); got != "" {
+			t.Errorf("cut to %d of %d bytes, it restored %q", i, len(whole), got)
 		}
-		damaged := bytes.Clone(whole.Bytes())
+		damaged := bytes.Clone(whole)
 		damaged[i] ^= 0x10
 		if got := restore(damaged); got != "" && got != want {
 			t.Errorf("with byte %d changed, it restored %q", i, got)

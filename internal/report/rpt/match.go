@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hcd/internal/history"
+	"hcd/internal/history/hindsight"
 )
 
 // These bound the memory that one match can take. What is past them is skipped.
@@ -134,7 +135,7 @@ func (m *match) end(winner, seconds []byte) {
 	}
 }
 
-func (m *match) recording(state string) history.Recording {
+func (m *match) recording(state history.State) history.Recording {
 	switch {
 	case m.State == history.Ended:
 	case m.minute > 0:
@@ -166,5 +167,6 @@ func (m *match) recording(state string) history.Recording {
 	if m.readings >= mostReadings {
 		m.Notes = append(m.Notes, fmt.Sprintf("Only the first %d of the HCs' reports were read.", mostReadings))
 	}
+	m.Incidents = hindsight.Incidents(m.Recording)
 	return m.Recording
 }

@@ -249,7 +249,7 @@ func (r *reader) begin() {
 }
 
 // finish passes on the match in hand. state is what became of it, unless it has ended.
-func (r *reader) finish(state string) {
+func (r *reader) finish(state history.State) {
 	if r.match != nil {
 		r.each(r.match.recording(state))
 		r.match = nil

@@ -10,14 +10,16 @@ import (
 
 // Values returns all that a bucket holds, in the order of its keys. The bucket is the caller's own,
 // and so is the format of its values. A damaged value is left out, and costs only itself.
-func (h *History) Values(bucket string) (values [][]byte, err error) {
-	err = h.view(func(tx *bbolt.Tx) error {
+func (s *Store) Values(bucket string) (values [][]byte, err error) {
+	s.lock()
+	defer s.mu.Unlock()
+	err = s.transact((*bbolt.DB).View, func(tx *bbolt.Tx) error {
 		stored := tx.Bucket([]byte(bucket))
 		if stored == nil {
 			return nil
 		}
 		return stored.ForEach(func(key, sealed []byte) error {
-			if value, sound := unseal(key, sealed); sound {
+			if value, intact := unseal(key, sealed); intact {
 				values = append(values, bytes.Clone(value))
 			}
 			return nil
@@ -27,8 +29,10 @@ func (h *History) Values(bucket string) (values [][]byte, err error) {
 }
 
 // Write puts values into a bucket by their keys, and then removes keys, in one transaction.
-func (h *History) Write(bucket string, put map[string][]byte, remove []string) error {
-	return h.update(func(tx *bbolt.Tx) error {
+func (s *Store) Write(bucket string, put map[string][]byte, remove []string) error {
+	s.lock()
+	defer s.mu.Unlock()
+	return s.transact((*bbolt.DB).Update, func(tx *bbolt.Tx) error {
 		stored, err := tx.CreateBucketIfNotExists([]byte(bucket))
 		if err != nil {
 			return err

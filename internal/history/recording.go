@@ -1,0 +1,130 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"hcd/internal/health"
+)
+
+// ErrNoMatch says that the history has no match with an id.
+var ErrNoMatch = errors.New("no such match")
+
+// Detail says how much of a match's figures is read.
+type Detail int
+
+const (
+	// Outline has the server's reading of each minute, which is enough for a list or a summary.
+	Outline Detail = iota
+	// Full has all that is kept.
+	Full
+)
+
+// Period is all that is known of a stretch of time. Each list has the oldest first.
+type Period struct {
+	Matches []Recording
+	// Incidents and Runs include those outside any match.
+	Incidents []health.Incident
+	Runs      []Run
+	Restarts  []Restart
+	// SignsOfLife has a time in each minute outside a match in which a supervisor saw the server run.
+	SignsOfLife []time.Time
+}
+
+// Recording returns all that is known of a match.
+func (s *Store) Recording(id string) (Recording, error) {
+	var found []Recording
+	err := s.search(func(tx *bbolt.Tx) {
+		if match := s.matches[id]; match != nil {
+			found, _ = s.recordings(tx, []*record{match}, Full)
+		}
+	})
+	if len(found) == 0 {
+		return Recording{}, cmp.Or(err, ErrNoMatch)
+	}
+	return found[0], err
+}
+
+// Period returns all that touches a stretch.
+func (s *Store) Period(stretch Stretch, detail Detail) (period Period, err error) {
+	err = s.search(func(tx *bbolt.Tx) {
+		matches := slices.DeleteFunc(s.inOrder(), func(m *record) bool { return !stretch.overlaps(m.Started, m.At(m.Seconds)) })
+		recordings, line := s.recordings(tx, matches, detail)
+		period = line.within(stretch)
+		period.Matches = recordings
+		period.SignsOfLife = s.signsOfLife(tx, stretch)
+	})
+	return period, err
+}
+
+// recordings reads some matches in one pass over the events, and returns the timeline of the whole history too.
+func (s *Store) recordings(tx *bbolt.Tx, matches []*record, detail Detail) ([]Recording, *timeline) {
+	recordings := make([]Recording, len(matches))
+	byID := make(map[string]*Recording, len(matches))
+	for i, match := range matches {
+		recordings[i] = Recording{Match: s.describe(match), ReadyAfterGroups: s.config.ReadyAfterGroups}
+		s.readSamples(tx, match, detail, &recordings[i])
+		byID[match.ID] = &recordings[i]
+	}
+	line := newTimeline()
+	wanted := func(_ int64, match, kind string) bool {
+		return byID[match] != nil || slices.Contains(timelineEvents, kind)
+	}
+	for _, event := range s.findEvents(tx, wanted) {
+		line.hear(event)
+		if r := byID[event.Match]; r != nil {
+			r.Events = append(r.Events, *event)
+		}
+	}
+	// The status knows of an incident's start and end before its events come, and a report must not contradict it.
+	for _, incident := range slices.Concat(s.last.Recorded, s.last.Incidents) {
+		incident.Since = cmp.Or(incident.Since, s.last.Now)
+		line.hear(&Event{Event: incident.Event(s.last.Now), Age: int(s.last.MatchAge)})
+	}
+	line.giveIncidents(recordings, byID)
+	line.giveRuns(byID)
+	return recordings, line
+}
+
+func (s *Store) readSamples(tx *bbolt.Tx, match *record, detail Detail, into *Recording) {
+	into.Step = MinuteStep
+	if detail == Full && hasDetail(tx, match.First, match.Last) {
+		into.Step = Step
+	}
+	// Where no incidents were recorded, only the HCs' readings show that one was slow.
+	d := decoder{skipHCs: detail == Outline && match.Unjudged() < MinuteStep}
+	for key, value := range rows(tx, bucketOf(into.Step), match.First, match.Last) {
+		if match.number == 0 || keyNumber(key) != match.number {
+			continue
+		}
+		if sample := d.decode(key, value); sample != nil {
+			sample.Match = match.ID
+			into.Samples = appendSample(into.Samples, sample, into.Step)
+		}
+	}
+	for i := range s.samples {
+		if s.samples[i].Match == match.ID {
+			into.Samples = appendSample(into.Samples, &s.samples[i], into.Step)
+		}
+	}
+}
+
+func (s *Store) signsOfLife(tx *bbolt.Tx, stretch Stretch) (times []time.Time) {
+	for first, last := range s.bounds(stretch) {
+		for key := range rows(tx, minuteBucket, first, last) {
+			if keyNumber(key) == 0 {
+				times = append(times, time.Unix(keyPosition(key).unix(), 0))
+			}
+		}
+	}
+	for i := range s.samples {
+		if s.samples[i].Match == "" {
+			times = append(times, time.Unix(s.samples[i].Time, 0))
+		}
+	}
+	return times
+}
