@@ -45,11 +45,12 @@ type thread struct {
 	switches []*switchState
 
 	// Only a scheduled script has these. Inside isNil, yield is nil too.
-	yield  func(struct{}) bool
-	resume func() (struct{}, bool)
-	stop   func()
-	wake   float64
-	done   bool
+	yield     func(struct{}) bool
+	resume    func() (struct{}, bool)
+	stop      func()
+	startedBy []string // the trail of the script that spawned it
+	wake      float64
+	done      bool
 }
 
 func (t *thread) fail(format string, args ...any) any { return t.at.fail(format, args...) }

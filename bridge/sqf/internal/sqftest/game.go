@@ -26,13 +26,14 @@ type Game struct {
 
 // The names of Arma 2 OA's commands, from the Bohemia Interactive community's
 // reference (acemod/arma3-wiki), less three that server operators bar.
+// WASP Warfare uses one of those, which is therefore scenery.
 //
 //go:embed arma2.txt
 var arma2Commands string
 
 // Arma2 is Arma 2 OA 1.64.
 var Arma2 = &Game{
-	commands:   setOf(arma2Commands),
+	commands:   setOf(arma2Commands + " systemChat"),
 	groupLimit: game.Arma2OA.GroupLimit(),
 	version:    []any{"ArmA 2 OA", "ArmA2OA", 164, 144629},
 }

@@ -56,6 +56,9 @@ func (g *Group) Add(unit *Object) *Object {
 func (o *Object) leave() {
 	if o.group != nil {
 		o.group.Units = slices.DeleteFunc(o.group.Units, func(unit *Object) bool { return unit == o })
+		if o.group.Leader == o {
+			o.group.Leader = nil
+		}
 		o.group = nil
 	}
 }
@@ -95,11 +98,7 @@ func (t *thread) createUnit(g *Group, a *Array) any {
 	}
 	unit := g.Add(&Object{Name: class, Class: class, Owner: t.Owner, Position: t.point(a.Items[1])})
 	if t.world.OnCreate != nil {
-		var files []string
-		for _, caller := range t.callers {
-			files = append(files, caller.file)
-		}
-		t.world.OnCreate(unit, slices.Compact(append(files, t.at.file)))
+		t.world.OnCreate(unit, t.trail())
 	}
 	return unit
 }
@@ -145,6 +144,12 @@ func init() {
 	})
 	binary("createUnit", (*thread).createUnit)
 	binary("join joinSilent", (*thread).join)
+	binary("selectLeader", func(_ *thread, g *Group, unit *Object) any {
+		if unit.exists() && unit.group == g {
+			g.Leader = unit
+		}
+		return nil
+	})
 	unary("isNull", func(_ *thread, g *Group) any { return g.null() })
 	unary("units", func(_ *thread, g *Group) any { return g.units() })
 	unary("leader", func(_ *thread, g *Group) any { return g.leader() })

@@ -79,7 +79,7 @@ func firstWord(s string) string {
 		return s[:end]
 	case len(s) > 1 && slices.Contains(longOperators, s[:2]):
 		return s[:2]
-	case strings.Contains(" \t\r\n-+*/%^!<>=(){}[],;:", s[:1]):
+	case strings.Contains(" \t\r\n-+*/%^!<>=(){}[],;:$", s[:1]):
 		return s[:1]
 	}
 	return ""

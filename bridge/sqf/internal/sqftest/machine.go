@@ -121,7 +121,7 @@ func (m *Machine) Call(source string, arguments ...any) (result any) {
 
 // Spawn hands source to the scheduler, with the arguments as _this.
 func (m *Machine) Spawn(source string, arguments ...any) {
-	m.runNow(func(t *thread) { m.spawn(t.compile(source), Value(arguments)) })
+	m.runNow(func(t *thread) { t.spawn(t.compile(source), Value(arguments)) })
 }
 
 func (m *Machine) newThread() *thread {

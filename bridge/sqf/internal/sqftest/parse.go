@@ -211,7 +211,7 @@ func (p *parser) atUnary() bool {
 	}
 	following := p.rest[1].text
 	if isName(following) {
-		return binaries[following] == nil || unaries[following] != nil
+		return binaries[following] == nil
 	}
 	return isString(following) || isNumber(following) || strings.ContainsAny(following, "([{")
 }

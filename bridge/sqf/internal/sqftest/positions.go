@@ -90,6 +90,13 @@ func init() {
 		}
 		return positionOf(p)
 	})
+	binary("worldToModel", func(t *thread, o *Object, position *Array) any {
+		p := t.point(position)
+		for axis, length := range t.point(o) {
+			p[axis] -= length
+		}
+		return positionOf(p)
+	})
 
 	binary("nearEntities", func(t *thread, centre any, radius float32) any { return t.nearEntities(centre, &Array{}, radius) })
 	binary("nearEntities", func(t *thread, centre any, a *Array) any {

@@ -7,7 +7,7 @@ var scenery = table{}
 // withoutEffect are the commands that do nothing here.
 const withoutEffect = `
 	addWeapon removeWeapon addMagazine removeMagazine addWeaponTurret removeWeaponTurret addMagazineTurret removeMagazineTurret
-	removeAllWeapons removeAllItems addBackpack removeBackpack selectWeapon setVehicleAmmo setFuel reload
+	removeAllWeapons removeAllItems addBackpack removeBackpack selectWeapon setVehicleAmmo setHit setFuel reload
 	addWeaponCargoGlobal addMagazineCargoGlobal addBackpackCargoGlobal
 	clearWeaponCargo clearMagazineCargo clearWeaponCargoGlobal clearMagazineCargoGlobal clearBackpackCargoGlobal
 
@@ -23,26 +23,27 @@ const withoutEffect = `
 	setVehicleInit clearVehicleInit processInitCommands removeEventHandler removeAllEventHandlers
 
 	setMarkerColor setMarkerColorLocal setMarkerSize setMarkerSizeLocal setMarkerAlpha setMarkerAlphaLocal setMarkerType setMarkerTypeLocal
-	setMarkerText setMarkerTextLocal setMarkerShape setMarkerShapeLocal setMarkerBrushLocal setMarkerPos setMarkerPosLocal
+	setMarkerText setMarkerTextLocal setMarkerShape setMarkerShapeLocal setMarkerBrushLocal setMarkerPos setMarkerPosLocal setMarkerDirLocal
 	deleteMarker deleteMarkerLocal
 
-	setDate skipTime setOvercast setRain setViewDistance kbAddTopic kbTell scriptName saveProfileNamespace debugLog
+	setDate skipTime setOvercast setRain setViewDistance kbAddTopic kbTell systemChat scriptName saveProfileNamespace debugLog
 `
 
 func init() {
 	for names, answer := range map[string]any{
 		withoutEffect: nil,
 
-		"surfaceIsWater captive hasWeapon": false,
-		"someAmmo":                         true,
-		"getDir direction damage getDammage score scoreSide getFriend getTerrainHeightASL addEventHandler addMPEventHandler": 0,
+		"surfaceIsWater captive hasWeapon stopped": false,
+		"someAmmo isEngineOn":                      true,
+		"getDir direction damage getDammage score scoreSide getFriend fog overcast rain getTerrainHeightASL addEventHandler addMPEventHandler": 0,
 		"fuel sunOrMoon":              1,
 		"dayTime":                     12,
 		"viewDistance":                3000,
 		"primaryWeapon currentWeapon": "Rifle",
-		"secondaryWeapon markerType getMarkerType getMarkerColor markerText":                                       "",
-		"assignedVehicle assignedDriver assignedGunner assignedCommander assignedTarget unitBackpack":              objNull,
-		"weapons magazines weaponsTurret magazinesTurret assignedCargo nearRoads roadsConnectedTo switchableUnits": []any{},
+		"secondaryWeapon animationState markerType getMarkerType getMarkerColor markerText":                                         "",
+		"assignedVehicle assignedDriver assignedGunner assignedCommander assignedTarget turretUnit unitBackpack":                    objNull,
+		"weapons magazines weaponsTurret magazinesTurret assignedCargo nearRoads roadsConnectedTo switchableUnits selectBestPlaces": []any{},
+		"getMagazineCargo getWeaponCargo getBackpackCargo":                                                                          []any{[]any{}, []any{}},
 		"velocity":               []any{0, 0, 0},
 		"vectorUp surfaceNormal": []any{0, 0, 1},
 		"vectorDir":              []any{0, 1, 0},

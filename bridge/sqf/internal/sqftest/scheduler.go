@@ -1,16 +1,33 @@
 package sqftest
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
-func (m *Machine) spawn(c *code, argument any) *thread {
-	t := m.newThread()
-	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
-		t.yield = yield
-		m.report(func() { t.call(c, this(argument)) })
-		t.done = true
+func (t *thread) spawn(c *code, argument any) *thread {
+	script := t.newThread()
+	if t.world.OnCreate != nil {
+		script.startedBy = t.trail()
+	}
+	script.resume, script.stop = iter.Pull(func(yield func(struct{}) bool) {
+		script.yield = yield
+		script.report(func() { script.call(c, this(argument)) })
+		script.done = true
 	})
-	m.scripts = append(m.scripts, t)
-	return t
+	t.scripts = append(t.scripts, script)
+	return script
+}
+
+// trail returns the files whose code has led here, each once, in the order in which they first did.
+func (t *thread) trail() []string {
+	files := slices.Clone(t.startedBy)
+	for _, caller := range append(slices.Clone(t.callers), t.at) {
+		if !slices.Contains(files, caller.file) {
+			files = append(files, caller.file)
+		}
+	}
+	return files
 }
 
 // runScripts gives the scripts their turns: one that has run goes to the back of the queue.

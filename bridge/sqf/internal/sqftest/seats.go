@@ -96,6 +96,11 @@ func init() {
 		unit.getOut()
 		unit.Vehicle = vehicle
 	})
+	// A turret other than the gunner's counts as cargo.
+	change("moveInTurret", func(t *thread, unit *Object, a *Array) {
+		unit.getOut()
+		unit.Vehicle = as[*Object](t, t.items(a, 2, 2)[0])
+	})
 	property("moveOut", nil, func(_ *thread, unit *Object) any { unit.getOut(); return nil })
 	property("vehicle", objNull, func(_ *thread, o *Object) any { return o.hull() })
 	property("crew", []any{}, func(t *thread, o *Object) any { return arrayOf(t.world.crew(o)) })

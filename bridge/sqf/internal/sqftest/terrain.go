@@ -18,8 +18,8 @@ var locations = []location{
 }
 
 func init() {
-	unary("mapGridPosition", func(t *thread, a *Array) any {
-		p := t.point(a)
+	unary("mapGridPosition", func(t *thread, where any) any {
+		p := t.point(where)
 		return fmt.Sprintf("%03d%03d", int(p[0]/100), int((mapSize-p[1])/100))
 	})
 	unary("nearestLocations", func(t *thread, a *Array) any {

@@ -53,7 +53,18 @@ func orDefault(v, fallback any) any {
 	return v
 }
 
+// withState is a with that awaits its do.
+type withState struct{}
+
 func init() {
+	unary("with", func(t *thread, space namespace) any {
+		if space != "missionnamespace" {
+			t.fail("with %s is not modelled", space)
+		}
+		return withState{}
+	})
+	binary("do", func(t *thread, _ withState, c *code) any { return t.call(c) })
+
 	nular("missionNamespace profileNamespace", func(t *thread) any { return namespace(t.at.name) })
 	binary("getVariable", func(t *thread, space namespace, name string) any { return t.variablesOf(space)[t.variableName(name)] })
 	binary("getVariable", func(t *thread, space namespace, a *Array) any {
