@@ -129,7 +129,13 @@ func defineArrays() {
 		}
 		return a.Items[i]
 	})
-	binary("resize", func(_ *thread, a *Array, n float32) any { a.resize(int(n)); return nil })
+	binary("resize", func(t *thread, a *Array, n float32) any {
+		if int(n) < 0 {
+			t.fail("resize: negative size")
+		}
+		a.resize(int(n))
+		return nil
+	})
 	binary("set", func(t *thread, a, change *Array) any {
 		i := int(as[float32](t, t.items(change, 2, 2)[0]))
 		if i < 0 {
@@ -142,5 +148,6 @@ func defineArrays() {
 }
 
 func (a *Array) resize(n int) {
+	itemLimit.check(n)
 	a.Items = append(a.Items, make([]any, max(0, n-len(a.Items)))...)[:n]
 }

@@ -1,6 +1,7 @@
 package sqftest
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,8 @@ func try(run func()) (err error) {
 		switch cause := recover().(type) {
 		case nil, terminated:
 		case scriptError:
+			err = cause
+		case limit:
 			err = cause
 		default:
 			panic(cause)
@@ -43,6 +46,7 @@ type thread struct {
 	exiting  bool    // exitWith or breakTo is leaving the innermost block
 	breakTo  string  // the local that marks the block at which leaving stops, or empty
 	switches []*switchState
+	blocks   int // run since the last pause
 
 	// Only a scheduled script has these. Inside isNil, yield is nil too.
 	yield     func(struct{}) bool
@@ -51,6 +55,17 @@ type thread struct {
 	startedBy []string // the trail of the script that spawned it
 	wake      float64
 	done      bool
+}
+
+// report runs the script's code, and tells the world of the error that ends it.
+func (t *thread) report(run func()) {
+	err := try(run)
+	if errors.As(err, new(limit)) {
+		err = t.at.errorf("%v", err)
+	}
+	if err != nil {
+		t.world.OnError(err)
+	}
 }
 
 func (t *thread) fail(format string, args ...any) any { return t.at.fail(format, args...) }
@@ -146,6 +161,9 @@ func (t *thread) run(c *code, with ...local) (result any, exited bool) {
 	t.scope = len(t.locals)
 	t.locals = append(t.locals, with...)
 	t.callers = append(t.callers, t.at)
+	depthLimit.check(len(t.callers))
+	t.blocks++
+	blockLimit.check(t.blocks)
 	for _, statement := range c.statements {
 		result = t.eval(statement)
 		if t.breakTo != "" && t.declares(t.breakTo) {
@@ -208,6 +226,7 @@ func (t *thread) eval(n *node) any {
 	}
 	for _, f := range n.forms {
 		if result, ok := f(t, left, right); ok {
+			checkLength(result)
 			return result
 		}
 	}

@@ -96,7 +96,7 @@ func (t *thread) createUnit(g *Group, a *Array) any {
 	if g.null() {
 		return objNull
 	}
-	unit := g.Add(&Object{Name: class, Class: class, Owner: t.Owner, Position: t.point(a.Items[1])})
+	unit := g.Add(t.newObject(class, a.Items[1]))
 	if t.world.OnCreate != nil {
 		t.world.OnCreate(unit, t.trail())
 	}

@@ -115,8 +115,8 @@ func (m *Machine) Loops() int {
 
 // Call runs source at once, outside the scheduler, with the arguments as _this. The result is Plain.
 func (m *Machine) Call(source string, arguments ...any) (result any) {
-	m.runNow(func(t *thread) { result = t.call(t.compile(source), this(Value(arguments))) })
-	return Plain(result)
+	m.runNow(func(t *thread) { result = Plain(t.call(t.compile(source), this(Value(arguments)))) })
+	return result
 }
 
 // Spawn hands source to the scheduler, with the arguments as _this.
@@ -130,13 +130,8 @@ func (m *Machine) newThread() *thread {
 
 // runNow runs something outside the scheduler.
 func (m *Machine) runNow(run func(*thread)) {
-	m.report(func() { run(m.newThread()) })
-}
-
-func (m *Machine) report(run func()) {
-	if err := try(run); err != nil {
-		m.world.OnError(err)
-	}
+	t := m.newThread()
+	t.report(func() { run(t) })
 }
 
 func (m *Machine) runFrame() {
@@ -160,7 +155,11 @@ func init() {
 	nular("diag_frameNo", func(t *thread) any { return float32(t.world.frame) })
 	nular("diag_fps", func(*thread) any { return float32(time.Second / Frame) })
 
-	unary("diag_log", func(t *thread, v any) any { t.Log = append(t.Log, str(v)); return nil })
+	unary("diag_log", func(t *thread, v any) any {
+		logLimit.check(len(t.Log))
+		t.Log = append(t.Log, str(v))
+		return nil
+	})
 	binary("groupChat", func(t *thread, _ *Object, s string) any { t.Chat = append(t.Chat, s); return nil })
 	unary("titleText", func(t *thread, a *Array) any {
 		t.Titles = append(t.Titles, as[string](t, t.items(a, 2, 3)[0]))

@@ -24,6 +24,7 @@ func (t *thread) send(owner int, name string) any {
 	}
 	for _, m := range t.world.machines {
 		if m.Owner == owner && m != t.Machine && !lost {
+			inboxLimit.check(len(m.inbox))
 			m.inbox = append(m.inbox, message{name: name, value: deepCopy(t.globals[name]), from: t.Machine, arrival: t.world.Time() + delay})
 		}
 	}

@@ -90,8 +90,14 @@ func change[R any](names string, apply func(*thread, *Object, R)) {
 	})
 }
 
+func (t *thread) newObject(class string, position any) *Object {
+	t.world.created++
+	objectLimit.check(t.world.created)
+	return &Object{Name: class, Class: class, Owner: t.Owner, Position: t.point(position)}
+}
+
 func (t *thread) createVehicle(class string, position any) *Object {
-	vehicle := &Object{Name: class, Class: class, Owner: t.Owner, Position: t.point(position)}
+	vehicle := t.newObject(class, position)
 	t.world.vehicles = append(t.world.vehicles, vehicle)
 	return vehicle
 }
@@ -123,9 +129,7 @@ func init() {
 		return arrayOf(filter(t.world.Vehicles(), func(o *Object) bool { return !o.isKindOf("Building") }))
 	})
 	binary("createVehicle", func(t *thread, class string, position *Array) any { return t.createVehicle(class, position) })
-	binary("createVehicleLocal", func(t *thread, class string, position *Array) any {
-		return &Object{Name: class, Class: class, Owner: t.Owner, Position: t.point(position)}
-	})
+	binary("createVehicleLocal", func(t *thread, class string, position *Array) any { return t.newObject(class, position) })
 	unary("createVehicle", func(t *thread, a *Array) any {
 		return t.createVehicle(as[string](t, t.items(a, 5, 5)[0]), a.Items[1])
 	})

@@ -6,6 +6,7 @@ import (
 )
 
 func (t *thread) spawn(c *code, argument any) *thread {
+	scriptLimit.check(len(t.scripts))
 	script := t.newThread()
 	if t.world.OnCreate != nil {
 		script.startedBy = t.trail()
@@ -71,6 +72,7 @@ func (t *thread) suspend(seconds float64) {
 	if t.yield == nil {
 		t.fail("%s: suspending is not allowed outside the scheduler", t.at.name)
 	}
+	t.blocks = 0
 	t.wake = t.world.Time() + seconds
 	if t.done || !t.yield(struct{}{}) {
 		panic(terminated{})

@@ -37,16 +37,14 @@ func Value(v any) any {
 }
 
 // Plain converts a script's data to Go's: float64 and nested []any.
-func Plain(v any) any {
+func Plain(v any) any { return new(walk).plain(v) }
+
+func (w *walk) plain(v any) any {
 	switch v := v.(type) {
 	case float32:
 		return float64(v)
 	case *Array:
-		items := make([]any, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = Plain(item)
-		}
-		return items
+		return each(w, v, w.plain)
 	}
 	return v
 }
@@ -59,16 +57,13 @@ func arrayOf[T any](items []T) *Array {
 	return a
 }
 
-func deepCopy(v any) any {
-	a, ok := v.(*Array)
-	if !ok {
-		return v
+func deepCopy(v any) any { return new(walk).copy(v) }
+
+func (w *walk) copy(v any) any {
+	if a, ok := v.(*Array); ok {
+		return &Array{each(w, a, w.copy)}
 	}
-	items := make([]any, len(a.Items))
-	for i, item := range a.Items {
-		items[i] = deepCopy(item)
-	}
-	return &Array{items}
+	return v
 }
 
 // filter returns the items that pass a test, in a slice of their own.
@@ -109,20 +104,20 @@ func typeName(v any) string {
 }
 
 // str prints as the game does: six digits, and inner quotes left single.
-func str(v any) string {
+func str(v any) string { return new(walk).str(v) }
+
+func (w *walk) str(v any) string {
 	switch v := v.(type) {
 	case nil:
 		return "<null>"
 	case float32:
 		return strNumber(float64(v))
 	case string:
+		w.bytes += len(v)
+		textLimit.check(w.bytes)
 		return `"` + v + `"`
 	case *Array:
-		items := make([]string, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = str(item)
-		}
-		return "[" + strings.Join(items, ",") + "]"
+		return "[" + strings.Join(each(w, v, w.str), ",") + "]"
 	case *Object:
 		if v.null() {
 			return "<NULL-object>"

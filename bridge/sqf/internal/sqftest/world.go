@@ -36,6 +36,7 @@ type World struct {
 	groups    []*Group
 	vehicles  []*Object
 	triggers  []*Object
+	created   int            // the objects that scripts have created
 	numbered  int            // the objects and groups that have a number
 	published map[string]any // the public variables that a machine gets when it joins
 	editor
