@@ -38,11 +38,12 @@ func TestWaitNeedsEvidence(t *testing.T) {
 	timesOut("the match has ended", "--match")
 }
 
-func TestNobodyPlaysOnceAnEndedMatchFallsQuiet(t *testing.T) {
+func TestPeopleStayForTheNextMatch(t *testing.T) {
 	t.Parallel()
-	n := startFleet(t, 1, "delegation: {suspect_after: 100ms, silent_after: 200ms}")[0]
-	tell(t, n, `["roster","m1",[],[["players",3]]]`, `["end","m1","WEST"]`)
-	prints(t, n, "wait --empty --timeout 1m", `^Match m1: ended`)
+	n := startFleet(t, 1, "delegation: {suspect_after: 100ms, silent_after: 200ms}\nalerts: {restart_grace: 1h}")[0]
+	tell(t, n, `["roster","m1",[],[["players",30]]]`, `["end","m1","WEST"]`)
+	testkit.Eventually(t, "the server has fallen quiet", func() bool { return n.Status().Stale })
+	refused(t, n, "may be waiting for the next: 30", "wait", "--empty", "--timeout", "2s")
 }
 
 func TestWaitOutlastsTheAgent(t *testing.T) {
@@ -72,8 +73,8 @@ func TestMaintenanceIsFleetWide(t *testing.T) {
 		refused(t, f[0], cause, "maintenance", argument)
 	}
 	prints(t, f[0], "maintenance", `^Maintenance is off`)
-	prints(t, f[1], "maintenance 20M", `^Maintenance is on for another 20m0s`)
-	prints(t, f[0], "status", `^Maintenance is on for another (1\d|20)m`)
+	prints(t, f[1], "maintenance 20M", `^Maintenance is on for another 20 min`)
+	prints(t, f[0], "status", `^Maintenance is on for another (1\d|20) min`)
 	prints(t, f[0], "pick", `would go to A`)
 	prints(t, f[0], "maintenance OFF", `^Maintenance is off`)
 	prints(t, f[1], "maintenance", `^Maintenance is off`)

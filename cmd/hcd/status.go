@@ -3,8 +3,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,34 +45,18 @@ func (s session) checkStatus() error {
 
 // watchStatus outlasts the agent, so that one can watch it come back.
 func (s session) watchStatus() error {
-	ctx, out := s.cmd.Context(), s.cmd.OutOrStdout()
+	out := s.cmd.OutOrStdout()
 	asJSON, _ := s.cmd.Flags().GetBool("json")
 	screen := render.NewScreen(out)
-	for ticks := time.Tick(time.Second); ; {
-		switch status, err := s.Status(ctx); {
-		case ctx.Err() != nil:
-			return nil
-		case asJSON && err != nil:
+	for status, err := range s.Statuses(s.cmd.Context(), time.Second) {
+		switch {
+		case !asJSON:
+			screen.Show(render.Watch(s.Address, status, err))
+		case err != nil:
 			_ = json.NewEncoder(out).Encode(map[string]string{"error": err.Error()})
-		case asJSON:
-			_ = json.NewEncoder(out).Encode(status)
 		default:
-			var text strings.Builder
-			fmt.Fprintf(&text, "%s, %s. Ctrl+C stops.", s.Address, time.Now().Format(time.TimeOnly))
-			if count := len(status.Incidents); count > 0 {
-				fmt.Fprintf(&text, " Problems: %d.", count) // a small window may have no room for the list
-			}
-			text.WriteString("\n\n")
-			if err != nil {
-				fmt.Fprintln(&text, err)
-			} else {
-				render.Status(&text, status)
-			}
-			screen.Show(text.String())
-		}
-		select {
-		case <-ctx.Done():
-		case <-ticks:
+			_ = json.NewEncoder(out).Encode(status)
 		}
 	}
+	return nil
 }

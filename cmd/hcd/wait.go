@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"hcd/internal/api"
-	"hcd/internal/config"
 	"hcd/internal/health"
 	"hcd/internal/render"
 )
@@ -34,44 +31,15 @@ func waitCommand() *cobra.Command {
 		case timeout <= 0 && s.cmd.Flags().Changed("timeout"):
 			return fmt.Errorf("--timeout must be above zero, not %v; leave it out to wait without a limit", timeout)
 		}
-		return s.wait(wanted, timeout)
+		status, err := s.Wait(s.cmd.Context(), wanted, timeout)
+		if err != nil {
+			return err
+		}
+		return output(s.cmd, status, render.Brief)
 	})
 	cmd.Flags().BoolVar(&wanted.Match, "match", false, "wait until a match is running")
 	cmd.Flags().IntVar(&wanted.HCs, "hcs", 0, "wait until `N` HCs are live")
 	cmd.Flags().BoolVar(&wanted.Empty, "empty", false, "wait for evidence that no people are playing")
 	cmd.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long, such as 90s or 15m (default: never)")
 	return cmd
-}
-
-func (s session) wait(wanted health.Goal, timeout time.Duration) error {
-	ctx := s.cmd.Context()
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
-		defer cancel()
-	}
-	obstacle := "no agent answers at " + s.Address
-	for ticks := time.Tick(250 * time.Millisecond); ; {
-		switch status, err := s.Status(ctx); {
-		case api.Refused(err):
-			return err
-		case s.cmd.Context().Err() != nil:
-			return errors.New("the wait was interrupted: " + obstacle)
-		case ctx.Err() != nil:
-			return fmt.Errorf("timed out after %v: %s", timeout, obstacle)
-		case err != nil:
-			obstacle = err.Error()
-		case status.Role == config.RoleClient:
-			return errors.New("this is a client node, which follows no match")
-		default:
-			obstacle = wanted.Obstacle(status.Snapshot)
-			if obstacle == "" {
-				return output(s.cmd, status, render.Brief)
-			}
-		}
-		select {
-		case <-ctx.Done():
-		case <-ticks:
-		}
-	}
 }

@@ -25,6 +25,8 @@ type attendance struct {
 	successors map[int]int
 	// renewals holds, by name, the latest time that a supervisor ended an HC for a new match.
 	renewals map[string]renewal
+	// exits holds, by name, the latest time that a supervised HC's process ended by itself.
+	exits map[string]registry.Event
 }
 
 type renewal struct {
@@ -36,6 +38,7 @@ type renewal struct {
 func (a *attendance) hear(events []registry.Event) {
 	if a.renewals == nil {
 		a.renewals = map[string]renewal{}
+		a.exits = map[string]registry.Event{}
 	}
 	before := len(a.events)
 	for _, event := range events {
@@ -44,6 +47,10 @@ func (a *attendance) hear(events []registry.Event) {
 			a.events = append(a.events, event)
 		case registry.EventHCRenewed:
 			a.renewals[event.Name] = renewal{Event: event}
+		case registry.EventHCEnded:
+			if !event.Planned {
+				a.exits[event.Name] = event
+			}
 		case registry.EventHCBack:
 			a.renewals[event.Name] = renewal{Event: a.renewals[event.Name].Event, back: true}
 		}

@@ -88,7 +88,7 @@ func (j *Judge) absenceEnding(o Observation, expected []ExpectedHC, incident Inc
 	case !o.isCurrent() && !o.Unscripted(), o.SecondServer != "":
 		return ending{}
 	case name == "":
-		return endsIf(j.accountedFor(o) >= j.Config.ExpectedHCs && len(j.departures(o)) == 0, o.Now, "every expected HC is connected or drained")
+		return endsIf(j.accountedFor(o) >= j.Config.ExpectedHCs && len(j.losses(o)) == 0, o.Now, "every expected HC is connected or drained")
 	case !isExpected:
 		return endsIf(o.supervisorsReport(), o.Now, name+" is no longer expected")
 	default:
@@ -118,7 +118,7 @@ func (j *Judge) endingInMatch(o Observation, incident Incident) ending {
 		return endsIf(o.isCurrent() && len(o.Checks) > 0, o.Now, "the check "+incident.Name+" no longer fails")
 	case NoHC:
 		if o.isCurrent() && len(o.HCs) == 0 {
-			return endsIf(len(j.departures(o)) == 0, o.Now, "every HC that was not live has left")
+			return endsIf(len(j.losses(o)) == 0, o.Now, "every HC that was not live has left")
 		}
 		anyLive := slices.ContainsFunc(o.HCs, func(hc delegation.HC) bool { return hc.State == registry.StateLive && j.works(o, hc) })
 		return endsIf(anyLive, o.Now, "an HC is live again")

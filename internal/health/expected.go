@@ -131,7 +131,10 @@ func (j *Judge) expected(o Observation) []ExpectedHC {
 		seat(expected, o.HCs)
 	}
 	if j.Config.ExpectedHCs > 0 {
-		return slices.DeleteFunc(expected, func(hc ExpectedHC) bool { return !hc.Present && !hc.Supervised })
+		// One that this match has lost stays listed, so that an operator can retire it.
+		return slices.DeleteFunc(expected, func(hc ExpectedHC) bool {
+			return !hc.Present && !hc.Supervised && !slices.ContainsFunc(j.losses(o), func(left registry.Event) bool { return left.Name == hc.Name })
+		})
 	}
 	return expected
 }
@@ -149,10 +152,6 @@ func seat(expected []ExpectedHC, roster []delegation.HC) {
 			expected[i].Owner = listed.Owner
 		}
 	}
-}
-
-func (j *Judge) expectedCount(expected []ExpectedHC) int {
-	return cmp.Or(j.Config.ExpectedHCs, len(expected))
 }
 
 // tooFew lists the expected HCs that have had their time to join, and whose absence no other incident explains.
@@ -189,7 +188,7 @@ func (j *Judge) absences(o Observation, expected []ExpectedHC) (absences []Incid
 		}
 	}
 	for _, hc := range slices.CompactFunc(absent, func(a, b ExpectedHC) bool { return a.Name == b.Name }) {
-		process, _ := find(o.Supervised, func(s supervisor.Supervised) bool { return s.Name == hc.Name })
+		process := o.process(hc.Name)
 		if o.Settings.Draining(hc.Name) || process.State == supervisor.GivenUp {
 			continue
 		}

@@ -15,8 +15,8 @@ import (
 // hcSymptoms lists the HCs of the match that have gone or do not work. It
 // leaves out a drained one: whoever drained it may well restart it.
 func (j *Judge) hcSymptoms(o Observation) (symptoms []symptom) {
-	for _, left := range j.departures(o) {
-		if o.Settings.Draining(left.Name) || j.isRenewed(o, left.Name, left.Owner) {
+	for _, left := range j.losses(o) {
+		if j.isRenewed(o, left.Name, left.Owner) {
 			continue
 		}
 		gone := j.symptom(Incident{Kind: Gone, Name: left.Name, Owner: left.Owner, Text: left.Text, Since: left.Time})
@@ -120,6 +120,11 @@ func (j *Judge) departures(o Observation) []registry.Event {
 	return j.attendance.gone
 }
 
+// losses returns the departures that no drain explains.
+func (j *Judge) losses(o Observation) []registry.Event {
+	return slices.DeleteFunc(slices.Clone(j.departures(o)), func(left registry.Event) bool { return o.Settings.Draining(left.Name) })
+}
+
 // givenUp lists the HCs that their supervisor cannot start.
 func (j *Judge) givenUp(o Observation) (symptoms []symptom) {
 	for _, hc := range o.Supervised {
@@ -135,8 +140,14 @@ func (j *Judge) givenUp(o Observation) (symptoms []symptom) {
 // processSymptoms judges the HCs by their processes alone, for a mission without hcd's scripts.
 func (j *Judge) processSymptoms(o Observation) (symptoms []symptom) {
 	for _, hc := range o.Supervised {
-		if hc.State == supervisor.BackingOff && !hc.Stale && !o.Settings.Draining(hc.Name) {
-			symptoms = append(symptoms, symptom{Incident: Incident{Kind: Gone, Name: hc.Name, Text: hc.Name + " is gone: " + hc.Reason}})
+		exit := j.attendance.exits[hc.Name]
+		gone := Incident{Kind: Gone, Name: hc.Name, Text: exit.Text, Since: exit.Time}
+		outage := o.SupervisedServer.LastOutage
+		// It may run again before any snapshot shows it down.
+		isNews := o.Now.Sub(exit.Time) < j.Config.JoinGrace && !j.covers(gone) && (outage == nil || exit.Time.After(outage.Until))
+		isStillDown := j.isOpen(gone) && hc.State != supervisor.Running && hc.State != supervisor.GivenUp
+		if (isNews || isStillDown) && !o.Settings.Draining(hc.Name) {
+			symptoms = append(symptoms, symptom{Incident: gone})
 		}
 	}
 	return append(symptoms, j.givenUp(o)...)

@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -79,7 +80,7 @@ func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []regist
 
 	snapshot := Snapshot{
 		Observation: o, Incidents: shown, Recorded: j.recorded, People: j.people(o),
-		Expected: expected, ExpectedCount: j.expectedCount(expected),
+		Expected: expected, ExpectedCount: cmp.Or(j.Config.ExpectedHCs, len(expected)), AIOnHCs: o.aiOnHCs(), Restarts: o.restarts(),
 		Maintenance: max(0, o.Settings.MaintenanceUntil.Sub(o.Now)).Round(time.Millisecond).Seconds(),
 	}
 	snapshot.Summary = j.summarize(snapshot)
@@ -154,6 +155,13 @@ func (j *Judge) isOpen(about Incident) bool {
 	return open
 }
 
+// covers reports whether an incident about the same subject is open, or ended after this trouble began.
+func (j *Judge) covers(trouble Incident) bool {
+	return slices.ContainsFunc(j.recorded, func(r Incident) bool {
+		return r.subject() == trouble.subject() && (r.IsOpen() || r.Until.After(trouble.Since))
+	})
+}
+
 // openIncidents returns an incident for each symptom, and the events of those that begin or turn graver now.
 func (j *Judge) openIncidents(o Observation, symptoms []symptom) (shown Incidents, events []registry.Event) {
 	shown = Incidents{}
@@ -222,7 +230,7 @@ func (j *Judge) closeIncidents(o Observation, expected []ExpectedHC, symptoms []
 		}
 		endings[record.ID()] = end
 		// A second crash is an incident of its own, so the first must end before it.
-		again := slices.ContainsFunc(symptoms, func(s symptom) bool { return s.Kind == Gone && s.Name == record.Name })
+		again := slices.ContainsFunc(symptoms, func(s symptom) bool { return s.Kind == Gone && s.Name == record.Name && !j.isOpen(s.Incident) })
 		final := record.Kind == ServerDown || record.Kind == Gone && again
 		if (final || o.Now.Sub(end.seen) >= j.Config.Grace) && o.records(record) {
 			events = append(events, record.Ended(end.at, end.outcome).Event(o.Now))

@@ -31,7 +31,7 @@ func (j *Judge) gameSymptoms(o Observation, expected []ExpectedHC) []symptom {
 	}
 
 	age := duration(o.RosterAge)
-	if o.Stale && j.query.loading.After(o.ago(o.RosterAge)) && age < j.Config.RestartGrace {
+	if j.serverLoads(o) {
 		return j.givenUp(o)
 	}
 	quiet := j.serverQuiet(o, o.ago(o.RosterAge), "the game server has sent no roster for "+english.Duration(age))
@@ -45,6 +45,11 @@ func (j *Judge) gameSymptoms(o Observation, expected []ExpectedHC) []symptom {
 		cause = []symptom{quiet}
 	}
 	return slices.Concat(cause, j.serverSlow(o), j.hcSymptoms(o), j.givenUp(o), j.tooFew(o, expected), j.missionSymptoms(o))
+}
+
+// serverLoads reports whether the rosters have stopped because the server loads a mission, as after an admin's #restart.
+func (j *Judge) serverLoads(o Observation) bool {
+	return o.Stale && j.query.loading.After(o.ago(o.RosterAge)) && duration(o.RosterAge) < j.Config.RestartGrace
 }
 
 // watchedServer returns what the game server's supervisor says, if that is current.
@@ -91,12 +96,7 @@ func (j *Judge) serverDown(o Observation) (down symptom, isDown bool) {
 
 // missed reports whether an outage was over before it could be recorded, as when the agent was down.
 func (j *Judge) missed(now time.Time, outage *supervisor.Outage) bool {
-	if outage == nil || outage.Planned || now.Sub(outage.Until) >= remembered/2 {
-		return false
-	}
-	return !slices.ContainsFunc(j.recorded, func(r Incident) bool {
-		return r.Kind.Worst() == ServerDown && (r.IsOpen() || r.Until.After(outage.Since))
-	})
+	return outage != nil && !outage.Planned && now.Sub(outage.Until) < remembered/2 && !j.covers(Incident{Kind: ServerDown, Since: outage.Since})
 }
 
 func causeOf(outage *supervisor.Outage) string {

@@ -51,11 +51,34 @@ type Snapshot struct {
 	Expected []ExpectedHC `json:"expected_hcs"`
 	// ExpectedCount is alerts.expected_hcs if that is set, and else the length of Expected.
 	ExpectedCount int `json:"expected"`
+	// AIOnHCs sums what the HCs hold, and Restarts lists the HCs that an operator has asked to restart.
+	AIOnHCs  Sum       `json:"ai_on_hcs"`
+	Restarts []Restart `json:"restarts"`
 	// People is how many are playing. It is nil without evidence.
 	People  *int    `json:"people"`
 	Summary Summary `json:"summary"`
 	// Maintenance is the seconds of it that are left.
 	Maintenance float64 `json:"maintenance"`
+}
+
+// Sum adds up current reports.
+type Sum struct {
+	Units  int `json:"units"`
+	Groups int `json:"groups"`
+	// Partial says that it leaves out an HC that held AI when it last reported, which is long ago.
+	Partial bool `json:"partial"`
+}
+
+func (o Observation) aiOnHCs() (sum Sum) {
+	for _, hc := range o.HCs {
+		if hc.Stale {
+			sum.Partial = sum.Partial || hc.Units > 0
+			continue
+		}
+		sum.Units += hc.Units
+		sum.Groups += hc.Groups
+	}
+	return sum
 }
 
 // Subscriber gets each snapshot of a node in turn, at least one a second, with the events

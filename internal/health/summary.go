@@ -38,14 +38,19 @@ func (j *Judge) unknownReason(s Snapshot) string {
 		return "No game server has called yet."
 	case s.Phase == delegation.PhaseEnded:
 		return "The match has ended, and the next has not begun yet."
+	case j.serverLoads(s.Observation):
+		return "The game server is loading a mission."
 	case s.Stale:
 		return "The game server has sent no roster for " + english.Duration(duration(s.RosterAge)) + "."
 	case s.Server.Reported && s.Server.Stale:
 		return "The game server has not reported its own load for " + english.Duration(duration(s.Server.ReportAge)) + "."
 	case s.Server.Reported && j.whyServerIsSlow(s.Server) != "":
 		return "The game server may be slow: " + j.whyServerIsSlow(s.Server) + "."
+	case len(s.Restarts) > 0:
+		return s.Restarts[0].Name + " is being restarted."
 	case anyAbsent:
-		return absent.Name + " has not joined the match yet."
+		reason := s.process(absent.Name).Reason
+		return absent.Name + " has not joined the match yet" + when(reason != "", ": "+reason) + "."
 	case j.accountedFor(s.Observation) < j.Config.ExpectedHCs:
 		return fmt.Sprintf("The match has begun, and %d of %d HCs have joined so far.", len(s.HCs), j.Config.ExpectedHCs)
 	case len(s.HCs) == 0:

@@ -21,6 +21,13 @@ func supervisedServer(w io.Writer, server *supervisor.ServerStatus, now time.Tim
 	}
 	text := string(server.State) + when(server.Reason != "", " (%s)", server.Reason) + when(server.PID != 0, ", process %d", server.PID)
 	fmt.Fprintf(w, "Game server: %s, %s\n", literal.Text(text), english.Count(server.Restarts, "restart"))
+	if !server.Deadline.IsZero() {
+		what := "Next try"
+		if server.State.IsStep() {
+			what = "This step must be done by"
+		}
+		fmt.Fprintf(w, "%s: %s\n", what, clockTime(server.Deadline, now))
+	}
 	if query := server.Query; query != nil {
 		state := "no mission is playing"
 		if query.Playing {

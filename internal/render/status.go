@@ -29,12 +29,26 @@ func Status(w io.Writer, status api.Status) {
 	absentees(w, status)
 	fmt.Fprintln(w)
 	supervisedServer(w, status.SupervisedServer, time.Unix(status.Time, 0))
-	supervised(w, status.Supervised)
+	supervised(w, status)
 	if len(status.Nodes) > 1 {
 		nodes(w, status)
 		fmt.Fprintln(w)
 	}
 	Check(w, status)
+}
+
+// Watch returns one screen of `hcd status --watch`: the status, or why there is none.
+func Watch(address string, status api.Status, err error) string {
+	var text strings.Builder
+	// A small window may have no room for the list of problems.
+	problems := when(len(status.Incidents) > 0, " Problems: %d.", len(status.Incidents))
+	fmt.Fprintf(&text, "%s, %s. Ctrl+C stops.%s\n\n", address, time.Now().Format(time.TimeOnly), problems)
+	if err != nil {
+		fmt.Fprintln(&text, err)
+	} else {
+		Status(&text, status)
+	}
+	return text.String()
 }
 
 // Check writes what needs a person or, if nothing does, how things stand.
@@ -114,7 +128,7 @@ func match(w io.Writer, status api.Status) {
 	if slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return hc.TakesWork() && !hc.Stale }) {
 		fmt.Fprintf(w, "Imbalance: %s\n", english.Count(status.Imbalance, "unit"))
 	}
-	fmt.Fprintln(w, "Left on the server:", serverLoad(status.View))
+	fmt.Fprintln(w, "Left on the server:", serverLoad(status))
 	if !status.Stale && len(status.Groups) > 0 {
 		var sides []string
 		for _, side := range slices.Sorted(maps.Keys(status.Groups)) {
@@ -173,16 +187,15 @@ func facts(status api.Status) string {
 	return literal.Text(text)
 }
 
-func serverLoad(view delegation.View) string {
-	server := view.Server
+func serverLoad(status api.Status) string {
+	server := status.Server
 	switch {
 	case !server.Reported:
 		return "not reported yet"
 	case server.Stale:
 		return fmt.Sprintf("not known, since its last report is %v old", Age(server.ReportAge))
 	}
-	// An HC's old units would be a part of the share.
-	share := when(!slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale && hc.Units > 0 }), ", %s%% of all", whole(100*server.Share))
+	share := when(!status.AIOnHCs.Partial, ", %s%% of all", whole(100*server.Share))
 	return fmt.Sprintf("%s%s, at %s fps, lag %s", english.Count(server.Units, "unit"), share, whole(server.FPS), lag(server.Lag))
 }
 

@@ -21,6 +21,9 @@ const (
 	refusedPause = 5 * time.Minute
 )
 
+// mostNames is more HCs than a server has. It bounds an hour's alerts if an HC keeps coming back under a new name.
+const mostNames = 32
+
 // Outbox decides which alerts are due, and which one the webhook gets next. It is not safe for concurrent use.
 type Outbox struct {
 	Config health.Config
@@ -102,6 +105,7 @@ func (b *Outbox) hear(events ...registry.Event) {
 		b.messages[alert.id()] = alert
 		if event.Alert != nil && event.Alert.Queued {
 			b.queue = append(b.queue, alert.id())
+			clear(b.retry.refused) // older alerts get the chance to go first
 		}
 	}
 	b.queue = slices.DeleteFunc(b.queue, func(id messageID) bool { return b.delivered[id] })
@@ -149,6 +153,8 @@ func (b *Outbox) alerts(s health.Snapshot, recorded map[health.ID]health.Inciden
 		times, summedUp := b.toldBefore(s.Now, topicOf(incident), recorded)
 		switch {
 		case incident.Kind.Worst() == health.ServerDown: // always goes out
+		case times == 0 && incident.Owner != 0 && b.namesTold(s.Now) >= mostNames:
+			continue
 		case summedUp && s.Now.Sub(incident.Since) < b.Config.Cooldown:
 			continue
 		case !summedUp && times > 0 && times+1 >= b.Config.MaxPerHour:
@@ -175,6 +181,17 @@ func (b *Outbox) toldBefore(now time.Time, about topic, recorded map[health.ID]h
 		}
 	}
 	return times, summedUp
+}
+
+// namesTold counts the HCs' names in the last hour's alerts.
+func (b *Outbox) namesTold(now time.Time) int {
+	names := map[string]bool{}
+	for _, alert := range b.messages {
+		if alert.Owner != 0 && now.Sub(alert.Time) < time.Hour {
+			names[alert.Name] = true
+		}
+	}
+	return len(names)
 }
 
 func (b *Outbox) owesAllClear(incident health.ID) bool {
@@ -231,17 +248,17 @@ type retry struct {
 	cause     error
 	pause     time.Duration
 	notBefore time.Time
-	// refused holds when to try again with each topic whose oldest alert the webhook refused.
-	refused map[topic]time.Time
+	// refused holds when to try again with each incident whose alert the webhook refused.
+	refused map[health.ID]time.Time
 }
 
-// Next returns the alert that the webhook should get now. Those on one topic keep their order.
+// Next returns the alert that the webhook should get now. An all-clear never passes its alert.
 func (b *Outbox) Next(now time.Time) (alert Alert, found bool) {
 	if b.paused || b.Config.Webhook == "" || now.Before(b.retry.notBefore) {
 		return Alert{}, false
 	}
 	for _, id := range b.queue {
-		if alert := b.messages[id]; !now.Before(b.retry.refused[topicOf(alert.incident())]) {
+		if alert := b.messages[id]; !now.Before(b.retry.refused[id.incident]) {
 			alert.Node = b.node
 			return alert, true
 		}
@@ -266,9 +283,9 @@ func (b *Outbox) Failed(now time.Time, alert Alert, cause error) {
 	answer, answered := errors.AsType[badAnswer](cause)
 	if answered && !answer.mayPass() {
 		if b.retry.refused == nil {
-			b.retry.refused = map[topic]time.Time{}
+			b.retry.refused = map[health.ID]time.Time{}
 		}
-		b.retry.refused[topicOf(alert.incident())] = now.Add(refusedPause)
+		b.retry.refused[alert.id().incident] = now.Add(refusedPause)
 		return
 	}
 	b.retry.pause = min(max(firstPause, 2*b.retry.pause), longestPause)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"hcd/delegation"
+	"hcd/internal/health"
 	"hcd/registry"
 )
 
@@ -24,7 +25,6 @@ func (out scrape) match(view delegation.View) {
 	}
 	out.gauge("observing", "1 in observe mode.", flag(view.Mode == "observe"))
 	out.hcs(view)
-	out.server(view)
 	if view.Match == "" {
 		return
 	}
@@ -55,8 +55,7 @@ func (out scrape) match(view delegation.View) {
 	}
 }
 
-func (out scrape) server(view delegation.View) {
-	server := view.Server
+func (out scrape) server(server delegation.Server, onHCs health.Sum) {
 	if !server.Reported {
 		return
 	}
@@ -67,8 +66,7 @@ func (out scrape) server(view delegation.View) {
 	out.gauge("server_units", "AI units on the game server.", float64(server.Units))
 	out.gauge("server_fps", "The game server's frames a second.", server.FPS)
 	out.gauge("server_lag_seconds", "How late the game server's scripts run.", server.Lag)
-	// An HC's old units would be a part of the share.
-	if !slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale && hc.Units > 0 }) {
+	if !onHCs.Partial {
 		out.gauge("server_share_ratio", "The game server's part of all units.", server.Share)
 	}
 }

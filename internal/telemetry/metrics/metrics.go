@@ -40,6 +40,7 @@ func (m *Metrics) WatchFleet(snapshot func() health.Snapshot, picks func() map[s
 	m.registry.MustRegister(collector(func(out scrape) {
 		status := snapshot()
 		out.match(status.View)
+		out.server(status.Server, status.AIOnHCs)
 		out.nodes(status.Status)
 		out.supervised(status.Overview)
 		out.health(status)
