@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"hcd/internal/game"
@@ -48,9 +49,18 @@ func readHCFacts(values []any) (facts registry.HCFacts) {
 		}
 	}
 	if len(values) > 2 {
-		facts.PID, _ = asCount(values[2])
+		facts.PID = asPID(values[2])
 	}
 	return facts
+}
+
+// asPID reads the id of a process, or gives 0. The scripts send it as text, since the game prints only six digits of a number.
+func asPID(value any) int {
+	if text, ok := value.(string); ok {
+		value, _ = strconv.ParseFloat(text, 64)
+	}
+	pid, _ := asCount(value)
+	return pid
 }
 
 // readFacts reads a roster's facts. One that is unknown or wrong costs only itself.

@@ -1,7 +1,8 @@
 // Package sqf holds the scripts that a mission loads to use hcd.
 //
 // The folder core suits any mission. Its watch.sqf loads the part that only
-// watches, and its load.sqf all of it. The folder wasp adapts it to WASP Warfare.
+// watches, and its load.sqf all of it. The folder wasp adapts it to WASP Warfare,
+// and the folder arma3 makes a server addon of it.
 package sqf
 
 import (
@@ -19,16 +20,19 @@ const Version = 3
 
 // Files holds every script, as the source tree has them.
 //
-//go:embed init.sqf any core wasp
+//go:embed init.sqf any arma3 core wasp
 var Files embed.FS
 
 // Each of these is the tree for a mission's hcd folder. Its entry point is init.sqf.
 var (
 	// WASP places WASP Warfare's work, and runs the players' watchdog.
-	WASP = tree("init.sqf", "core/", "wasp/")
+	WASP = tree("init.sqf", "init.sqf", "core/", "wasp/")
 	// AnyMission only watches.
-	AnyMission = tree("any/init.sqf", "core/")
+	AnyMission = tree("init.sqf", "any/init.sqf", "core/")
 )
+
+// Addon is the tree for Arma 3's hcd.pbo, whose prefix must be "hcd".
+var Addon = tree("config.cpp", "arma3/config.cpp", "arma3/", "core/")
 
 // PublicVariables are the names that the scripts send between machines, sorted.
 // BattlEye's filter publicvariable.txt must let them through.
@@ -51,10 +55,11 @@ func readScripts() map[string][]byte {
 	return texts
 }
 
-func tree(entryPoint string, folders ...string) fs.FS {
-	files := fstest.MapFS{"init.sqf": {Data: scripts[entryPoint]}}
+// tree returns the folders, with the entry point at the top under the name that the game looks for.
+func tree(top, entryPoint string, folders ...string) fs.FS {
+	files := fstest.MapFS{top: {Data: scripts[entryPoint]}}
 	for name, text := range scripts {
-		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
+		if name != entryPoint && slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder) }) {
 			files[name] = &fstest.MapFile{Data: text}
 		}
 	}

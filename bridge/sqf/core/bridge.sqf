@@ -56,7 +56,7 @@ hcd_parse = {
 	if (_this in ["ok", "[""ok""]"]) exitWith {["ok"]};
 	if (_this == "") exitWith {["error", "silent", "no answer from the extension or the daemon"]};
 	// Whatever else may have taken the port, its words are not run.
-	if (toArray _this select 0 == 91) then {_reply = call compile _this};
+	if (toArray _this select 0 == 91) then {_reply = call hcd_readArray};
 	if (!isNil "_reply" && {count _reply > 1} && {_reply select 0 in ["ok", "none"] || {_reply call hcd_isError}}) exitWith {_reply};
 	["error", "garbled", "the answer is not hcd's"]
 };

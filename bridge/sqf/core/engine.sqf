@@ -16,6 +16,16 @@ hcd_newTrigger = {
 	if (isServer || hcd_isHC) then {createTrigger ["EmptyDetector", [0, 0, 0]]} else {"EmptyDetector" createVehicleLocal [0, 0, 0]}
 };
 
+// Takes the text of an array from the node.
+hcd_readArray = {call compile _this};
+
+// On the server: the units that people may have, and those that are known to be HCs.
+hcd_seated = {playableUnits};
+hcd_knownHCs = {hcd_hcs};
+
+// Takes an HC's unit, and returns the id of its process as text, if the game tells it.
+hcd_processOf = {""};
+
 // On the server: whether the unit in _x is that of a connected machine.
 hcd_isConnected = {alive _x && isPlayer _x && owner _x > 2};
 

@@ -47,8 +47,9 @@ hcd_countGroups = {
 // The engine does not list a player who waits to respawn, so the last count's bodies are asked too.
 hcd_countPeople = {
 	private ["_bodies", "_x"];
-	hcd_seats = count playableUnits;
-	_bodies = hcd_people - playableUnits + playableUnits - hcd_hcs;
+	_bodies = call hcd_seated;
+	hcd_seats = count _bodies;
+	_bodies = hcd_people - _bodies + _bodies - (call hcd_knownHCs);
 	hcd_people = [];
 	{if (isPlayer _x) then {hcd_people set [count hcd_people, _x]}} forEach _bodies;
 };
@@ -59,7 +60,7 @@ hcd_writeRoster = {
 	{
 		_unit = _x;
 		_registered = _unit call hcd_on_registered;
-		_entries set [count _entries, [owner _unit, name _unit call hcd_clean, true, str side group _unit, _registered]];
+		_entries set [count _entries, [owner _unit, name _unit call hcd_clean, true, str side group _unit, _registered, _unit call hcd_processOf]];
 		if (!_registered) then {
 			hcd_recheckDue = 0;
 			_unit spawn hcd_on_unregistered;

@@ -34,7 +34,7 @@ hcd_recheck = {
 
 hcd_chores = hcd_chores + [{
 	call hcd_dropAbsentHCs;
-	if (diag_tickTime >= hcd_recheckDue || count playableUnits > hcd_seats) then hcd_recheck;
+	if (diag_tickTime >= hcd_recheckDue || count call hcd_seated > hcd_seats) then hcd_recheck;
 	if (hcd_rosterSent) then {
 		hcd_ownSequence = hcd_ownSequence + 1;
 		("post " + str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag]) call hcd_send;

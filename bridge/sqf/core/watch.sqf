@@ -16,6 +16,10 @@ hcd_chores = [];
 
 hcd_on_over = {false};
 
-["core\bridge", "core\checks", "core\timer"] call hcd_load;
+// Arma 3's server sends these to each HC.
+hcd_sharedScripts = ["core\bridge", "core\checks", "core\timer"];
+hcd_hcScripts = ["core\census", "core\hc", "core\survey"];
+
+hcd_sharedScripts call hcd_load;
 if (isServer) then {["core\census", "core\server", "core\roster", "core\enrolment", "core\echo", "core\survey", "core\map"] call hcd_load};
-if (hcd_isHC) then {["core\census", "core\hc", "core\survey"] call hcd_load};
+if (hcd_isHC) then {hcd_hcScripts call hcd_load};
