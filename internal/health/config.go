@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"hcd/internal/game"
 )
 
 // Config says what counts as an incident, and who is told.
@@ -58,6 +60,14 @@ func DefaultConfig() Config {
 		Grace: 10 * time.Second, JoinGrace: 5 * time.Minute,
 		MaxPerHour: 4, Cooldown: 30 * time.Minute,
 	}
+}
+
+// GroupCapIn returns how many groups on one side make an incident in a game.
+func (c Config) GroupCapIn(g game.Game) int {
+	if c.GroupCapAt > 0 {
+		return c.GroupCapAt
+	}
+	return g.GroupLimit() - g.GroupLimit()/16
 }
 
 // Sends reports whether there is anyone to tell.

@@ -183,10 +183,7 @@ func (j *Judge) missionSymptoms(o Observation) (symptoms []symptom) {
 		return nil
 	}
 	limit := o.Game.GroupLimit()
-	capAt := j.Config.GroupCapAt
-	if capAt == 0 {
-		capAt = limit - limit/16
-	}
+	capAt := j.Config.GroupCapIn(o.Game)
 	for _, side := range slices.Sorted(maps.Keys(o.Groups)) {
 		if groups := o.Groups[side]; groups >= capAt {
 			text := fmt.Sprintf("side %s has %d of its %d groups; at the limit it gets no new AI", side, groups, limit)
