@@ -2,10 +2,7 @@ package main
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -17,107 +14,127 @@ import (
 	"github.com/spf13/cobra"
 
 	"hcd/internal/api"
-	"hcd/internal/history"
+	"hcd/internal/game"
 	"hcd/internal/render"
 	"hcd/internal/report"
 	"hcd/internal/report/rpt"
+	"hcd/internal/supervisor/host"
 	"hcd/internal/when"
+	"hcd/internal/wholefile"
 )
 
 func reportCommand() *cobra.Command {
 	var htmlFile string
 	cmd := talksToAgent(&cobra.Command{
-		Use:   "report [MATCH | last | TIME | FILE]",
-		Short: "Explain a match: what went wrong and when, and then its figures",
+		Use:   "report [MATCH | last | TIME | FILE or FOLDER ...]",
+		Short: "Explain a match or a server's logs: what went wrong and when, and then the figures",
 		Long: "Explain a match: what went wrong and when, and then its figures. Name it by an id from `hcd matches`,\n" +
 			"or by a time at which it ran. By default it is the last.\n" +
-			"A FILE is a game server's RPT log. That needs no agent, and gives every match in it.",
-		Example: "  hcd report\n  hcd report \"yesterday 21:00\"\n  hcd report arma2oaserver.RPT --html report.html",
-		Args:    takes(cobra.MaximumNArgs(1)),
+			"A FILE is an RPT or console log of any Arma 2 OA or Arma 3 server, and a FOLDER holds such logs.\n" +
+			"They need no agent, and give every run with its crash and script errors, and every match.\n" +
+			"With no agent and no FILE, hcd reads the log of the server that runs on this host.",
+		Example: "  hcd report\n  hcd report \"yesterday 21:00\"\n  hcd report arma2oaserver.RPT --html report.html\n  hcd report C:\\Arma\\profiles",
+		Args:    cobra.ArbitraryArgs,
 	}, func(s session, args []string) error {
-		what := append(args, "last")[0]
-		if info, err := os.Stat(htmlFile); err == nil && info.Size() > 0 && !isHTML(htmlFile) {
-			return fmt.Errorf("--html would overwrite %s: give a new file, or one that ends in .html", htmlFile)
-		}
-		explain := s.explainMatch
-		if isLog(what) {
-			explain = s.explainLog
-		}
-		asJSON, _ := s.cmd.Flags().GetBool("json")
-		reports := render.NewReports(s.cmd.OutOrStdout(), asJSON)
-		page, err := explain(what, reports, htmlFile != "")
-		if err = errors.Join(err, reports.End()); err != nil || htmlFile == "" {
+		if err := s.explain(args, htmlFile); err != nil {
 			return err
 		}
-		if err := os.WriteFile(htmlFile, page, 0o666); err != nil || asJSON {
-			return err
+		if asJSON, _ := s.cmd.Flags().GetBool("json"); htmlFile != "" && !asJSON {
+			fmt.Fprintf(s.cmd.OutOrStdout(), "\nThe report with its charts is in %s.\n", htmlFile)
 		}
-		fmt.Fprintf(s.cmd.OutOrStdout(), "\nThe report with its charts is in %s.\n", htmlFile)
 		return nil
 	})
 	cmd.Flags().StringVar(&htmlFile, "html", "", "also write the report, with charts, to this `file`")
 	return cmd
 }
 
-func hasExtension(path string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+// explain writes the HTML before it prints, so that a closed pipe cannot lose it.
+func (s session) explain(args []string, htmlFile string) error {
+	if slices.ContainsFunc(args, isLog) {
+		return s.explainLogs(args, htmlFile)
+	}
+	if len(args) > 1 {
+		return fmt.Errorf("there is no file %q. If this is a time, put it in quotes: %q", args[0], strings.Join(args, " "))
+	}
+	what := append(args, "last")[0]
+	answer, page, err := s.explainMatch(what, htmlFile != "")
+	switch {
+	case err == nil:
+	case api.Refused(err), what == "last" && len(args) > 0:
+		return err
+	case len(args) > 0:
+		return fmt.Errorf("there is no file %q, and %w", what, err)
+	default:
+		return s.explainRunningServer(err, htmlFile)
+	}
+	if htmlFile != "" {
+		if err := wholefile.WriteHTML(htmlFile, page); err != nil {
+			return err
+		}
+	}
+	return output(s.cmd, answer, render.Reports)
 }
 
-func isHTML(path string) bool { return hasExtension(path, ".html", ".htm") }
-
-// isLog reports whether an argument is meant as a file, even as one that is not there.
+// isLog reports whether an argument is meant as a file or a folder, even as one that is not there.
 func isLog(what string) bool {
-	if _, err := when.Start(what, time.Now()); err != nil && (hasExtension(what, ".rpt", ".log", ".txt") || strings.ContainsAny(what, `/\`)) {
+	_, err := when.Start(what, time.Now())
+	isTime := err == nil
+	hasLogName := slices.Contains([]string{".rpt", ".log", ".txt", ".gz"}, strings.ToLower(filepath.Ext(what)))
+	if !isTime && (hasLogName || strings.ContainsAny(what, `/\`)) {
 		return true
 	}
-	info, err := os.Stat(what)
-	return err == nil && !info.IsDir() && what != "last"
+	_, err = os.Stat(what)
+	return err == nil && what != "last"
 }
 
-func (s session) explainMatch(what string, reports *render.Reports, withHTML bool) (page []byte, err error) {
+func (s session) explainMatch(what string, withHTML bool) (answer report.Reports, page []byte, err error) {
 	query := url.Values{"match": {what}}
 	if at, err := when.Start(what, time.Now()); err == nil {
 		query.Set("at", strconv.FormatInt(at.Unix(), 10))
 	}
-	var answer report.Reports
-	if err = s.Download(s.cmd.Context(), "/v1/report?"+query.Encode(), &answer); err != nil && what != "last" && !api.Refused(err) {
-		return nil, fmt.Errorf("there is no file %q, and %w", what, err)
-	}
+	err = s.Download(s.cmd.Context(), "/v1/report?"+query.Encode(), &answer)
 	var html bytes.Buffer
-	for _, explained := range answer.Matches {
-		if reports.Add(explained); withHTML {
-			_, offset := explained.Started.Local().Zone()
-			query.Set("match", explained.ID)
-			query.Set("offset", strconv.Itoa(offset/60))
-			err = s.Download(s.cmd.Context(), "/v1/report.html?standalone=true&"+query.Encode(), &html)
-		}
+	if err == nil && withHTML && len(answer.Matches) > 0 {
+		_, offset := answer.Matches[0].Started.Local().Zone()
+		query.Set("match", answer.Matches[0].ID)
+		query.Set("offset", strconv.Itoa(offset/60))
+		err = s.Download(s.cmd.Context(), "/v1/report.html?standalone=true&"+query.Encode(), &html)
 	}
-	return html.Bytes(), err
+	return answer, html.Bytes(), err
 }
 
-func (s session) explainLog(path string, reports *render.Reports, withHTML bool) (page []byte, err error) {
-	file, err := os.Open(path)
+func (s session) explainRunningServer(noAgent error, htmlFile string) error {
+	logs, err := host.RunningLogs()
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("%w\nWithout an agent, give a log with `hcd report FILE`: %w", noAgent, err)
 	}
-	defer file.Close()
-	defer context.AfterFunc(s.cmd.Context(), func() { file.Close() })() // Ctrl-C ends a long read
+	s.cmd.PrintErrf("No agent answers, so this is from the running server's log in %s.\n\n", filepath.Dir(logs[0]))
+	return s.explainLogs(logs, htmlFile)
+}
+
+func (s session) explainLogs(paths []string, htmlFile string) error {
+	asJSON, _ := s.cmd.Flags().GetBool("json")
+	logs, err := render.NewLogs(asJSON, htmlFile != "")
+	if err != nil {
+		return err
+	}
+	defer logs.Close()
 	limits := rpt.Limits{
-		ServerFPS: s.settings.Alerts.ServerSlowBelowFPS, HCFPS: s.settings.Delegation.SlowBelowFPS, SideGroups: s.settings.Alerts.GroupCapAt,
+		ServerFPS:  s.settings.Alerts.ServerSlowBelowFPS,
+		HCFPS:      s.settings.Delegation.SlowBelowFPS,
+		SideGroups: s.settings.Alerts.GroupCapIn(game.Arma2OA), // only WASP Warfare logs its groups
 	}
-	document := report.HTML{Zone: time.Local}
-	err = rpt.Read(file, limits, func(recording history.Recording) {
-		explained := report.New(recording)
-		if reports.Add(explained); withHTML {
-			document.Add(recording, explained)
+	if err := rpt.NewReader(limits, logs).ReadFiles(s.cmd.Context(), paths); err != nil {
+		return err
+	}
+	if htmlFile != "" {
+		page, err := logs.HTML()
+		if err != nil {
+			return err
 		}
-	})
-	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {
-		err = fmt.Errorf("%s: %w", path, err)
+		if err := wholefile.WriteHTML(htmlFile, page); err != nil {
+			return err
+		}
 	}
-	var html bytes.Buffer
-	if err == nil && withHTML {
-		err = document.Write(&html)
-	}
-	return html.Bytes(), err
+	return logs.Write(s.cmd.OutOrStdout())
 }

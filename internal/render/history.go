@@ -1,9 +1,7 @@
 package render
 
 import (
-	"bufio"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -92,40 +90,12 @@ func Matches(w io.Writer, answer api.Matches) {
 	table.End()
 }
 
-// Reports writes reports one at a time, since a log may hold more than fits in memory.
-type Reports struct {
-	out    *bufio.Writer
-	asJSON bool
-	begun  bool
-}
-
-// NewReports starts a list of reports, in words or as a report.Reports in JSON.
-func NewReports(w io.Writer, asJSON bool) *Reports {
-	return &Reports{out: bufio.NewWriter(w), asJSON: asJSON}
-}
-
-// Add writes a match's findings, and then its figures.
-func (l *Reports) Add(r report.Report) {
-	defer func() { l.begun = true }()
-	if !l.asJSON {
-		fmt.Fprint(l.out, when(l.begun, "%s", "\n\n"))
-		Page(l.out, r.Page(time.Local))
-		return
+// Reports writes each match's findings, and then its figures.
+func Reports(w io.Writer, reports report.Reports) {
+	for i, match := range reports.Matches {
+		fmt.Fprint(w, when(i > 0, "%s", "\n\n"))
+		Page(w, match.Page(time.Local))
 	}
-	before := "{\n  \"matches\": ["
-	if l.begun {
-		before = ","
-	}
-	text, _ := json.MarshalIndent(r, "    ", "  ") // cannot fail: it has only finite numbers, and times before the year 9999
-	fmt.Fprintf(l.out, "%s\n    %s", before, text)
-}
-
-// End finishes the list, if there is one.
-func (l *Reports) End() error {
-	if l.asJSON && l.begun {
-		fmt.Fprintln(l.out, "\n  ]\n}")
-	}
-	return l.out.Flush()
 }
 
 // Week writes the summary of a stretch of time.

@@ -29,8 +29,10 @@ type HTML struct {
 	Week  *WeekSummary
 	Pages []Page
 
-	matches []explained
-	leftOut int
+	matches     []explained
+	leftOut     int
+	runs        []Page
+	runsLeftOut int
 }
 
 type explained struct {
@@ -38,7 +40,7 @@ type explained struct {
 	report    Report
 }
 
-// mostShown is how many matches a document has: the latest. A log may hold thousands.
+// mostShown is how many matches and runs a document has: the latest. A log may hold thousands.
 const mostShown = 100
 
 // Add adds a match after those before it.
@@ -47,6 +49,15 @@ func (h *HTML) Add(recording history.Recording, r Report) {
 	if len(h.matches) > mostShown {
 		h.matches = slices.Delete(h.matches, 0, 1)
 		h.leftOut++
+	}
+}
+
+// AddRun adds the page of a run after those before it.
+func (h *HTML) AddRun(page Page) {
+	h.runs = append(h.runs, page)
+	if len(h.runs) > mostShown {
+		h.runs = slices.Delete(h.runs, 0, 1)
+		h.runsLeftOut++
 	}
 }
 
@@ -82,8 +93,11 @@ func (h *HTML) body() (nodes []g.Node) {
 	if len(h.matches) > 1 {
 		nodes = append(nodes, h.index(matches, links))
 	}
-	for _, page := range h.Pages {
+	for _, page := range slices.Concat(h.Pages, newestFirst(h.runs)) {
 		nodes = append(nodes, links.article(page))
+	}
+	if h.runsLeftOut > 0 {
+		nodes = append(nodes, html.P(html.Class("report"), g.Textf("The %d runs before these are left out here.", h.runsLeftOut)))
 	}
 	for _, m := range matches {
 		nodes = append(nodes, links.article(m.report.Page(h.Zone),

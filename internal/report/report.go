@@ -16,6 +16,10 @@ import (
 
 // Reports is what `hcd report --json` prints.
 type Reports struct {
+	// Only a report from logs has these. Summary is there for several runs, and Notes says what was not read.
+	Summary *WeekSummary `json:"summary,omitempty"`
+	Notes   []string     `json:"notes,omitempty"`
+	Runs    []Run        `json:"runs,omitempty"`
 	// Matches has the oldest first.
 	Matches []Report `json:"matches"`
 }

@@ -3,7 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"hcd/internal/english"
 	"hcd/registry"
@@ -11,9 +13,94 @@ import (
 
 // The kinds of finding that come from the server's log.
 const (
-	ServerCrash = "server-crash"
-	ScriptError = "script-error"
+	ServerCrash FindingKind = "server-crash"
+	ScriptError FindingKind = "script-error"
 )
+
+// Run is one start of a game server, as its log tells of it. What is not known is left out.
+type Run struct {
+	registry.Run
+	// Minutes runs to its last line.
+	Minutes *int `json:"minutes,omitempty"`
+	// FPS is the server's, also between matches.
+	FPS *FPSRange `json:"fps,omitempty"`
+	// Matches has the ids of those that were played in it.
+	Matches []string `json:"matches,omitempty"`
+	// Notes says what was not counted.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// FPSRange sums up readings of fps. MinAt is the time of day of the first that was lowest.
+type FPSRange struct {
+	Min      int    `json:"min"`
+	MinAt    string `json:"min_at,omitempty"`
+	Max      int    `json:"max"`
+	Readings int    `json:"readings"`
+}
+
+// Page puts the run in words, under a number and with its times in a zone. It shows every new script error.
+func (r Run) Page(number int, zone *time.Location) Page {
+	page := Page{Title: fmt.Sprintf("Run %d, in %s", number, r.File), About: r.about(zone)}
+	if r.Crash != nil {
+		page.Findings = append(page.Findings, Line{Text: crashText(*r.Crash)})
+	}
+	for i, e := range r.ScriptErrors {
+		if i >= mostFindings && !e.New {
+			page.Outcome = fmt.Sprintf("And %s, less often. `hcd report --json` lists them.", english.Count(len(r.ScriptErrors)-i, "more script error"))
+			break
+		}
+		page.Findings = append(page.Findings, Line{Text: scriptErrorText(e)})
+	}
+	if len(page.Findings) == 0 {
+		page.Outcome = "The log has no crash and no script error."
+	}
+	if len(r.Notes) > 0 {
+		page.Sections = []Section{{Title: "Notes", Lines: r.Notes}}
+	}
+	return page
+}
+
+func (r Run) about(zone *time.Location) string {
+	var sentences []string
+	say := func(format string, values ...any) { sentences = append(sentences, fmt.Sprintf(format, values...)) }
+	if !r.Started.IsZero() {
+		say("It began on %s.", r.Started.In(zone).Format("2006-01-02 at 15:04"))
+	}
+	if r.Minutes != nil && *r.Minutes == 0 {
+		say("Its log covers under a minute.")
+	} else if r.Minutes != nil {
+		say("Its log covers %s.", english.Count(*r.Minutes, "minute"))
+	}
+	if r.Version != "" {
+		say("The game's version was %s.", r.Version)
+	}
+	switch fps := r.FPS; {
+	case fps == nil:
+		say("It has no line of the server's fps that hcd knows.")
+	case fps.Min == fps.Max:
+		say("The server ran at %d fps.", fps.Min)
+	case fps.MinAt == "":
+		say("The server ran at %d to %d fps.", fps.Min, fps.Max)
+	default:
+		say("The server ran at %d to %d fps, and was slowest at %s.", fps.Min, fps.Max, fps.MinAt)
+	}
+	if count := len(r.Matches); count == 1 {
+		say("It had match %s.", r.Matches[0])
+	} else if count > 1 {
+		say("It had the matches %s to %s.", r.Matches[0], r.Matches[count-1])
+	}
+	return strings.Join(sentences, " ")
+}
+
+// BesideRun returns the report with one finding in the place of its script errors, which the page of its run lists.
+func (r Report) BesideRun(number int) Report {
+	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Kind == ScriptError })
+	if count := len(r.Findings) - len(others); count > 0 {
+		text := fmt.Sprintf("Run %d lists %s from this match.", number, english.Count(count, "script error"))
+		r.Findings = append(others, Finding{Kind: ScriptError, Text: text})
+	}
+	return r
+}
 
 // exceptions names the usual codes of a crash on Windows.
 var exceptions = map[string]string{

@@ -2,87 +2,157 @@ package rpt
 
 import (
 	"bytes"
+	"fmt"
 	"time"
 )
 
-// clock follows the time of day in a log. Its times are the box's own, with no zone, and are taken as local.
+const (
+	hour = 3600
+	day  = 24 * hour
+)
+
+// clock follows the time in a log. Its times are the box's own, with no zone, and are taken as local.
 type clock struct {
-	// launched is when the server's process began, if the banner said.
-	launched time.Time
-	// day is the date of the latest stamp, and seconds its time of day.
-	day     time.Time
-	seconds int
-	stamped bool
-	// loaded is when CBA last saw a mission load. It dates a match whose lines have no stamps.
-	loaded time.Time
+	// days counts from 1970 if the log is dated, or else from its first stamp. second is the time of day.
+	days, second   int
+	dated, stamped bool
+	// setBack adds up the seconds by which the box's clock has gone back.
+	setBack int
+	// date is that of the latest stamp as it was written, which is seldom worth reading again.
+	date [len(dateLayout)]byte
 }
 
-func (c *clock) launch(text []byte) {
-	at, _ := time.ParseInLocation("2006/01/02 15:04:05", string(bytes.TrimSpace(text)), time.Local)
-	*c = clock{launched: at, day: at, seconds: at.Hour()*3600 + at.Minute()*60 + at.Second()}
+const dateLayout = "2006/01/02"
+
+// launchClock starts a clock at a header's "2026/07/06 21:04:59".
+func launchClock(text []byte) clock {
+	var c clock
+	c.cutStamp(bytes.TrimSpace(text))
+	c.stamped = false
+	return c
 }
 
-// three reads three numbers with a separator between them.
-func three(text []byte, separator byte) (numbers [3]int, rest []byte, found bool) {
-	rest = text
-	for i := range numbers {
-		if numbers[i], rest, found = leadingNumber(rest); !found || i < 2 && (len(rest) == 0 || rest[0] != separator) {
-			return numbers, text, false
-		} else if i < 2 {
-			rest = rest[1:]
-		}
-	}
-	return numbers, rest, true
-}
-
-// cutStamp takes "21:04:59" or "2026/07/06, 21:04:59" from the start of a line, if it is there.
+// cutStamp takes " 9:04:59" or "2026/07/06, 21:04:59" from the start of a line, if it is there.
 func (c *clock) cutStamp(line []byte) []byte {
-	date, rest, dated := three(line, '/')
-	if dated {
-		rest = bytes.TrimLeft(rest, ", ")
+	if len(line) < len("0:00:00") || !isDigit(line[0]) {
+		return line
 	}
-	hms, rest, found := three(rest, ':')
+	var date []byte
+	rest := line
+	if len(line) > len(dateLayout) && line[4] == '/' && line[7] == '/' {
+		date = line[:len(dateLayout)]
+		rest = bytes.TrimLeft(line[len(dateLayout):], ", ")
+	}
+	second, rest, found := timeOfDay(rest)
 	if !found {
 		return line
 	}
-	seconds := hms[0]*3600 + hms[1]*60 + hms[2]
-	switch {
-	case seconds >= 24*3600:
-		return line
-	case dated && date[0] < 9999 && date[1] <= 12 && date[2] <= 31:
-		c.day = time.Date(date[0], time.Month(date[1]), date[2], 12, 0, 0, 0, time.Local)
-	case seconds < c.seconds-2*3600 && !c.day.IsZero(): // past midnight; an hour less is only summer time's end
-		c.day = c.day.AddDate(0, 0, 1)
+	if date == nil {
+		c.moveTo(c.dayOf(second), second)
+	} else {
+		c.moveToDate(date, second)
 	}
-	c.seconds, c.stamped = seconds, true
+	for len(rest) > 0 && rest[0] <= ' ' {
+		rest = rest[1:]
+	}
+	return rest
+}
+
+// timeOfDay reads "9:04:59" or "21:04:59.250".
+func timeOfDay(text []byte) (second int, rest []byte, found bool) {
+	hours, rest, found := leadingNumber(text)
+	if !found || hours > 23 || len(rest) < len(":00:00") || rest[0] != ':' || rest[3] != ':' {
+		return 0, nil, false
+	}
+	minutes, _, hasMinutes := leadingNumber(rest[1:3])
+	seconds, _, hasSeconds := leadingNumber(rest[4:6])
+	rest = rest[6:]
 	if fraction, found := cutPrefix(rest, "."); found {
 		_, rest, _ = leadingNumber(fraction)
+		// Old versions of CBA begin a line with the time since the launch, and the mission's in brackets.
+		if hasPrefix(rest, " (") {
+			return 0, nil, false
+		}
 	}
-	return bytes.TrimSpace(rest)
+	return hours*hour + minutes*60 + seconds, rest, hasMinutes && hasSeconds && minutes < 60 && seconds < 60
+}
+
+// dayOf returns the day of a stamp that has no date. An earlier time of day is the next day's,
+// unless the clock was only corrected, or summer time has ended.
+func (c *clock) dayOf(second int) int {
+	const correction = 5 * 60
+	back := c.second - second
+	summerEnds := back <= hour && c.second >= hour && c.second < 4*hour
+	switch {
+	case !c.stamped && !c.dated:
+		return c.days
+	case back > correction && !summerEnds:
+		return c.days + 1
+	case back < correction-day:
+		return c.days - 1
+	default:
+		return c.days
+	}
+}
+
+func (c *clock) moveToDate(date []byte, second int) {
+	if bytes.Equal(date, c.date[:]) && second >= c.second {
+		c.moveTo(c.days, second)
+		return
+	}
+	midnight, err := time.Parse(dateLayout, string(date))
+	if err != nil || midnight.Year() < 1971 || midnight.Year() > 2999 {
+		return
+	}
+	copy(c.date[:], date)
+	days := int(midnight.Unix() / day)
+	if !c.dated {
+		// Only now is it known which day it has been all along.
+		c.setBack -= (days - c.dayOf(second)) * day
+		c.days += days - c.dayOf(second)
+		c.dated = true
+	}
+	c.moveTo(days, second)
+}
+
+func (c *clock) moveTo(days, second int) {
+	c.setBack += max(0, (c.days-days)*day+c.second-second)
+	c.days = days
+	c.second = second
+	c.stamped = true
+}
+
+// elapsed is a count of seconds that never goes back.
+func (c *clock) elapsed() int { return c.days*day + c.second + c.setBack }
+
+// time returns the latest time that the log has named, or zero if it has named no date.
+func (c *clock) time() time.Time {
+	if !c.dated || c.days > 2_000_000 { // JSON has no year past 9999
+		return time.Time{}
+	}
+	return time.Date(1970, 1, 1+c.days, 0, 0, c.second, 0, time.Local)
 }
 
 // now returns the time of the latest line, or zero if that is not known.
 func (c *clock) now() time.Time {
-	if !c.stamped || c.day.IsZero() || c.day.Year() > 9000 {
+	if !c.stamped {
 		return time.Time{}
 	}
-	year, month, day := c.day.Date()
-	return time.Date(year, month, day, 0, 0, c.seconds, 0, time.Local)
+	return c.time()
 }
 
-// noteLoad reads CBA's `[frame,seconds since the launch,time,"XEH: PreInit Started...`.
-func (c *clock) noteLoad(line []byte) {
-	_, rest, _ := bytes.Cut(line, []byte(","))
-	if seconds, _, found := leadingNumber(rest); found && !c.launched.IsZero() && c.launched.Year() < 9000 {
-		c.loaded = c.launched.Add(time.Duration(seconds) * time.Second)
+// undated returns the latest line's time of day, if that is all that the log says.
+func (c *clock) undated() *time.Duration {
+	if c.dated || !c.stamped {
+		return nil
 	}
+	return new(time.Duration(c.second) * time.Second)
 }
 
-// matchStart returns when a match that starts on this line does, or zero.
-func (c *clock) matchStart() (at time.Time) {
-	if at = c.now(); at.IsZero() {
-		at = c.loaded
+// hoursAndMinutes returns the latest line's time of day, or "" if that is not known.
+func (c *clock) hoursAndMinutes() string {
+	if !c.stamped {
+		return ""
 	}
-	c.loaded = time.Time{}
-	return at
+	return fmt.Sprintf("%02d:%02d", c.second/hour, c.second%hour/60)
 }

@@ -16,8 +16,8 @@ type pause struct {
 	after int
 }
 
-func (p pause) report() report { return p.stay.reports[p.after] }
-func (p pause) endless() bool  { return p.after == len(p.stay.reports)-1 }
+func (p pause) report() hcReport { return p.stay.reports[p.after] }
+func (p pause) endless() bool    { return p.after == len(p.stay.reports)-1 }
 
 // minutes is the time to the next report, or else to the log's last minute.
 func (p pause) minutes(lastMinute int) int {
@@ -27,14 +27,15 @@ func (p pause) minutes(lastMinute int) int {
 	return p.stay.reports[p.after+1].minute - p.report().minute
 }
 
-// interval returns the usual minutes between a stay's reports: one, unless it is overloaded.
-func (s *stay) interval(lastMinute int) int {
+// interval returns the usual minutes between a stay's reports: what the mission asks for, unless the HC is overloaded.
+func (s *stay) interval(longest int) int {
 	var minutes []int
 	for i := range min(len(s.reports)-1, 9) {
-		minutes = append(minutes, pause{s, i}.minutes(lastMinute))
+		minutes = append(minutes, s.reports[i+1].minute-s.reports[i].minute)
 	}
-	if slices.Sort(minutes); len(minutes) == 0 {
-		return 1
+	slices.Sort(minutes)
+	if len(minutes) == 0 {
+		return longest
 	}
 	return minutes[(len(minutes)-1)/2]
 }
@@ -44,7 +45,7 @@ func event(kind, name string, owner int, at moment) history.Event {
 }
 
 // moment returns the moment so many minutes after a report.
-func (r report) moment(later int) moment {
+func (r hcReport) moment(later int) moment {
 	at := moment{minute: r.minute + later}
 	if r.unix != 0 {
 		at.time = time.Unix(r.unix+int64(later)*60, 0)
@@ -53,7 +54,7 @@ func (r report) moment(later int) moment {
 }
 
 // events returns what happened to the HCs, as hcd would have seen it.
-func (h *hcs) events(lastMinute int) (events []history.Event) {
+func (h *hcs) events(lastMinute, longestInterval int) (events []history.Event) {
 	left := map[pause]departure{}
 	var unexplained []history.Event
 	for _, d := range h.departures {
@@ -64,7 +65,7 @@ func (h *hcs) events(lastMinute int) (events []history.Event) {
 		}
 	}
 	for i, s := range h.stays {
-		events = append(events, h.stayEvents(s, i+1, lastMinute, left)...)
+		events = append(events, h.stayEvents(s, i+1, s.interval(longestInterval), lastMinute, left)...)
 	}
 	for _, a := range h.neverReported() {
 		events = append(events, event(registry.EventJoined, a.name, 0, a.moment))
@@ -79,12 +80,11 @@ func (h *hcs) events(lastMinute int) (events []history.Event) {
 }
 
 // stayEvents tells connections apart by a number, which stands in for the owner that reports lack.
-func (h *hcs) stayEvents(s *stay, connection, lastMinute int, left map[pause]departure) (events []history.Event) {
+func (h *hcs) stayEvents(s *stay, connection, interval, lastMinute int, left map[pause]departure) (events []history.Event) {
 	add := func(kind string, at moment) { events = append(events, event(kind, s.label(), connection, at)) }
 	add(registry.EventJoined, s.reports[0].moment(0))
-	interval := s.interval(lastMinute)
 	for i, r := range s.reports {
-		p := pause{s, i}
+		p := pause{stay: s, after: i}
 		d, gone := left[p]
 		minutes := p.minutes(lastMinute)
 		if gone {
@@ -127,7 +127,7 @@ func (h *hcs) nextStay(s *stay, lastMinute int) int {
 func (h *hcs) whoLeft(d departure, lastMinute int, taken map[pause]departure) (found pause, known bool) {
 	var stopped, hinted []pause
 	for _, s := range h.stays[:d.stays] {
-		p := pause{s, sort.Search(len(s.reports), func(i int) bool { return s.reports[i].minute > d.minute }) - 1}
+		p := pause{stay: s, after: sort.Search(len(s.reports), func(i int) bool { return s.reports[i].minute > d.minute }) - 1}
 		if _, isTaken := taken[p]; isTaken {
 			continue
 		}

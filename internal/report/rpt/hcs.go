@@ -16,6 +16,7 @@ const mostStays = 1000
 // seldom in two at once: by its name when it is seated, by its Steam id and owner
 // when it registers, by its body's id in reports, and by the engine's id when it leaves.
 type hcs struct {
+	words *words
 	stays []*stay
 	// byID has the latest stay with each id.
 	byID, byKey map[string]*stay
@@ -36,10 +37,12 @@ type stay struct {
 	// who is the name as its reports have it, and maybe lists those that were seated together with a nameless stay.
 	who     []byte
 	maybe   []string
-	reports []report
+	reports []hcReport
+	mean    mean
 }
 
-type report struct {
+// hcReport is one line of an HC's figures.
+type hcReport struct {
 	minute, units int
 	unix          int64
 }
@@ -64,8 +67,7 @@ type departure struct {
 func (s *stay) label() string { return cmp.Or(s.name, s.id) }
 
 // stay returns the stay that a report belongs to, or nil if there is no room for another.
-func (h *hcs) stay(f fields) *stay {
-	id, who := f.text("|"), f.name("|who=", "|t=")
+func (h *hcs) stay(id, who []byte) *stay {
 	// The engine may give a body's id to another HC.
 	if known := h.byID[string(id)]; known != nil && (len(who) == 0 || len(known.who) == 0 || bytes.Equal(who, known.who)) {
 		return known
@@ -74,15 +76,19 @@ func (h *hcs) stay(f fields) *stay {
 		return nil
 	}
 	if h.byID == nil {
-		h.byID, h.byKey = map[string]*stay{}, map[string]*stay{}
+		h.byID = map[string]*stay{}
+		h.byKey = map[string]*stay{}
 	}
-	s := &stay{key: strconv.Itoa(len(h.stays)), id: name(id), name: name(who), who: bytes.Clone(who)}
-	h.stays, h.byID[string(id)], h.byKey[s.key] = append(h.stays, s), s, s
+	s := &stay{key: strconv.Itoa(len(h.stays)), id: h.words.name(id), name: h.words.name(who), who: bytes.Clone(who)}
+	h.stays = append(h.stays, s)
+	h.byID[string(id)] = s
+	h.byKey[s.key] = s
 	return s
 }
 
-func (h *hcs) heard(s *stay, r report) {
-	if s.reports = append(s.reports, r); len(s.reports) == 1 && s.name == "" {
+func (h *hcs) heard(s *stay, r hcReport) {
+	s.reports = append(s.reports, r)
+	if len(s.reports) == 1 && s.name == "" {
 		h.newStays = append(h.newStays, s)
 		h.pair(r.minute)
 	}
@@ -101,7 +107,8 @@ func (h *hcs) pair(minute int) {
 				s.name = s.maybe[0]
 			}
 		}
-		h.newNames, h.newStays = nil, nil
+		h.newNames = nil
+		h.newStays = nil
 	}
 }
 
@@ -110,17 +117,18 @@ func (h *hcs) nameStays() (nameless bool) {
 	for i, next := range h.stays {
 		first := next.reports[0].minute
 		// An HC that is seated again, or reports from a new body without a pause, is the one whose reports have stopped.
-		before := slices.DeleteFunc(slices.Clone(h.stays[:i]), func(s *stay) bool {
+		earlier := slices.DeleteFunc(slices.Clone(h.stays[:i]), func(s *stay) bool {
 			last := s.reports[len(s.reports)-1].minute
 			if next.name == "" {
 				return len(next.maybe) > 0 || last >= first || last < first-2
 			}
 			return last >= first || s.name != "" || !slices.Contains(s.maybe, next.name)
 		})
-		if len(before) == 1 && next.name == "" {
-			next.name, next.id = before[0].name, before[0].id
-		} else if len(before) == 1 {
-			h.settle(before[0], next.name)
+		if len(earlier) == 1 && next.name == "" {
+			next.name = earlier[0].name
+			next.id = earlier[0].id
+		} else if len(earlier) == 1 {
+			h.settle(earlier[0], next.name)
 		}
 	}
 	return slices.ContainsFunc(h.stays, func(s *stay) bool { return s.name == "" })
@@ -130,7 +138,8 @@ func (h *hcs) nameStays() (nameless bool) {
 func (h *hcs) settle(named *stay, name string) {
 	named.name = name
 	for _, s := range h.stays {
-		if s.maybe = slices.DeleteFunc(s.maybe, func(n string) bool { return n == name }); s.name == "" && len(s.maybe) == 1 {
+		s.maybe = slices.DeleteFunc(s.maybe, func(n string) bool { return n == name })
+		if s.name == "" && len(s.maybe) == 1 {
 			s.name = s.maybe[0]
 		}
 	}
@@ -144,35 +153,42 @@ func addName(list []arrival, name string, at moment) []arrival {
 	if name == "" || len(list) == mostStays || hasName(list, name) {
 		return list
 	}
-	return append(list, arrival{name, at})
+	return append(list, arrival{name: name, moment: at})
 }
 
 // connectionLine takes an HCSIDE line. players has the engine's names by its ids.
 func (h *hcs) connectionLine(f fields, at moment, players map[string]string) {
 	switch string(f.text("|")) {
 	case "preseat":
-		h.seat(name(f.name("|name=", "|engineSide=")), at)
+		h.seat(h.words.name(f.name("|name=", "|engineSide=")), at)
 	case "reseat": // it follows preseat, and may be repeated
-		if seated := name(f.name("|name=", "|result=")); !hasName(h.seated, seated) {
+		if seated := h.words.name(f.name("|name=", "|result=")); !hasName(h.seated, seated) {
 			h.seat(seated, at)
 		}
 	case "connect":
 		h.noteOwners(f.text("|owner="), at)
-		uid := name(f.text("|uid="))
+		uid := identifier(f.text("|uid="))
 		h.uids = addName(h.uids, uid, at)
 		h.noteUID(uid)
 	case "disconnect":
-		id, uid := name(f.text("|owner=")), name(f.text("|uid="))
+		id := identifier(f.text("|owner="))
+		uid := identifier(f.text("|uid="))
 		repeated := slices.ContainsFunc(h.departures, func(d departure) bool { return d.id == id && d.minute == at.minute })
 		stranger := uid != "" && len(h.uids) > 0 && !hasName(h.uids, uid)
 		if !repeated && len(h.departures) < mostStays {
-			h.departures = append(h.departures, departure{at, id, cmp.Or(players[id], h.nameByUID[uid]), len(h.stays), stranger})
+			h.departures = append(h.departures, departure{
+				moment: at, id: id, hint: cmp.Or(players[id], h.nameByUID[uid]), stays: len(h.stays), stranger: stranger,
+			})
 		}
 	}
 }
 
+// identifier returns a Steam id or an engine's id, which is compared and never shown.
+func identifier(raw []byte) string { return literal.Name(string(raw)) }
+
 func (h *hcs) seat(name string, at moment) {
-	h.seated, h.newNames = addName(h.seated, name, at), addName(h.newNames, name, at)
+	h.seated = addName(h.seated, name, at)
+	h.newNames = addName(h.newNames, name, at)
 	h.pair(at.minute)
 }
 

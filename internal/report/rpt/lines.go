@@ -1,103 +1,142 @@
 package rpt
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// maxLine is far over what the engine writes. A longer line is skipped.
-const maxLine = 64 << 10
+// decoding turns what Notepad has marked as UTF-16 into UTF-8. Anything else stays as it is: only names can be more than ASCII.
+func decoding(w io.Writer) io.WriteCloser {
+	return transform.NewWriter(w, unicode.BOMOverride(transform.Nop))
+}
 
-// eachLine passes on the lines of a text with any line ends. The last has ended false if nothing ends it.
-func eachLine(r io.Reader, take func(line []byte, ended bool)) error {
-	// Notepad marks UTF-16 and UTF-8. Anything else stays as it is: only names can be more than ASCII.
-	text := transform.NewReader(bufio.NewReaderSize(r, maxLine), unicode.BOMOverride(transform.Nop))
-	buffer, kept, tooLong := make([]byte, maxLine), 0, false
-	for {
-		size, err := io.ReadFull(text, buffer[kept:])
-		block := buffer[:kept+size]
-		whole := bytes.LastIndexAny(block, "\r\n") + 1
-		for lines := range bytes.Lines(block[:whole]) {
-			for len(lines) > 0 {
-				end := bytes.IndexByte(lines, '\r')
-				if end < 0 {
-					end = len(lines) - 1
-				}
-				if end > 0 && !tooLong {
-					take(lines[:end], true)
-				}
-				lines, tooLong = lines[end+1:], false
+// longestLine is far over what the engine writes. A longer line is skipped.
+const longestLine = 64 << 10
+
+// splitter passes on the lines of the text that is written to it, whatever their ends.
+type splitter struct {
+	take func(line []byte, ended bool)
+	// begun is a line whose end has not come yet.
+	begun     []byte
+	longLines int
+}
+
+func (s *splitter) Write(text []byte) (int, error) {
+	for lines := range bytes.Lines(text) {
+		for len(lines) > 0 {
+			end := bytes.IndexByte(lines, '\r')
+			if end < 0 && lines[len(lines)-1] != '\n' {
+				s.keep(lines)
+				break
 			}
-		}
-		if kept = copy(buffer, block[whole:]); kept == maxLine {
-			kept, tooLong = 0, true
-		}
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			if kept > 0 && !tooLong {
-				take(buffer[:kept], false)
+			if end < 0 {
+				end = len(lines) - 1
 			}
-			return nil
-		} else if err != nil {
-			return err
+			s.endLine(lines[:end], true)
+			lines = bytes.TrimPrefix(lines[end+1:], []byte("\n"))
 		}
+	}
+	return len(text), nil
+}
+
+// flush passes on a last line that nothing ends.
+func (s *splitter) flush() { s.endLine(nil, false) }
+
+func (s *splitter) keep(part []byte) {
+	if len(s.begun) < longestLine {
+		s.begun = append(s.begun, part...)
 	}
 }
 
+func (s *splitter) endLine(line []byte, ended bool) {
+	if len(s.begun) > 0 {
+		s.keep(line)
+		line = s.begun
+		s.begun = s.begun[:0]
+	}
+	if len(line) >= longestLine {
+		s.longLines++
+	} else if len(line) > 0 {
+		s.take(line, ended)
+	}
+}
+
+// trim takes spaces from a line, and what may stand before it: a crash can leave zero bytes, and joining logs a byte order mark.
+// A line is not legible if its encoding is not the one that its file began with.
+func trim(line []byte) (trimmed []byte, legible bool) {
+	const mostForeignBytes = 256
+	foreign := 0
+	for len(line) > 0 && (line[0] <= ' ' || line[0] >= 0x80) {
+		if line[0] >= 0x80 {
+			foreign++
+		}
+		line = line[1:]
+	}
+	for len(line) > 0 && line[len(line)-1] <= ' ' {
+		line = line[:len(line)-1]
+	}
+	return line, foreign < mostForeignBytes && (len(line) < 2 || line[1] != 0)
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func hasSuffix(text []byte, suffix string) bool {
+	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
+}
+
 func cutPrefix(text []byte, prefix string) (rest []byte, found bool) {
-	if len(text) < len(prefix) || string(text[:len(prefix)]) != prefix {
+	if !hasPrefix(text, prefix) {
 		return text, false
 	}
 	return text[len(prefix):], true
 }
 
+// after returns what follows the first place of a label in a text, or nil.
+func after(text []byte, label string) []byte {
+	_, rest, _ := bytes.Cut(text, []byte(label))
+	return rest
+}
+
+// before returns a text up to the first place of a label, or all of it.
+func before(text []byte, label string) []byte {
+	start, _, _ := bytes.Cut(text, []byte(label))
+	return start
+}
+
+// cutLast cuts a text around the last place of a label. Only that can be trusted after a name, which may hold anything.
+func cutLast(text []byte, label string) (start, rest []byte, found bool) {
+	at := bytes.LastIndex(text, []byte(label))
+	if at < 0 {
+		return text, nil, false
+	}
+	return text[:at], text[at+len(label):], true
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
 // leadingNumber reads the digits that a text starts with, and returns what follows them.
 func leadingNumber(text []byte) (number int, rest []byte, found bool) {
 	const mostDigits = 9
 	size := 0
-	for ; size < len(text) && '0' <= text[size] && text[size] <= '9'; size++ {
+	for ; size < len(text) && isDigit(text[size]); size++ {
 		number = number*10 + int(text[size]-'0')
 	}
 	return number, text[size:], size > 0 && size <= mostDigits
 }
 
-// fields is a line of the mission after its tag and version, such as "|35|fps=41|units=262".
-type fields []byte
-
-// text returns the first field that starts with a key, such as "|fps=", without that key.
-func (f fields) text(key string) []byte {
-	for rest := []byte(f); len(rest) > 0; {
-		value, found := cutPrefix(rest, key)
-		if !found {
-			value = rest[1:]
+// rounded reads the figure that a text starts with, to the nearest whole number.
+func rounded(text []byte) (number int, found bool) {
+	number, rest, found := leadingNumber(text)
+	if len(rest) > 1 && rest[0] == '.' && isDigit(rest[1]) {
+		if rest[1] >= '5' {
+			number++
 		}
-		end := bytes.IndexByte(value, '|')
-		if end < 0 {
-			end = len(value)
-		}
-		if found {
-			return value[:end]
-		}
-		rest = value[end:]
+		_, rest, _ = leadingNumber(rest[1:])
 	}
-	return nil
-}
-
-// number reads a field as a whole number, and drops a fraction.
-func (f fields) number(key string) (int, bool) {
-	number, rest, found := leadingNumber(f.text(key))
-	return number, found && (len(rest) == 0 || rest[0] == '.' && !bytes.ContainsRune(rest, 'e'))
-}
-
-// last returns the fields from the last one. Only that can be trusted after a name, which may hold anything.
-func (f fields) last() fields { return f[max(0, bytes.LastIndexByte(f, '|')):] }
-
-// name returns what lies between a key and the last place of the key that follows it.
-func (f fields) name(key, next string) []byte {
-	_, rest, _ := bytes.Cut(f, []byte(key))
-	return rest[:max(0, bytes.LastIndex(rest, []byte(next)))]
+	return number, found && !hasPrefix(rest, "e+") && !hasPrefix(rest, "e-")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/internal/history"
 	"hcd/internal/history/hindsight"
 )
@@ -15,39 +16,34 @@ const (
 	mostReadings = 100_000
 )
 
-const (
-	// loadingMinutes is how long after its first line a mission may announce its start.
-	loadingMinutes = 10
-	longestLeap    = 6 * 60
-)
+// loadingMinutes is how long after its first line a mission may announce its start.
+const loadingMinutes = 10
 
 // match gathers one match. It has a sample for each minute that has figures.
 type match struct {
 	history.Recording
 	limits Limits
-	clock  *clock
-	// minute is the latest that a line has named.
-	minute, readings int
-	// leap is a much later minute that only one line has named.
-	leap      int
-	announced bool
-	hcs       hcs
-	// These count lines of the mission's own about trouble.
-	stuck                int
-	dropped, unconfirmed tally
+	signs  startSign
+
+	clock *clock
+	// begun is the clock's reading at the match's start.
+	begun int
+	// ownClock says that the mission's lines name their minute, and untimed that neither they nor stamps do.
+	ownClock, untimed bool
+	// minute is that of the latest figures, or the latest that a line has named.
+	minute int
+	// loadedBy is the last minute in which a low fps is no trouble: every game is slow while it loads the mission.
+	loadedBy int
+
+	serverMean mean
+	hcs        hcs
+	// readings counts those of HCs, and unread those that there was no room for.
+	readings, unread int
+	wasp             waspFacts
 }
 
-// tally counts the lines of one kind, and notes when the first came.
-type tally struct {
-	lines int
-	first history.Trouble
-}
-
-func (m *match) count(t *tally) {
-	if t.lines++; t.lines == 1 {
-		t.first = history.Trouble{Kind: history.WorkLost, Time: m.clock.now(), Age: m.minute * 60}
-	}
-}
+// mean is that of a game's fps in the present minute.
+type mean struct{ sum, count int }
 
 // moment is a place in a match. time is zero in a log without stamps.
 type moment struct {
@@ -55,118 +51,132 @@ type moment struct {
 	time   time.Time
 }
 
-func (m *match) now() moment { return moment{m.minute, m.clock.now()} }
+func (m *match) now() moment { return moment{minute: m.minute, time: m.clock.now()} }
+
+// followClock makes the match last until a reading of the log's clock, unless it keeps its own time.
+func (m *match) followClock(elapsed int) {
+	if !m.ownClock && m.clock.stamped {
+		m.Seconds = max(0, elapsed-m.begun)
+	}
+}
 
 // sample returns that of the present minute.
 func (m *match) sample() *history.Sample {
 	if last := len(m.Samples) - 1; last < 0 || m.Samples[last].Age != m.minute*60 {
-		sample := history.Sample{Age: m.minute * 60}
-		if now := m.clock.now(); !now.IsZero() {
-			sample.Time = now.Unix()
-		}
-		if last >= 0 {
-			sample.HCs = make([]history.Reading, 0, len(m.Samples[last].HCs))
-		}
-		m.Samples = append(m.Samples, sample)
+		return m.newSample()
 	}
 	return &m.Samples[len(m.Samples)-1]
 }
 
-// put sets a reading of a minute. Of two, it keeps the worst.
-func (m *match) put(r *history.Reading, fresh bool, fps, units int, slowBelow float64) {
-	if fresh || fps < r.FPS {
-		// Every game is slow while it loads the mission.
-		r.FPS, r.FPSMean, r.Slow = fps, fps, float64(fps) < slowBelow && m.minute > 0
+func (m *match) newSample() *history.Sample {
+	sample := history.Sample{Age: m.minute * 60}
+	if now := m.clock.now(); !now.IsZero() {
+		sample.Time = now.Unix()
 	}
-	r.Units = max(r.Units, units)
+	m.Samples = append(m.Samples, sample)
+	return &m.Samples[len(m.Samples)-1]
 }
 
-func (m *match) serverReading(f fields, unitsKey string) {
-	fps, known := f.number("|fps=")
-	ai, counted := f.number(unitsKey)
-	if !known || !counted {
-		return
+// put adds a reading to a game's minute.
+func (m *match) put(into *history.Reading, minute *mean, r reading, slowBelow float64) {
+	if minute.count == 0 || r.fps < into.FPS {
+		into.FPS = r.fps
 	}
+	minute.sum += r.fps
+	minute.count++
+	into.FPSMean = (minute.sum + minute.count/2) / minute.count
+	into.Slow = float64(into.FPSMean) < slowBelow && m.minute > m.loadedBy
+	into.Units = max(into.Units, r.units)
+}
+
+func (m *match) serverReading(r reading) {
 	sample := m.sample()
-	fresh := sample.Server == nil
-	if fresh {
+	if m.untimed && sample.Server != nil {
+		sample = m.newSample()
+	}
+	if sample.Server == nil {
 		sample.Server = &history.Reading{Name: "server"}
+		m.serverMean = mean{}
 	}
-	m.put(sample.Server, fresh, fps, 0, m.limits.ServerFPS)
-	sample.AI = max(sample.AI, ai)
+	m.put(sample.Server, &m.serverMean, r, m.limits.ServerFPS)
+	sample.AI = max(sample.AI, r.ai)
+	if r.players != unknown && (sample.Players == nil || r.players > *sample.Players) {
+		sample.Players = new(r.players)
+	}
 }
 
-// hcReading reads "|ID|fps=43|units=118|groups=21|who=NAME|t=37". Older missions leave out the name.
-func (m *match) hcReading(f fields) {
-	fps, known := f.number("|fps=")
-	units, counted := f.number("|units=")
-	if !known || !counted || m.readings >= mostReadings {
+func (m *match) hcReading(stay *stay, r reading) {
+	if stay == nil || m.readings >= mostReadings {
+		m.unread++
 		return
 	}
 	sample := m.sample()
-	stay := m.hcs.stay(f)
-	if stay == nil {
-		return
-	}
 	// Until the match is read, a reading goes by its stay's key: the name may come later.
 	i := slices.IndexFunc(sample.HCs, func(r history.Reading) bool { return r.Name == stay.key })
-	fresh := i < 0
-	if fresh {
-		i, sample.HCs = len(sample.HCs), append(sample.HCs, history.Reading{Name: stay.key})
-		m.hcs.heard(stay, report{m.minute, units, sample.Time})
+	if i < 0 {
+		if sample.HCs == nil {
+			sample.HCs = make([]history.Reading, 0, m.hcsPerSample())
+		}
+		i = len(sample.HCs)
+		sample.HCs = append(sample.HCs, history.Reading{Name: stay.key})
+		stay.mean = mean{}
+		m.hcs.heard(stay, hcReport{minute: m.minute, unix: sample.Time})
 		m.readings++
 	}
-	m.put(&sample.HCs[i], fresh, fps, units, m.limits.HCFPS)
-	stay.reports[len(stay.reports)-1].units = units
+	m.put(&sample.HCs[i], &stay.mean, r, m.limits.HCFPS)
+	stay.reports[len(stay.reports)-1].units = r.units
 }
 
-func (m *match) sideGroups(f fields) {
-	for _, side := range []string{"|west=", "|east=", "|guer="} {
-		if groups, known := f.number(side); known && groups >= m.limits.SideGroups {
-			m.sample().GroupCap = max(m.sample().GroupCap, groups)
-		}
+// hcsPerSample guesses how many HCs the latest sample will have.
+func (m *match) hcsPerSample() int {
+	if len(m.Samples) < 2 {
+		return 1
 	}
+	return len(m.Samples[len(m.Samples)-2].HCs)
 }
 
-func (m *match) end(winner, seconds []byte) {
-	m.State, m.Result = history.Ended, name(winner)
-	if length, _, known := leadingNumber(seconds); known && length <= mostMinutes*60 {
-		m.Seconds = length
+// longestInterval returns the minutes that an HC which has reported only once may take to do so again.
+func (m *match) longestInterval() int {
+	if m.ownClock {
+		return 1
 	}
+	return 5
 }
 
+// recording finishes the match. state is what became of it, unless it has ended.
 func (m *match) recording(state history.State) history.Recording {
+	// The mission rounds its minutes, so the last may lie after the end.
+	m.Seconds = max(m.Seconds, m.minute*60)
+	hasLength := m.clock.stamped || m.ownClock || m.signs >= waspStart
 	switch {
 	case m.State == history.Ended:
-	case m.minute > 0:
+	case m.Seconds >= 60 || !hasLength:
 		m.State = state
 	case state == history.Unfinished:
 		m.State = history.Starting
 	default:
 		m.State = history.Restarted
 	}
-	// The mission rounds its minutes, so the last may lie after the end.
-	m.FromLog, m.Step, m.Seconds = true, history.MinuteStep, max(m.Seconds, m.minute*60)
+	m.FromLog = true
+	m.Step = history.MinuteStep
 	m.Unnamed = m.hcs.nameStays()
-	m.Events = m.hcs.events(m.minute)
+	m.Events = m.hcs.events(m.minute, m.longestInterval())
 	for _, sample := range m.Samples {
 		for i, reading := range sample.HCs {
 			sample.HCs[i].Name = m.hcs.byKey[reading.Name].label()
 		}
 	}
-	lost := func(t tally, format string) {
-		if t.first.Text = fmt.Sprintf(format, t.lines); t.lines > 0 {
-			m.Troubles = append(m.Troubles, t.first)
-		}
+	m.wasp.finish(m)
+	if m.untimed {
+		m.note("Its figures have no times, so slow spells cannot be found. Add `timeStampFormat = \"short\";` to server.cfg.")
 	}
-	lost(m.dropped, "The mission could not send a group, because its HC had gone. Such groups in the match: %d")
-	lost(m.unconfirmed, "The mission sent a team to an HC, and it was never confirmed. Such teams in the match: %d")
-	if m.stuck > 0 {
-		m.Notes = append(m.Notes, fmt.Sprintf("Times that the mission found a commander's team stuck: %d.", m.stuck))
-	}
-	if m.readings >= mostReadings {
-		m.Notes = append(m.Notes, fmt.Sprintf("Only the first %d of the HCs' reports were read.", mostReadings))
+	if m.unread > 0 {
+		m.note("Not counted, since the match is too long: %s of fps.", english.Count(m.unread, "reading"))
 	}
 	m.Incidents = hindsight.Incidents(m.Recording)
 	return m.Recording
+}
+
+func (m *match) note(format string, values ...any) {
+	m.Notes = append(m.Notes, fmt.Sprintf(format, values...))
 }

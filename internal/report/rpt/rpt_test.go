@@ -94,12 +94,36 @@ func (s script) String() string {
 	return p.String()
 }
 
-func read(t testing.TB, log string) (reports []report.Report) {
+// heard is all that a Reader has told.
+type heard struct {
+	report.Reports
+	recordings []history.Recording
+}
+
+func (h *heard) AddRun(run report.Run) { h.Runs = append(h.Runs, run) }
+func (h *heard) AddNote(note string)   { h.Notes = append(h.Notes, note) }
+
+func (h *heard) AddMatch(recording history.Recording) {
+	h.recordings = append(h.recordings, recording)
+	h.Matches = append(h.Matches, report.New(recording))
+}
+
+// readLogs reads logs one after another.
+func readLogs(t testing.TB, logs ...string) report.Reports {
 	t.Helper()
-	if err := rpt.Read(strings.NewReader(log), limits, func(r history.Recording) { reports = append(reports, report.New(r)) }); err != nil {
-		t.Fatal(err)
+	var all heard
+	reader := rpt.NewReader(limits, &all)
+	for _, log := range logs {
+		if err := reader.Read("a.rpt", strings.NewReader(log)); err != nil {
+			t.Fatal(err)
+		}
 	}
-	return reports
+	return all.Reports
+}
+
+func read(t testing.TB, log string) []report.Report {
+	t.Helper()
+	return readLogs(t, log).Matches
 }
 
 func findings(r report.Report) (text string) {
@@ -145,11 +169,11 @@ func TestEachTroubleIsFoundInItsMinute(t *testing.T) {
 		},
 		"a freeze that ends": {
 			troubles{20: func(p *play) { p.hcs[1].quiet = true }, 26: func(p *play) { p.hcs[1].quiet = false }},
-			"hc-silent 20: B was silent for 6 minutes, and then reported again. It held 100 units.\n",
+			"hc-silent 20: B was silent for 6 min, and then reported again. It held 100 units.\n",
 		},
 		"a freeze, and a crash of the other": {
 			troubles{10: func(p *play) { p.hcs[0].quiet = true }, 20: func(p *play) { p.disconnect(1) }, 25: func(p *play) { p.disconnect(0) }},
-			"hc-lost 10: A fell silent, and left the game after 15 minutes; its 100 units fell to the server. The HC has not come back.\n" +
+			"hc-lost 10: A fell silent, and left the game after 15 min; its 100 units fell to the server. The HC has not come back.\n" +
 				"hc-lost 20: B left the game; its 100 units fell to the server. The HC has not come back.\n",
 		},
 		"slow games": {
@@ -159,7 +183,7 @@ func TestEachTroubleIsFoundInItsMinute(t *testing.T) {
 		},
 		"too many groups": {
 			troubles{15: func(p *play) { p.say("GRPBUDGET|v1|15|west=141|east=20|guer=9|cap=144") }},
-			"group-cap 15: One side had up to 141 of its 144 groups at one reading. At 144 the engine makes no more.\n",
+			"group-cap 15: One side had up to 141 groups at one reading. At its limit the engine makes no more.\n",
 		},
 		"all leave after the end": {troubles{30: func(p *play) {
 			p.say("WASPSTAT|v1|8|ROUNDEND|EAST|1790|Utes")
@@ -232,7 +256,7 @@ func TestEveryMatchOfEveryRunIsGiven(t *testing.T) {
 	for _, r := range read(t, several) {
 		got = append(got, fmt.Sprint(r.ID, " ", r.State, " ", report.Cell(r.Minutes), " ", r.Result, " ", len(r.HCs), " ", r.Summary().Findings))
 	}
-	if diff := cmp.Diff([]string{"1 restarted   0 0", "2 ended 152 WEST 1 1", "3 stopped 12  0 1", "4 stopped 7  2 0", "5 starting   0 0"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"1 restarted   0 0", "2 ended 152 WEST 1 1", "3 stopped 12  0 0", "4 stopped 7  2 0", "5 starting   0 0"}, got); diff != "" {
 		t.Error(diff)
 	}
 	text, _ := json.Marshal(read(t, start)[0])
@@ -274,7 +298,7 @@ func TestStampsGiveTheTimeOfDayPastMidnight(t *testing.T) {
 	r := read(t, banner+`23:50:00 "MISSINIT: missionName=Trial, worldName=Utes, isServer=true"
  0:10:02 "SRVPERF|v1|20|fps=9|units=230"
 `)[0]
-	if got := r.Started.Format(time.DateTime) + " " + r.Findings[1].Time.Format(time.DateTime); got != "2030-01-01 23:50:00 2030-01-02 00:10:02" {
+	if got := r.Started.Format(time.DateTime) + " " + r.Findings[0].Time.Format(time.DateTime); got != "2030-01-01 23:50:00 2030-01-02 00:10:02" {
 		t.Error(got)
 	}
 	if r = read(t, banner+start)[0]; r.Started.Format(time.DateTime) != "2030-01-01 23:42:00" {
@@ -315,15 +339,16 @@ func TestNamesChangeNothing(t *testing.T) {
 	}
 }
 
-func TestAFileWithoutAMatchIsNamedForWhatItIs(t *testing.T) {
+func TestAFileWithoutARunIsNamedForWhatItIs(t *testing.T) {
 	for text, want := range map[string]error{
-		"":                  rpt.ErrEmpty,
-		"PK\x03\x04\x00\n1": rpt.ErrNotRPT,
-		"name,fps\nA,45\n":  rpt.ErrNotRPT,
-		banner:              rpt.ErrNoMatch,
+		"":                             rpt.ErrEmpty,
+		"PK\x03\x04\x00\n1":            rpt.ErrNotRPT,
+		"name,fps\nA,45\n":             rpt.ErrNotRPT,
+		"\x1f\x8b\x08\x00\n1\x00\x03z": rpt.ErrNotText,
+		strings.Replace(banner, "arma2oaserver.exe", "arma3server_x64.exe -client", 1):              rpt.ErrNotServer,
 		banner + strings.ReplaceAll(script{minutes: 3}.String(), "isServer=true", "isServer=false"): rpt.ErrNotServer,
 	} {
-		if err := rpt.Read(strings.NewReader(text), limits, func(history.Recording) {}); !errors.Is(err, want) {
+		if err := rpt.NewReader(limits, &heard{}).Read("a.rpt", strings.NewReader(text)); !errors.Is(err, want) {
 			t.Errorf("%.40q: %v", text, err)
 		}
 	}
@@ -335,18 +360,28 @@ func FuzzRead(f *testing.F) {
 		"Server error: Player without identity A (id 5)\nHCSIDE|v1|disconnect|uid=1|owner=5\nWASPSTAT|v1|8|ROUNDEND|EAST|1790|Utes\n"))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		html := report.HTML{Zone: time.UTC}
-		_ = rpt.Read(bytes.NewReader(log), limits, func(recording history.Recording) {
-			r := report.New(recording)
+		var all heard
+		var overview report.Overview
+		_ = rpt.NewReader(limits, &all).Read("a.rpt", bytes.NewReader(log))
+		for i, recording := range all.recordings {
+			r := all.Matches[i]
 			html.Add(recording, r)
-			if _, err := json.Marshal(r); err != nil {
-				t.Fatal(err)
-			}
+			overview.AddMatch(recording)
 			for _, finding := range r.Findings {
 				if finding.Minute < 0 || finding.Minute*60 > recording.Seconds {
 					t.Fatalf("%+v lies outside a match of %d s", finding, recording.Seconds)
 				}
 			}
-		})
+		}
+		for _, run := range all.Runs {
+			html.AddRun(run.Page(1, time.UTC))
+			overview.AddRun(run)
+		}
+		all.Summary = overview.Summary()
+		if _, err := json.Marshal(all.Reports); err != nil {
+			t.Fatal(err)
+		}
+		html.Week = all.Summary
 		if err := html.Write(io.Discard); err != nil {
 			t.Fatal(err)
 		}
