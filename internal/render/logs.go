@@ -20,6 +20,9 @@ type Logs struct {
 	asJSON        bool
 	runs, matches *spool
 	overview      report.Overview
+	// started numbers the runs. A file has one remnant at most.
+	started  int
+	remnants []report.Run
 	// document is nil unless HTML is wanted.
 	document *report.HTML
 }
@@ -52,7 +55,7 @@ func (l *Logs) Close() {
 func (l *Logs) AddMatch(recording history.Recording) {
 	l.overview.AddMatch(recording)
 	match := report.New(recording)
-	short := match.BesideRun(l.runs.entries + 1)
+	short := match.BesideRun()
 	if l.asJSON {
 		l.matches.addJSON(match)
 	} else {
@@ -66,14 +69,19 @@ func (l *Logs) AddMatch(recording history.Recording) {
 // AddRun adds a run.
 func (l *Logs) AddRun(run report.Run) {
 	l.overview.AddRun(run)
-	number := l.runs.entries + 1
-	if l.asJSON {
+	if !run.Remnant {
+		l.started++
+	}
+	switch {
+	case !l.asJSON:
+		l.runs.addPage(run.Page(l.started, time.Local))
+	case run.Remnant:
+		l.remnants = append(l.remnants, run)
+	default:
 		l.runs.addJSON(run)
-	} else {
-		l.runs.addPage(run.Page(number, time.Local))
 	}
 	if l.document != nil {
-		l.document.AddRun(run.Page(number, time.Local))
+		l.document.AddRun(run.Page(l.started, time.Local))
 	}
 }
 
@@ -121,6 +129,9 @@ func (l *Logs) writeJSON(out io.Writer) error {
 	}
 	if notes := l.overview.Notes(); len(notes) > 0 {
 		fmt.Fprintf(out, "\n  \"notes\": %s,", indented(notes, "  "))
+	}
+	if len(l.remnants) > 0 {
+		fmt.Fprintf(out, "\n  \"remnants\": %s,", indented(l.remnants, "  "))
 	}
 	fmt.Fprint(out, "\n  \"runs\": [")
 	err := l.runs.copyTo(out)

@@ -44,6 +44,9 @@ func (o *Overview) AddRun(run Run) {
 	list := o.listOf(run.Started)
 	if list.count > 0 {
 		list.latest.Over = true
+		if list.latest.Crash == nil {
+			list.latest.Ended = run.Started
+		}
 		list.week.AddRun(list.latest)
 	}
 	list.count++
@@ -85,7 +88,8 @@ func (o *Overview) Notes() []string {
 		return o.notes
 	}
 	return append(slices.Clip(o.notes), fmt.Sprintf(
-		"Not in the summary: %s with no date. A console log or an extract may tell of the same runs as an RPT log.", english.Count(o.undated.count, "run")))
+		"Not in the summary: %s with no date, since a console log or an extract may tell of the same runs as an RPT log. See below for those.",
+		english.Count(o.undated.count, "part")))
 }
 
 // NotePages returns a page with the notes, if there are any.

@@ -20,6 +20,8 @@ type Reports struct {
 	Summary *WeekSummary `json:"summary,omitempty"`
 	Notes   []string     `json:"notes,omitempty"`
 	Runs    []Run        `json:"runs,omitempty"`
+	// Remnants has what files hold before their first run.
+	Remnants []Run `json:"remnants,omitempty"`
 	// Matches has the oldest first.
 	Matches []Report `json:"matches"`
 }

@@ -28,6 +28,8 @@ type Run struct {
 	Matches []string `json:"matches,omitempty"`
 	// Notes says what was not counted.
 	Notes []string `json:"notes,omitempty"`
+	// Remnant says that this is only what a file has before its first start, as when its beginning was cut off.
+	Remnant bool `json:"-"`
 }
 
 // FPSRange sums up readings of fps. MinAt is the time of day of the first that was lowest.
@@ -41,6 +43,9 @@ type FPSRange struct {
 // Page puts the run in words, under a number and with its times in a zone. It shows every new script error.
 func (r Run) Page(number int, zone *time.Location) Page {
 	page := Page{Title: fmt.Sprintf("Run %d, in %s", number, r.File), About: r.about(zone)}
+	if r.Remnant {
+		page.Title = "Before the first run in " + r.File
+	}
 	if r.Crash != nil {
 		page.Findings = append(page.Findings, Line{Text: crashText(*r.Crash)})
 	}
@@ -93,10 +98,10 @@ func (r Run) about(zone *time.Location) string {
 }
 
 // BesideRun returns the report with one finding in the place of its script errors, which the page of its run lists.
-func (r Report) BesideRun(number int) Report {
+func (r Report) BesideRun() Report {
 	others := slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Kind == ScriptError })
 	if count := len(r.Findings) - len(others); count > 0 {
-		text := fmt.Sprintf("Run %d lists %s from this match.", number, english.Count(count, "script error"))
+		text := fmt.Sprintf("It had %s. See the list of its run, above.", english.Count(count, "script error"))
 		r.Findings = append(others, Finding{Kind: ScriptError, Text: text})
 	}
 	return r

@@ -169,6 +169,8 @@ func (r Report) figureSection() Section {
 		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI and %s.", *r.AIPeak, english.Count(*r.PlayersPeak, "player")))
 	} else if r.AIPeak != nil {
 		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %d AI.", *r.AIPeak))
+	} else if r.PlayersPeak != nil {
+		s.Lines = append(s.Lines, fmt.Sprintf("The match had up to %s.", english.Count(*r.PlayersPeak, "player")))
 	}
 	if len(r.Capacity) > 0 {
 		s.Lines = append(s.Lines, capacityLine(r.Capacity))

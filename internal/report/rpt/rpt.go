@@ -56,7 +56,7 @@ type Reader struct {
 	// readings is room for those of one line.
 	readings []reading
 
-	// lastRPTRun is the latest run of a log that has script errors, which a console log never has.
+	// lastRPTRun is the latest run whose script errors are all known. A console log has none, and an extract only some.
 	lastRPTRun *registry.Run
 	// launches has the number of the log in which each run's header was first seen.
 	launches map[launch]int

@@ -98,6 +98,7 @@ func version(text []byte) string { return string(versionNumber.Find(text)) }
 
 // header begins the run of an RPT's header.
 func (r *Reader) header(date []byte) {
+	r.run.Remnant = !r.run.hasStart()
 	r.endRun(history.Stopped)
 	arguments := game.SplitCommand(string(r.log.command))
 	role := game.ReadCommand(arguments).Role
@@ -132,8 +133,8 @@ func (r *Reader) bootLine(line []byte) {
 		return
 	}
 	seen := r.run.bootLines&(1<<kind) != 0
-	afterExtract := !r.run.hasStart() && r.run.FPS != nil
-	if !r.run.hasHeader && (seen || afterExtract) {
+	r.run.Remnant = !r.run.hasStart() && r.run.FPS != nil
+	if !r.run.hasHeader && (seen || r.run.Remnant) {
 		r.endRun(history.Stopped)
 	}
 	r.noteRun()
@@ -216,7 +217,7 @@ func (r *Reader) passOnRun() {
 	if r.log.clock.stamped {
 		whole.Minutes = new((max(0, r.log.lastSign-r.run.begun) + 30) / 60)
 	}
-	if r.run.hasHeader || len(whole.ScriptErrors) > 0 {
+	if r.run.hasHeader || r.run.hasStart() && len(whole.ScriptErrors) > 0 {
 		r.lastRPTRun = &whole.Run
 	}
 	if r.listener != nil {
@@ -225,7 +226,9 @@ func (r *Reader) passOnRun() {
 }
 
 func (r *run) notes() (notes []string) {
-	if !r.hasHeader {
+	if r.Remnant {
+		notes = append(notes, "The start of this run is not in the file, so it is not counted among the runs.")
+	} else if !r.hasHeader {
 		notes = append(notes, "This is a console log or an extract, so it may lack crashes and script errors. The whole RPT log has them.")
 	}
 	note := func(count int, noun, what string) {
