@@ -52,6 +52,8 @@ var calls = map[string]call{
 
 	"for-player": forPlayerCall,
 	"survey":     surveyCall,
+	"standing":   standingCall,
+	"briefing":   briefingCall,
 	"map":        mapCall,
 	"phases":     phasesCall,
 }

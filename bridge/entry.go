@@ -1,6 +1,9 @@
 package bridge
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // entry reads the fields of one entry of a list, and keeps the first fault.
 type entry struct {
@@ -20,6 +23,22 @@ func (e *entry) text(i int) string { return field(e, i, "a string", as[string]) 
 
 func (e *entry) count(i int, most float64) int {
 	return int(field(e, i, "a whole number, 0 or more", func(value any) (int64, bool) { return whole(value, most) }))
+}
+
+// optional returns field i, or nil if the entry ends before it.
+func (e *entry) optional(i int) any {
+	if i < len(e.values) {
+		return e.values[i]
+	}
+	return nil
+}
+
+func oneOf[T ~string](e *entry, i int, allowed ...T) T {
+	return field(e, i, fmt.Sprint("one of ", allowed), func(value any) (T, bool) {
+		text, _ := value.(string)
+		index := slices.Index(allowed, T(text))
+		return allowed[max(index, 0)], index >= 0
+	})
 }
 
 func as[T any](value any) (T, bool) {

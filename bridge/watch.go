@@ -11,34 +11,45 @@ import (
 )
 
 var (
-	watchCall = call{[]string{"session", "time", "pressed", "player", "units"}, func(c *client, args *arguments) ([]any, error) {
+	watchParameters    = []string{"session", "time", "pressed", "player", "units"}
+	diagnoseParameters = []string{"session", "time", "player", "units"}
+
+	watchCall = call{parameters: watchParameters, answer: func(c *client, args *arguments) ([]any, error) {
 		return c.watch(args, watchdog.Caller{})
 	}}
-	diagnoseCall = call{[]string{"session", "time", "player", "units"}, func(c *client, args *arguments) ([]any, error) {
+	diagnoseCall = call{parameters: diagnoseParameters, answer: func(c *client, args *arguments) ([]any, error) {
 		return c.diagnose(args, watchdog.Caller{})
 	}}
 	forPlayerCall = fleetCall([]string{"owner", "name", "request"}, (*client).forPlayer)
 )
 
+// playerCalls are those that a player may make through the game server.
+var playerCalls = map[string]struct {
+	parameters []string
+	answer     func(*client, *arguments, watchdog.Caller) ([]any, error)
+}{
+	"watch":    {parameters: watchParameters, answer: (*client).watch},
+	"diagnose": {parameters: diagnoseParameters, answer: (*client).diagnose},
+	"account":  {parameters: accountParameters, answer: (*client).account},
+}
+
 // forPlayer answers a player's request that the game server passes on. The owner
 // and name are the server's word; the request is whatever the player sent.
 func (c *client) forPlayer(args *arguments) ([]any, error) {
-	from, request := watchdog.Caller{Owner: args.owner(0), Name: literal.Name(args.text(1))}, args.list(2)
+	from := watchdog.Caller{Owner: args.owner(0), Name: literal.Name(args.text(1))}
 	args.need(0, from.Owner > 0, "above zero")
-	answer, parameters := c.watch, watchCall.parameters
-	if len(request) > 0 && request[0] == "diagnose" {
-		answer, parameters = c.diagnose, diagnoseCall.parameters
-	} else {
-		args.need(2, len(request) > 0 && request[0] == "watch", "a watch or diagnose call")
-	}
-	args.need(2, len(request) > len(parameters), fmt.Sprint("a call with ", parameters))
+	request := args.list(2)
+	name := newEntry(request, []string{"call"}).text(0)
+	call, known := playerCalls[name]
+	args.need(2, known, "a watch, diagnose or account call")
+	args.need(2, len(request) > len(call.parameters), fmt.Sprint("a call with ", call.parameters))
 	switch {
 	case args.err != nil:
 		return nil, args.err
 	case !c.server.Fleet.MayAct():
 		return leftToMission, nil
 	}
-	return answer(&arguments{call: fmt.Sprint(request[0]), names: parameters, values: request[1:]}, from)
+	return call.answer(c, &arguments{call: name, names: call.parameters, values: request[1:]}, from)
 }
 
 func (c *client) watch(args *arguments, from watchdog.Caller) ([]any, error) {
@@ -116,7 +127,8 @@ func (c *client) diagnose(args *arguments, from watchdog.Caller) ([]any, error) 
 	first := min(int(start), len(lines))
 	room := maxReply - len(`["ok",[],99999]`+"\n")
 	for i := first; i < len(lines); i++ {
-		if room -= len(literal.Array(lines[i]...)) + len(","); room < 0 {
+		room -= len(literal.Array(lines[i]...)) + len(",")
+		if room < 0 {
 			return []any{"ok", lines[first:i], i}, nil
 		}
 	}

@@ -3,6 +3,7 @@ package bridge
 import (
 	"math"
 
+	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
 	"hcd/watchdog/groups"
 )
@@ -14,11 +15,12 @@ const (
 )
 
 var (
-	surveyCall = groupsCall([]string{"match", "owner", "time", "groups"}, (*client).survey)
-	mapCall    = groupsCall([]string{"world", "size", "x edges", "y edges", "towns"}, (*client).describeMap)
-	phasesCall = groupsCall(nil, (*client).phases)
+	surveyCall   = groupsCall([]string{"match", "owner", "time", "groups"}, (*client).survey)
+	standingCall = groupsCall([]string{"match", "owner", "time", "groups", "unlisted"}, (*client).standing)
+	mapCall      = groupsCall([]string{"world", "size", "x edges", "y edges", "towns"}, (*client).describeMap)
+	phasesCall   = groupsCall(nil, (*client).phases)
 
-	surveyFields = []string{"group", "position", "destination", "fighting", "vehicle"}
+	surveyFields = []string{"group", "position", "destination", "fighting", "vehicle"} // then, optionally: command, planning, canMove, before
 	townFields   = []string{"name", "position"}
 	edgeFields   = []string{"coordinate", "reference"}
 )
@@ -33,30 +35,59 @@ func groupsCall(parameters []string, answer func(*client, *arguments) ([]any, er
 	})
 }
 
+// survey takes a machine's groups, and answers with those to recover.
 func (c *client) survey(args *arguments) ([]any, error) {
-	survey := groups.Survey{Match: args.match(), Owner: args.owner(1), Time: args.missionTime(2)}
-	args.need(1, survey.Owner >= 2, "2 for the server, or an HC's")
-	entries := args.list(3)
+	survey := c.readSurvey(args)
 	if args.err != nil {
 		return nil, args.err
 	}
+	toRecover, err := c.server.Stuck.Survey(survey, maxReply-len(`["ok",[]]`+"\n"))
+	return []any{"ok", toRecover}, err
+}
+
+// standing takes a survey that lists only the groups that stand. It is made to be posted: a briefing gives those to recover.
+func (c *client) standing(args *arguments) ([]any, error) {
+	survey := c.readSurvey(args)
+	survey.Unlisted = int(args.whole(4, maxUnits))
+	if args.err != nil {
+		return nil, args.err
+	}
+	return []any{"ok"}, c.server.Stuck.Post(survey)
+}
+
+func (c *client) readSurvey(args *arguments) groups.Survey {
+	survey := groups.Survey{Match: args.match(), Owner: args.owner(1), Time: args.seconds(2)}
+	args.need(1, survey.Owner >= game.ServerOwner, "2 for the server, or an HC's")
+	entries := args.list(3)
 	survey.Groups = make([]groups.Group, 0, len(entries))
 	for _, value := range entries {
 		e := newEntry(value, surveyFields)
-		group := groups.Group{
-			ID: field(e, 0, "a short string", id), Position: field(e, 1, "a position on the map", onMap),
-			Fighting: e.flag(3), Vehicle: field(e, 4, "a short string", id),
-		}
+		group := e.group()
 		if c.usable(e, args) {
-			group.Destination, _ = position(e.values[2])
 			survey.Groups = append(survey.Groups, group)
 		} else if group.ID != "" {
 			survey.Groups = append(survey.Groups, groups.Group{ID: group.ID, Unreadable: true})
 		}
 	}
 	c.server.Watchdog.ForgetAbsentPlayers(c.server.now()) // surveys come for as long as a match runs
-	toRecover, err := c.server.Stuck.Survey(survey, maxReply-len(`["ok",[]]`+"\n"))
-	return []any{"ok", toRecover}, err
+	return survey
+}
+
+func (e *entry) group() groups.Group {
+	group := groups.Group{
+		ID:       field(e, 0, "a short string", id),
+		Position: field(e, 1, "a position on the map", onMap),
+		Fighting: e.flag(3),
+		Vehicle:  field(e, 4, "a short string", id),
+		Immobile: e.optional(7) == false,
+	}
+	group.Destination, _ = position(e.optional(2))
+	group.Command, _ = e.optional(5).(string)
+	group.Planning, _ = e.optional(6).(string)
+	if before, known := onMap(e.optional(8)); known {
+		group.Before = &before
+	}
+	return group
 }
 
 func onMap(value any) (groups.Position, bool) {
@@ -98,9 +129,7 @@ func edges(list []any) (edges [2]groups.Edge) {
 
 // phases gives the settings by which a game runs a group's recovery itself.
 func (c *client) phases(*arguments) ([]any, error) {
-	s := c.server.Stuck.Config()
-	return []any{"ok", []float64{
-		s.Phase1Reset.Seconds(), s.Phase1Check.Seconds(), s.Phase2Stop.Seconds(), s.Phase2Reset.Seconds(), s.Phase2Check.Seconds(),
-		s.RecoveredDistance, s.DestinationChange, s.Shift,
-	}}, nil
+	const ofPhases1And2 = 5
+	config := c.server.Stuck.Config()
+	return []any{"ok", append(pausesOf(config)[:ofPhases1And2], config.RecoveredDistance, config.DestinationChange, config.Shift)}, nil
 }

@@ -22,12 +22,12 @@ var (
 // view reads the session and time, which come first, and the player at index
 // player with the units after it.
 func (a *arguments) view(player int, from watchdog.Caller) watchdog.View {
-	view := watchdog.View{Session: a.text(0), Time: a.missionTime(1)}
+	view := watchdog.View{Session: a.text(0), Time: a.seconds(1)}
 	if from.Owner != 0 {
 		view.Session = fmt.Sprint(from.Owner, "/", view.Session) // so that no player can name another's session
 	}
 
-	e := &entry{values: a.list(player), names: playerFields}
+	e := newEntry(a.list(player), playerFields)
 	view.Player = watchdog.Player{Alive: e.flag(0), Leader: e.flag(1), Vehicle: e.text(2)}
 	if e.fault != "" && a.err == nil {
 		a.err = failf(codeArguments, "%s: the player's %s", a.call, e.fault)
@@ -41,10 +41,19 @@ func (a *arguments) view(player int, from watchdog.Caller) watchdog.View {
 	return view
 }
 
-func (a *arguments) missionTime(i int) time.Duration {
-	seconds := a.number(i)
-	a.need(i, seconds >= 0 && seconds <= maxMissionTime, "the mission's time in seconds, from 0 to 1e9")
-	return time.Duration(math.Round(seconds*1000)) * time.Millisecond
+func (a *arguments) seconds(i int) time.Duration {
+	a.number(i)
+	d, ok := duration(a.values[i])
+	a.need(i, ok, "a time in seconds, from 0 to 1e9")
+	return d
+}
+
+func duration(value any) (time.Duration, bool) {
+	seconds, ok := finite(value)
+	if !ok || seconds < 0 || seconds > maxMissionTime {
+		return 0, false
+	}
+	return time.Duration(math.Round(seconds*1000)) * time.Millisecond, true
 }
 
 // readUnit never fails: a bad entry costs only its own unit.
@@ -56,9 +65,7 @@ func readUnit(value any) watchdog.Unit {
 		Position: field(e, 9, "a position", position), Ready: e.flag(11),
 	}
 	unit.Fault = e.fault
-	if len(e.values) > 10 {
-		unit.Destination, _ = position(e.values[10])
-	}
+	unit.Destination, _ = position(e.optional(10))
 	return unit
 }
 

@@ -74,6 +74,18 @@ var gameCommands = []string{
 	"OPEN BAG", "PATCH SOLDIER", "REARM", "REFUEL", "REPAIR", "SCRIPTED", "STOP", "SUPPORT", "SUPPRESS", "TAKE BAG", "WAIT",
 }
 
+// List gives each command once, in capitals.
+func (c Commands) List() []string {
+	list := []string{}
+	for listed := range strings.SplitSeq(strings.ToUpper(string(c)), ",") {
+		command := strings.TrimSpace(listed)
+		if command != "" && !slices.Contains(list, command) {
+			list = append(list, command)
+		}
+	}
+	return list
+}
+
 // has compares as the game does, without regard to case.
 func (c Commands) has(command string) bool {
 	for listed := range strings.SplitSeq(string(c), ",") {
@@ -86,7 +98,8 @@ func (c Commands) has(command string) bool {
 
 func (c Commands) validate() error {
 	for listed := range strings.SplitSeq(string(c), ",") {
-		if listed = strings.TrimSpace(listed); listed != "" && !slices.Contains(gameCommands, strings.ToUpper(listed)) {
+		listed = strings.TrimSpace(listed)
+		if listed != "" && !slices.Contains(gameCommands, strings.ToUpper(listed)) {
 			return fmt.Errorf("watchdog.leave_alone has %q, which is not one of the game's commands: list some of these, with commas between them: %s",
 				listed, strings.Join(gameCommands, ", "))
 		}

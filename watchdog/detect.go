@@ -18,45 +18,48 @@ type Pass struct {
 type timer struct {
 	since                 time.Duration
 	position, destination Position
-	cause                 finding // what started it
+	cause                 State // what started it
 }
 
-// A finding is what a pass makes of a watched unit. Its value is its public name.
-type finding string
+// State is what the watchdog makes of a unit. Its value is its public name.
+type State string
 
+// A pass finds a watched unit in one of the first six states.
 const (
-	noDestination finding = "no-destination"
-	arrived       finding = "near-destination"
-	unseen        finding = "new"
-	newOrder      finding = "new-order"
-	moving        finding = "moving"
-	standing      finding = "standing"
+	NoDestination   State = "no-destination"
+	NearDestination State = "near-destination"
+	Unseen          State = "new"
+	NewOrder        State = "new-order"
+	Moving          State = "moving"
+	Standing        State = "standing"
+	Gated           State = "gated"
+	Recovering      State = "recovering"
 )
 
 // examine judges a watched unit, and changes nothing. For one that is standing
 // it also says from when on a pass will recover it.
-func (s *session) examine(u Unit) (f finding, due time.Duration) {
+func (s *session) examine(u Unit) (state State, due time.Duration) {
 	c := s.config
 	if !c.IsDestination(u.Destination) {
-		return noDestination, 0
+		return NoDestination, 0
 	}
 	patience := c.StuckTime
 	if distance := u.Position.distance(u.Destination); distance <= c.MinDestinationDistance {
 		// A close destination may be only a place in the formation, so the engine must agree that there is a move to finish.
 		if distance <= c.MinCloseDestinationDistance || !u.under("MOVE") || u.Ready {
-			return arrived, 0
+			return NearDestination, 0
 		}
 		patience = c.CloseStuckTime
 	}
 	switch t, timed := s.timers[u.ID]; {
 	case !timed:
-		return unseen, 0
+		return Unseen, 0
 	case u.Destination.distance(t.destination) > c.DestinationChange:
-		return newOrder, 0
+		return NewOrder, 0
 	case u.Position.distance(t.position) >= c.MinMovement:
-		return moving, 0
+		return Moving, 0
 	default:
-		return standing, max(t.since+patience, s.cooldowns[u.ID])
+		return Standing, max(t.since+patience, s.cooldowns[u.ID])
 	}
 }
 
@@ -77,24 +80,22 @@ func (s *session) pass(out *draft) {
 		}
 		pass.Watched++
 		t, timed := s.timers[u.ID]
-		f, due := s.examine(u)
-		stuck := f == standing && s.now >= due && s.recoveries[u.ID] == nil
+		state, due := s.examine(u)
+		stuck := state == Standing && s.now >= due && s.recoveries[u.ID] == nil
 		if stuck {
 			pass.Recovered++
-			s.begin(u, modeAutomatic)
+			s.begin(u, Automatic)
 		}
-		if stuck || f == unseen || f == newOrder || f == moving {
-			t, timed = timer{s.now, u.Position, u.Destination, f}, true
+		if stuck || state == Unseen || state == NewOrder || state == Moving {
+			t = timer{since: s.now, position: u.Position, destination: u.Destination, cause: state}
+			timed = true
 		}
 		if timed {
 			timers[strings.Clone(u.ID)] = t // a clone, since the id may be a slice of a whole request
 		}
 	}
-	s.timers, s.lastPass = timers, pass
-
-	s.counters.Passes++
-	s.counters.GroupUnits += uint64(pass.GroupUnits)
-	s.counters.Watched += uint64(pass.Watched)
-	s.counters.Recovered += uint64(pass.Recovered)
+	s.timers = timers
+	s.lastPass = pass
+	s.counters.addPasses(1, pass)
 	out.notify("pass", pass)
 }

@@ -24,9 +24,8 @@ type Diagnosis struct {
 
 // UnitDiagnosis says why a unit is left alone, or when it will be recovered.
 type UnitDiagnosis struct {
-	ID string `json:"id"`
-	// State is gated, recovering, no-destination, near-destination, new, new-order, moving or standing.
-	State    string   `json:"state"`
+	ID       string   `json:"id"`
+	State    State    `json:"state"`
 	Gate     string   `json:"gate,omitempty"`
 	Stood    *float64 `json:"stood,omitempty"`  // while standing
 	DueIn    *float64 `json:"due_in,omitempty"` // while standing: until the pass that will recover it
@@ -120,11 +119,14 @@ func (s *session) diagnose() Diagnosis {
 func (s *session) diagnoseUnit(u Unit) UnitDiagnosis {
 	d := UnitDiagnosis{ID: u.ID, Position: u.Position}
 	if r := s.recoveries[u.ID]; r != nil && u.Alive && u.Fault == "" {
-		d.State, d.Text = "recovering", fmt.Sprintf("in phase %d of %s recovery", r.Phase, r.Mode)
+		d.State = Recovering
+		d.Text = fmt.Sprintf("in phase %d of %s recovery", r.Phase, r.Mode)
 		return d
 	}
 	if g := u.watchGate(s.player, s.config.LeaveAlone); g != open {
-		d.State, d.Gate, d.Text = "gated", string(g), "not watched: "+gateTexts[g]
+		d.State = Gated
+		d.Gate = string(g)
+		d.Text = "not watched: " + gateTexts[g]
 		if g == gateUnreadable {
 			d.Text += ": " + u.Fault
 		}
@@ -134,25 +136,27 @@ func (s *session) diagnoseUnit(u Unit) UnitDiagnosis {
 		return d
 	}
 
-	f, due := s.examine(u)
-	if t := s.timers[u.ID]; f == standing && t.since == s.now && (t.cause == moving || t.cause == newOrder) {
-		f = t.cause // a pass has just seen this very view, and so every unit would seem to stand
+	state, due := s.examine(u)
+	if t := s.timers[u.ID]; state == Standing && t.since == s.now && (t.cause == Moving || t.cause == NewOrder) {
+		state = t.cause // a pass has just seen this very view, and so every unit would seem to stand
 	}
-	d.State = string(f)
-	switch f {
-	case noDestination:
+	d.State = state
+	switch state {
+	case NoDestination:
 		d.Text = "has no valid destination"
-	case arrived:
+	case NearDestination:
 		d.Text = fmt.Sprintf("only %.0f m from its destination", u.Position.distance(u.Destination))
-	case unseen:
+	case Unseen:
 		d.Text = "its timer starts at the next pass"
-	case newOrder:
+	case NewOrder:
 		d.Text = "has a new order"
-	case moving:
+	case Moving:
 		d.Text = "is moving"
-	case standing:
-		stood, dueIn := (s.now - s.timers[u.ID].since).Seconds(), (s.passFrom(due) - s.now).Seconds()
-		d.Stood, d.DueIn = &stood, &dueIn
+	case Standing:
+		stood := (s.now - s.timers[u.ID].since).Seconds()
+		dueIn := (s.passFrom(due) - s.now).Seconds()
+		d.Stood = &stood
+		d.DueIn = &dueIn
 		d.Text = fmt.Sprintf("has stood for %.0f s; recovery is due in %.0f s", stood, dueIn)
 		if due == s.cooldowns[u.ID] && due > s.now {
 			d.Text += ", after its cooldown"
@@ -163,6 +167,7 @@ func (s *session) diagnoseUnit(u Unit) UnitDiagnosis {
 
 // passFrom returns the time of the first pass that is not before t, if the game calls on time.
 func (s *session) passFrom(t time.Duration) time.Duration {
-	first, tick := max(s.nextPass, s.now), s.config.Tick
+	first := max(s.nextPass, s.now)
+	tick := s.config.Tick
 	return first + (max(t-first, 0)+tick-1)/tick*tick
 }

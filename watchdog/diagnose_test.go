@@ -69,7 +69,7 @@ func TestReportAfterAPassTellsMovingFromStanding(t *testing.T) {
 	g.Units[3].Destination = Position{0, 0, 1e9}
 	g.Units[4].Destination[0] = 1020
 	g.runTo(50)
-	for i, want := range []string{"standing", "moving", "new-order", "no-destination", "near-destination"} {
+	for i, want := range []State{"standing", "moving", "new-order", "no-destination", "near-destination"} {
 		if got := g.dog.Sessions()[0].Units[i]; got.State != want {
 			t.Errorf("got %+v, want %s", got, want)
 		}

@@ -15,7 +15,7 @@ type puppet struct {
 	away          bool // not in the group
 	fsmOff, held  bool // held: stopped by the watchdog
 	ordered       bool // since its latest recovery began
-	mode          string
+	mode          Mode
 	lastAutomatic time.Duration
 }
 
@@ -90,9 +90,10 @@ func (c *chaos) obey(reply Reply) {
 	for _, r := range reply.Started {
 		p := c.puppets[r.Unit]
 		c.require(!p.held, p, "a recovery began between doStop and doMove")
-		p.mode, p.ordered = r.Mode, false
-		c.seen[r.Mode]++
-		if r.Mode == modeAutomatic {
+		p.mode = r.Mode
+		p.ordered = false
+		c.seen[string(r.Mode)]++
+		if r.Mode == Automatic {
 			c.require(p.lastAutomatic == 0 || c.time-p.lastAutomatic >= c.config.Cooldown, p, "two automatic recoveries within the cooldown")
 			p.lastAutomatic = c.time
 		}
@@ -104,7 +105,7 @@ func (c *chaos) obey(reply Reply) {
 	}
 	for _, notice := range reply.Notices {
 		c.seen[notice.Name]++
-		if notice.Name == outcomeRecovered {
+		if notice.Name == "recovered" {
 			p := c.puppets[notice.Value.(string)]
 			c.require(p.ordered, p, "called recovered without orders")
 		}
@@ -128,7 +129,7 @@ func (c *chaos) take(p *puppet, command Command) {
 	case "doStop":
 		p.held, p.Command, p.Destination = true, "STOP", p.Position
 	case "doFollow":
-		c.require(p.mode == modeManual && p.Vehicle != "", p, "phase 3 in automatic mode or for infantry")
+		c.require(p.mode == Manual && p.Vehicle != "", p, "phase 3 in automatic mode or for infantry")
 		p.Command, p.Destination = "", Position{900, 900, 0}
 	case "doMove":
 		p.held, p.ordered, p.Command, p.Destination = false, true, "MOVE", command.Argument.(Position)
@@ -187,7 +188,7 @@ func TestRandomWorlds(t *testing.T) {
 		})
 	}
 	rare := func(what string) bool { return seen[what] < 100 }
-	if slices.ContainsFunc([]string{modeAutomatic, modeManual, "doStop", "doFollow", "recovered", "failed", "cooldown"}, rare) {
+	if slices.ContainsFunc([]string{"automatic", "manual", "doStop", "doFollow", "recovered", "failed", "cooldown"}, rare) {
 		t.Errorf("the worlds are too tame to prove much: %v", seen)
 	}
 }

@@ -7,24 +7,34 @@ import (
 	"time"
 )
 
+// Mode says who began a recovery: a pass, or the player.
+type Mode string
+
+// The modes, by their public names.
 const (
-	modeAutomatic = "automatic"
-	modeManual    = "manual"
-
-	outcomeRunning   = "running"
-	outcomeRecovered = "recovered"
-	outcomeFailed    = "failed"
-	outcomeLeft      = "left"
-	outcomeReplaced  = "replaced"
-
-	reasonRewound = "time-stepped-back"
+	Automatic Mode = "automatic"
+	Manual    Mode = "manual"
 )
+
+// Outcome says how a recovery ended.
+type Outcome string
+
+// The outcomes, by their public names.
+const (
+	Running   Outcome = "running" // it has not ended
+	Recovered Outcome = "recovered"
+	Failed    Outcome = "failed"
+	Left      Outcome = "left" // the unit had to be left alone
+	Replaced  Outcome = "replaced"
+)
+
+const reasonRewound = "time-stepped-back"
 
 // Result is how far a recovery got.
 type Result struct {
-	Mode    string `json:"mode"`    // automatic or manual
-	Phase   int    `json:"phase"`   // 1 to 3
-	Outcome string `json:"outcome"` // running, recovered, failed, left or replaced
+	Mode    Mode    `json:"mode"`
+	Phase   int     `json:"phase"` // 1 to 3
+	Outcome Outcome `json:"outcome"`
 }
 
 // Recovery is one attempt to free one unit.
@@ -39,7 +49,7 @@ type Recovery struct {
 
 // Summary gives the outcome in words.
 func (r Recovery) Summary() string {
-	text := r.Outcome
+	text := string(r.Outcome)
 	if r.Reason != "" {
 		text += " (" + r.Reason + ")"
 	}
@@ -74,10 +84,10 @@ type recovery struct {
 	due         time.Duration
 	fsmOff      bool
 	again       bool // Recover was used while holdsStopped: start over once the unit is released
-	cut         bool // the session restarted: tidy up and end
+	abandoned   bool // the session restarted: tidy up and end
 }
 
-func (r *recovery) ended() bool { return r.Outcome != outcomeRunning }
+func (r *recovery) ended() bool { return r.Outcome != Running }
 
 // holdsStopped is true between our own doStop and the doMove that follows it.
 // The unit's STOP is then ours, and only its death ends the recovery.
@@ -85,13 +95,13 @@ func (r *recovery) holdsStopped() bool {
 	return r.next == resetStopped || r.next == moveShifted || r.next == moveBack
 }
 
-func (s *session) begin(u Unit, mode string) *recovery {
+func (s *session) begin(u Unit, mode Mode) *recovery {
 	r := &recovery{
 		Recovery: Recovery{
 			Unit:     strings.Clone(u.ID),
 			Time:     s.now.Seconds(),
 			Position: u.Position,
-			Result:   Result{Mode: mode, Phase: 1, Outcome: outcomeRunning},
+			Result:   Result{Mode: mode, Phase: 1, Outcome: Running},
 			NonLocal: !u.whollyLocal(),
 		},
 		destination: u.Destination,
@@ -103,15 +113,21 @@ func (s *session) begin(u Unit, mode string) *recovery {
 	return r
 }
 
-func (s *session) end(r *recovery, outcome, reason string, out *draft) {
-	r.Outcome, r.Reason = outcome, reason
+func (s *session) end(r *recovery, outcome Outcome, reason string, out *draft) {
+	r.Outcome = outcome
+	r.Reason = reason
 	delete(s.recoveries, r.Unit)
-	s.counters.Recoveries[r.Result]++
-	s.history = append(s.history, r.Recovery)
-	s.history = slices.Delete(s.history, 0, max(0, len(s.history)-s.config.History))
-	if outcome == outcomeRecovered || outcome == outcomeFailed {
-		out.notify(outcome, r.Unit)
+	s.remember(r.Recovery)
+	if outcome == Recovered || outcome == Failed {
+		out.notify(string(outcome), r.Unit)
 	}
+}
+
+// remember counts a recovery that has ended, and keeps it for diagnoses.
+func (s *session) remember(r Recovery) {
+	s.counters.Recoveries[r.Result]++
+	s.history = append(s.history, r)
+	s.history = slices.Delete(s.history, 0, max(0, len(s.history)-s.config.History))
 }
 
 // leave ends a recovery early, with the unit's FSM running.
@@ -119,12 +135,13 @@ func (s *session) leave(r *recovery, reason string, out *draft) {
 	if r.fsmOff {
 		out.give(restartFSM, r.Unit)
 	}
-	s.end(r, outcomeLeft, reason, out)
+	s.end(r, Left, reason, out)
 }
 
 // step decides whether a recovery that is due goes on, and takes it one step on if so.
 func (s *session) step(r *recovery, out *draft, random func() float64) {
-	u, g := Unit{}, gateLeftGroup
+	u := Unit{}
+	g := gateLeftGroup
 	if i, listed := s.index[r.Unit]; listed {
 		u = s.units[i]
 		g = u.orderGate(s.player, s.config.LeaveAlone)
@@ -134,8 +151,8 @@ func (s *session) step(r *recovery, out *draft, random func() float64) {
 
 	switch {
 	case g == gateDead:
-		s.end(r, outcomeLeft, string(g), out)
-	case r.cut:
+		s.end(r, Left, string(g), out)
+	case r.abandoned:
 		if held || r.next == stopFollowing && g == open {
 			out.move(r.Unit, r.destination)
 		}
@@ -143,23 +160,23 @@ func (s *session) step(r *recovery, out *draft, random func() float64) {
 	case held:
 		s.act(r, u, out, random)
 	case checking && (g == open || g.halts()) && s.freed(r, u):
-		s.end(r, outcomeRecovered, "", out) // it moved by itself, whatever has halted it since
+		s.end(r, Recovered, "", out) // it moved by itself, whatever has halted it since
 	case g != open:
 		s.leave(r, string(g), out)
 	case checking && r.next != checkPhase3 && s.config.IsDestination(u.Destination) &&
 		u.Destination.distance(r.destination) > s.config.DestinationChange:
-		s.leave(r, string(newOrder), out)
+		s.leave(r, string(NewOrder), out)
 	default:
 		s.act(r, u, out, random)
 	}
 
 	if r.again && !r.holdsStopped() && !r.ended() {
-		s.end(r, outcomeReplaced, "", out)
+		s.end(r, Replaced, "", out)
 	}
 	if r.again && r.ended() && g != gateDead && g != gateLeftGroup && g != gateUnreadable {
 		// The pause lets the game take up our doMove, so that a STOP after it is the player's.
 		u.Destination = r.destination
-		s.begin(u, modeManual).due += s.config.Phase1Reset
+		s.begin(u, Manual).due += s.config.Phase1Reset
 	}
 }
 
@@ -174,34 +191,40 @@ func (s *session) act(r *recovery, u Unit, out *draft, random func() float64) {
 	var pause time.Duration
 	switch r.next {
 	case reset:
-		if r.Mode == modeAutomatic {
+		if r.Mode == Automatic {
 			s.cooldowns[r.Unit] = s.now + c.Cooldown
 		}
 		out.Started = append(out.Started, r.Recovery)
 		out.give(resetAll, r.Unit)
-		r.fsmOff, pause = true, c.Phase1Reset
+		r.fsmOff = true
+		pause = c.Phase1Reset
 	case move:
 		out.give(restartFSM, r.Unit)
 		out.move(r.Unit, r.destination)
-		r.fsmOff, pause = false, c.Phase1Check
+		r.fsmOff = false
+		pause = c.Phase1Check
 	case checkPhase1:
 		out.give(stop, r.Unit)
-		r.Phase, pause = 2, c.Phase2Stop
+		r.Phase = 2
+		pause = c.Phase2Stop
 	case resetStopped:
 		out.give(resetMovement, r.Unit)
-		r.fsmOff, pause = true, c.Phase2Reset
+		r.fsmOff = true
+		pause = c.Phase2Reset
 	case moveShifted:
 		out.give(restartFSM, r.Unit)
 		out.move(r.Unit, c.shifted(r.destination, random))
-		r.fsmOff, pause = false, c.Phase2Check
+		r.fsmOff = false
+		pause = c.Phase2Check
 	case checkPhase2:
 		// doFollow upsets the formation, so it takes a player who asked, and a vehicle.
-		if r.Mode != modeManual || !r.drove || u.onFoot() || !u.whollyLocal() || !s.player.Alive {
-			s.end(r, outcomeFailed, "", out)
+		if r.Mode != Manual || !r.drove || u.onFoot() || !u.whollyLocal() || !s.player.Alive {
+			s.end(r, Failed, "", out)
 			return
 		}
 		out.give(follow, r.Unit)
-		r.Phase, pause = 3, c.Phase3Follow
+		r.Phase = 3
+		pause = c.Phase3Follow
 	case stopFollowing:
 		out.give(stop, r.Unit)
 		pause = c.Phase3Stop
@@ -210,17 +233,19 @@ func (s *session) act(r *recovery, u Unit, out *draft, random func() float64) {
 		out.move(r.Unit, r.destination)
 		pause = c.Phase3Check
 	case checkPhase3:
-		s.end(r, outcomeFailed, "", out)
+		s.end(r, Failed, "", out)
 		return
 	}
-	r.next, r.due = r.next+1, s.now+pause
+	r.next = r.next + 1
+	r.due = s.now + pause
 }
 
 // shifted returns a valid destination within Shift of a valid one, in x and in y.
 func (c *Config) shifted(destination Position, random func() float64) Position {
 	p := destination
 	for axis := range 2 {
-		low, high := max(p[axis]-c.Shift, 0), min(p[axis]+c.Shift, c.MaxCoordinate)
+		low := max(p[axis]-c.Shift, 0)
+		high := min(p[axis]+c.Shift, c.MaxCoordinate)
 		tenths := math.Round((low + random()*(high-low)) * 10) // keeps the reply short
 		p[axis] = min(max(tenths/10, low), high)
 	}

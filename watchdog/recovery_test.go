@@ -40,7 +40,7 @@ func TestRecoveryLeavesNothingHalfDone(t *testing.T) {
 				g.expect("doStop", c.stopped)
 				g.expect("doMove", c.moved)
 				g.expect("failed", "")
-				if r := g.dog.Sessions()[0].Recoveries[0]; r.Outcome != outcomeLeft || r.Reason != string(reason) {
+				if r := g.dog.Sessions()[0].Recoveries[0]; r.Outcome != Left || r.Reason != string(reason) {
 					t.Errorf("interrupted at %v: %+v", c.at, r)
 				}
 			})

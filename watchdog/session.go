@@ -43,12 +43,15 @@ func (s *session) restart(now time.Duration) {
 	s.lastPass = Pass{}
 	s.timers = nil
 	s.cooldowns = map[string]time.Duration{}
-	s.nextPress, s.checked = now, 0
+	s.nextPress = now
+	s.checked = 0
 	if s.recoveries == nil {
 		s.recoveries = map[string]*recovery{}
 	}
 	for _, r := range s.running {
-		r.due, r.cut, r.again = now, true, false
+		r.due = now
+		r.abandoned = true
+		r.again = false
 	}
 }
 
@@ -63,7 +66,6 @@ func (s *session) watch(call Call) Reply {
 		s.restart(call.Time)
 	}
 	s.observe(call.View)
-	s.received, s.from = call.Received, call.From
 
 	out := newDraft(call.Room)
 	if s.checked > 0 && s.now >= s.checkedAt {
@@ -90,7 +92,8 @@ func (s *session) watch(call Call) Reply {
 // observe takes in a view, and marks the entries whose id cannot be answered to.
 func (s *session) observe(view View) {
 	s.now = max(s.now, view.Time)
-	s.player, s.units = view.Player, view.Units
+	s.player = view.Player
+	s.units = view.Units
 	s.index = make(map[string]int, len(s.units))
 	for i := range s.units {
 		u := &s.units[i]
@@ -141,7 +144,8 @@ func (s *session) press(out *draft) {
 		return
 	}
 	s.nextPress = s.now + s.config.ManualCooldown
-	s.checked, s.checkedAt = 0, s.now+s.config.Phase1Reset
+	s.checked = 0
+	s.checkedAt = s.now + s.config.Phase1Reset
 	for _, u := range s.units {
 		if u.squadGate(s.player) == open {
 			s.checked++
@@ -167,8 +171,8 @@ func (s *session) recoverByHand(u Unit, out *draft) {
 		return
 	}
 	if old != nil {
-		s.end(old, outcomeReplaced, "", out)
+		s.end(old, Replaced, "", out)
 	}
-	r := s.begin(u, modeManual)
+	r := s.begin(u, Manual)
 	r.fsmOff = old != nil && old.fsmOff
 }

@@ -24,7 +24,9 @@ func (p Position) distance(q Position) float64 {
 
 // IsDestination rejects the engine's sentinels, such as [0, 0, 1e9], and NaN.
 func (c *Config) IsDestination(destination Position) bool {
-	x, y, z := destination[0], destination[1], destination[2]
+	x := destination[0]
+	y := destination[1]
+	z := destination[2]
 	return (x != 0 || y != 0) &&
 		x >= 0 && x <= c.MaxCoordinate &&
 		y >= 0 && y <= c.MaxCoordinate &&

@@ -1,6 +1,10 @@
 // Package watchdog finds a player's stuck AI units and frees them in up to
 // three phases. The game senses and acts; this package only decides. It takes
 // time and randomness as arguments and does no I/O.
+//
+// A player with no node of their own would have to ask through the game server at every
+// step. So there the scripts take the same steps themselves, and send an Account. The
+// reference cases hold the two to the same behaviour.
 package watchdog
 
 import (
@@ -47,6 +51,13 @@ type Counters struct {
 	Refused    uint64            // calls for a session that had no room
 }
 
+func (c *Counters) addPasses(passes int, totals Pass) {
+	c.Passes += uint64(passes)
+	c.GroupUnits += uint64(totals.GroupUnits)
+	c.Watched += uint64(totals.Watched)
+	c.Recovered += uint64(totals.Recovered)
+}
+
 // Watchdog watches one group for each session. It is safe for concurrent use.
 type Watchdog struct {
 	mu       sync.Mutex
@@ -73,10 +84,7 @@ func (w *Watchdog) SetConfig(config Config) {
 func (w *Watchdog) Watch(call Call) (Reply, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if err := w.checkLimits(call.View); err != nil {
-		return Reply{}, err
-	}
-	s, err := w.touch(call)
+	s, err := w.touch(call.View, call.From, call.Received)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -115,30 +123,35 @@ func (w *Watchdog) find(name string) int {
 	return slices.IndexFunc(w.sessions, func(s *session) bool { return s.name == name })
 }
 
-// touch makes the call's session the latest caller.
-func (w *Watchdog) touch(call Call) (*session, error) {
+// touch makes the view's session the latest caller.
+func (w *Watchdog) touch(view View, from Caller, received time.Time) (*session, error) {
+	if err := w.checkLimits(view); err != nil {
+		return nil, err
+	}
 	var s *session
-	if i := w.find(call.Session); i >= 0 {
+	if i := w.find(view.Session); i >= 0 {
 		s = w.sessions[i]
 		w.sessions = slices.Delete(w.sessions, i, i+1)
 	} else {
-		if err := w.makeRoom(call); err != nil {
+		if err := w.makeRoom(from, received); err != nil {
 			return nil, err
 		}
-		s = w.newSession(call.View)
+		s = w.newSession(view)
 	}
+	s.from = from
+	s.received = received
 	w.sessions = append(w.sessions, s)
 	return s, nil
 }
 
 // makeRoom never ends a session that another game still uses. No game says that
 // its mission has ended, so one that is long overdue is taken to be over.
-func (w *Watchdog) makeRoom(call Call) error {
-	if owner := call.From.Owner; owner != 0 {
-		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.from.Owner == owner })
+func (w *Watchdog) makeRoom(from Caller, now time.Time) error {
+	if from.Owner != 0 {
+		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.from.Owner == from.Owner })
 	}
 	if len(w.sessions) >= w.config.MaxSessions {
-		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.over(call.Received) })
+		w.sessions = slices.DeleteFunc(w.sessions, func(s *session) bool { return s.over(now) })
 	}
 	if len(w.sessions) >= w.config.MaxSessions {
 		w.counters.Refused++

@@ -145,6 +145,7 @@ func (a *Agent) followFleet(settings config.Config, options Options, calls *brid
 	calls.Fleet = a.Fleet
 	calls.Stuck = a.Stuck
 	calls.History = &recorder{Store: a.History, monitor: a.Monitor}
+	calls.RestartIn = followRestarts(a.Monitor, options.Now)
 	routes.Fleet = a.Fleet
 	routes.Snapshot = a.Monitor.Snapshot
 	routes.History = a.History

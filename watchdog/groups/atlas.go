@@ -56,7 +56,8 @@ func (a *atlas) add(e Episode) bool {
 		a.counts = map[string]int{}
 	}
 	a.counts[worldKey(e.World)]++
-	a.episodes, a.charts = slices.Insert(a.episodes, i, e), nil
+	a.episodes = slices.Insert(a.episodes, i, e)
+	a.charts = nil
 	return true
 }
 
@@ -92,7 +93,8 @@ func (a *atlas) describe(w World) bool {
 	if a.worlds == nil {
 		a.worlds = map[string]World{}
 	}
-	a.worlds[worldKey(w.Name)], a.charts = w, nil
+	a.worlds[worldKey(w.Name)] = w
+	a.charts = nil
 	return true
 }
 
@@ -102,7 +104,8 @@ func (a *atlas) names(current string) []string {
 	last := ""
 	for i := range a.episodes {
 		if name := a.episodes[i].World; name != last {
-			names[worldKey(name)], last = name, name
+			names[worldKey(name)] = name
+			last = name
 		}
 	}
 	for k, w := range a.worlds {
@@ -135,7 +138,8 @@ func (a *atlas) chart(world string, radius float64) Chart {
 	}
 	episodes := a.where(func(e *Episode) bool { return strings.EqualFold(e.World, world) })
 	chart := Chart{World: a.worlds[worldKey(world)], Episodes: len(episodes)}
-	chart.Name, chart.Towns = world, append([]Town{}, chart.Towns...)
+	chart.Name = world
+	chart.Towns = append([]Town{}, chart.Towns...)
 	if len(episodes) > 0 {
 		chart.Since = episodes[0].Found
 	}

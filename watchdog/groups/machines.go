@@ -24,10 +24,12 @@ type Machine struct {
 	Name   string    `json:"name"`
 	Groups int       `json:"groups"`
 	Stuck  []Current `json:"stuck"` // the longest first
-	Time   float64   `json:"time"`  // the survey's mission time
+	// Apart are those that stand as long as a stuck one, but hold their place or cannot move.
+	Apart []Current `json:"apart,omitempty"`
+	Time  float64   `json:"time"` // the survey's mission time
 }
 
-// Current is a group that is stuck now.
+// Current is a group that is stuck now, or is counted apart.
 type Current struct {
 	Group   string `json:"group"`
 	Owner   int    `json:"owner"`
@@ -35,6 +37,7 @@ type Current struct {
 	Place
 	Seconds float64 `json:"seconds"` // since it came to stand, as of the latest survey
 	Vehicle string  `json:"vehicle"`
+	Intent  Intent  `json:"intent"`
 }
 
 func longestFirst(a, b Current) int {
@@ -45,6 +48,13 @@ func longestFirst(a, b Current) int {
 type machines struct {
 	match   string
 	byOwner map[int]*machine
+	// toRecover holds what posted surveys led to, oldest first, until the game server fetches it.
+	toRecover []order
+}
+
+type order struct {
+	owner int
+	group string
 }
 
 type machine struct {
@@ -103,17 +113,24 @@ func (ms *machines) current(match delegation.Outline, now time.Time) (list []Mac
 		if m.stale(now) || m.gone(match, owner) {
 			continue
 		}
-		shown := Machine{Owner: owner, Groups: len(m.groups), Time: m.now.Seconds()}
+		shown := Machine{Owner: owner, Groups: m.total, Time: m.now.Seconds()}
 		shown.Name, _ = nameOf(match, owner)
 		for id, g := range m.groups {
-			if g.stuck != nil {
-				shown.Stuck = append(shown.Stuck, Current{
-					Group: id, Owner: owner, Machine: shown.Name, Place: Place{Position: g.position},
-					Seconds: (m.now - g.stuck.since).Seconds(), Vehicle: g.vehicle,
-				})
+			if g.stuck == nil {
+				continue
+			}
+			group := Current{
+				Group: id, Owner: owner, Machine: shown.Name, Place: Place{Position: g.position},
+				Seconds: (m.now - g.stuck.since).Seconds(), Vehicle: g.vehicle, Intent: g.intent,
+			}
+			if g.intent == Trying {
+				shown.Stuck = append(shown.Stuck, group)
+			} else {
+				shown.Apart = append(shown.Apart, group)
 			}
 		}
 		slices.SortFunc(shown.Stuck, longestFirst)
+		slices.SortFunc(shown.Apart, longestFirst)
 		list = append(list, shown)
 	}
 	return list

@@ -3,16 +3,13 @@ package groups
 import (
 	"errors"
 	"log/slog"
-	"maps"
-	"slices"
-	"strings"
+	"math"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 
 	"hcd/delegation"
-	"hcd/internal/game"
 	"hcd/registry"
 	"hcd/watchdog"
 )
@@ -85,9 +82,47 @@ func (m *Monitor) Config() watchdog.Config {
 // Its error wraps delegation.ErrMatch or delegation.ErrLimit.
 func (m *Monitor) Survey(s Survey, room int) ([]string, error) {
 	match := m.fleet.Outline()
-	now := m.now()
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	return m.survey(match, s, room)
+}
+
+// Post is Survey for a game that hears no reply. The groups to recover wait for TakeRecoveries.
+func (m *Monitor) Post(s Survey) error {
+	const mostWaiting = 1000
+	match := m.fleet.Outline()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	toRecover, err := m.survey(match, s, math.MaxInt)
+	for _, group := range toRecover {
+		m.machines.toRecover = latest(append(m.machines.toRecover, order{owner: s.Owner, group: group}), mostWaiting)
+	}
+	return err
+}
+
+// TakeRecoveries returns, by owner, as many of the groups that wait for recovery as fit in room bytes of a reply.
+func (m *Monitor) TakeRecoveries(room int) map[int][]string {
+	const ownerSize = len("[2147483647,[]],")
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	taken := map[int][]string{}
+	for len(m.machines.toRecover) > 0 {
+		next := m.machines.toRecover[0]
+		room -= replySize(next.group)
+		if taken[next.owner] == nil {
+			room -= ownerSize
+		}
+		if room < 0 {
+			break
+		}
+		taken[next.owner] = append(taken[next.owner], next.group)
+		m.machines.toRecover = m.machines.toRecover[1:]
+	}
+	return taken
+}
+
+func (m *Monitor) survey(match delegation.Outline, s Survey, room int) ([]string, error) {
+	now := m.now()
 	config := m.config
 	config.Groups.Recover = recovers(config, match)
 	t, err := m.machines.admit(&config, match, now, s)
@@ -125,81 +160,4 @@ func (m *Monitor) Counters() Counters {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.counters
-}
-
-// Report is what is stuck on one world: now, and over all its matches.
-type Report struct {
-	Chart
-	Worlds []string `json:"worlds"`
-	// Watching is true if fresh surveys come from this world. Without them, an empty Stuck says nothing.
-	Watching bool `json:"watching"`
-	Groups   int  `json:"groups"` // in those surveys
-	// Unwatched names the server and the HCs of a running match that have no fresh survey.
-	Unwatched []string  `json:"unwatched"`
-	Recover   bool      `json:"recover"`
-	Stuck     []Current `json:"stuck"` // the longest first
-}
-
-// Report takes a world's name, or "" for the match's or else the latest.
-// What it shows is on disk, if the disk works.
-func (m *Monitor) Report(world string) Report {
-	match := m.fleet.Outline()
-	config := m.Config()
-	m.atlasMu.Lock()
-	defer m.atlasMu.Unlock()
-	m.collect()
-	m.save()
-
-	r := Report{Worlds: m.atlas.names(match.World), Unwatched: []string{}, Recover: recovers(config, match), Stuck: []Current{}}
-	switch i := slices.IndexFunc(r.Worlds, func(name string) bool { return strings.EqualFold(name, world) }); {
-	case i >= 0:
-		world = r.Worlds[i]
-	case world != "":
-		r.Chart = Chart{World: World{Name: world, Towns: []Town{}}, Spots: []Spot{}}
-		return r
-	case match.Match != "":
-		world = match.World
-	default:
-		world = m.atlas.latest()
-	}
-	r.Chart = m.atlas.chart(world, config.Groups.SpotRadius)
-	if strings.EqualFold(world, match.World) {
-		r.addCurrent(m.fleetMachines(match), match)
-	}
-	return r
-}
-
-func (r *Report) addCurrent(machines []Machine, match delegation.Outline) {
-	surveyed := map[int]bool{}
-	for _, machine := range machines {
-		r.Watching = true
-		surveyed[machine.Owner] = true
-		r.Groups += machine.Groups
-		for _, group := range machine.Stuck {
-			group.Place = r.place(group.Position)
-			r.cover(group.Position)
-			r.Stuck = append(r.Stuck, group)
-		}
-	}
-	slices.SortFunc(r.Stuck, longestFirst)
-	if match.Match == "" || match.Ended {
-		return
-	}
-	for _, owner := range append([]int{game.ServerOwner}, slices.Sorted(maps.Keys(match.HCs))...) {
-		if !surveyed[owner] {
-			name, _ := nameOf(match, owner)
-			r.Unwatched = append(r.Unwatched, name)
-		}
-	}
-}
-
-// Machines lists the fleet's machines that have a fresh survey.
-func (m *Monitor) Machines() []Machine { return m.fleetMachines(m.fleet.Outline()) }
-
-// Summary returns a match's part of its report, or nil if no episode of it is kept.
-func (m *Monitor) Summary(match string) *Summary {
-	m.atlasMu.Lock()
-	defer m.atlasMu.Unlock()
-	m.collect()
-	return m.atlas.summary(match, m.Config().Groups.SpotRadius)
 }

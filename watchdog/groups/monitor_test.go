@@ -72,7 +72,7 @@ func (n *node) Write(bucket string, put map[string][]byte, _ []string) error {
 
 func (n *node) survey(owner int, second time.Duration, groups ...Group) []string {
 	n.t.Helper()
-	toRecover, err := n.Survey(Survey{n.match.Match, owner, second * time.Second, groups}, 4000)
+	toRecover, err := n.Survey(Survey{Match: n.match.Match, Owner: owner, Time: second * time.Second, Groups: groups}, 4000)
 	if err != nil {
 		n.t.Fatal(err)
 	}
@@ -119,17 +119,17 @@ func TestRecoveryNeedsItsSettingAndStopsInObserveMode(t *testing.T) {
 func TestASurveyPastALimitIsRefusedAndChangesNothing(t *testing.T) {
 	n := newNode(t)
 	n.wedge(truck("a"))
-	_, err := n.Survey(Survey{"m", 4, 0, make([]Group, 577)}, 4000)
+	_, err := n.Survey(Survey{Match: "m", Owner: 4, Time: 0, Groups: make([]Group, 577)}, 4000)
 	if !errors.Is(err, delegation.ErrLimit) || !strings.Contains(err.Error(), "watchdog.groups.max_groups is 576") {
 		t.Errorf("too many groups: %v", err)
 	}
 	for owner := 100; owner < 100+maxMachines-1; owner++ {
 		n.survey(owner, 0)
 	}
-	if _, err := n.Survey(Survey{"m", 5, 0, nil}, 4000); !errors.Is(err, delegation.ErrLimit) {
+	if _, err := n.Survey(Survey{Match: "m", Owner: 5, Time: 0, Groups: nil}, 4000); !errors.Is(err, delegation.ErrLimit) {
 		t.Errorf("too many machines: %v", err)
 	}
-	if _, err := n.Survey(Survey{"old", 4, 0, nil}, 4000); !errors.Is(err, delegation.ErrMatch) {
+	if _, err := n.Survey(Survey{Match: "old", Owner: 4, Time: 0, Groups: nil}, 4000); !errors.Is(err, delegation.ErrMatch) {
 		t.Errorf("another match: %v", err)
 	}
 	if r := n.report(); len(r.Stuck) != 1 || n.Counters().Refused != 2 {

@@ -41,11 +41,13 @@ type sharing struct {
 }
 
 func (s *sharing) add(own news) {
-	s.due = news{latest(append(s.due.episodes, own.episodes...), mostShared), latest(append(s.due.worlds, own.worlds...), 1)}
+	s.due.episodes = latest(append(s.due.episodes, own.episodes...), mostShared)
+	s.due.worlds = latest(append(s.due.worlds, own.worlds...), 1)
 }
 
 func (m *Monitor) share() {
-	s, now := &m.sharing, m.now()
+	s := &m.sharing
+	now := m.now()
 	if len(s.due.episodes) > 0 {
 		s.episodes = latest(slices.Concat(s.episodes, s.due.episodes), mostShared)
 		for len(s.episodes) > episodesShared && now.Sub(s.episodes[0].Found) > time.Minute {
@@ -59,14 +61,22 @@ func (m *Monitor) share() {
 	s.due = news{}
 
 	match := m.fleet.Outline()
-	note, room := machinesNote{match.Match, m.ownMachines(match)}, mostShared
+	note := machinesNote{Match: match.Match, Machines: m.ownMachines(match)}
+	room := mostShared
+	fit := func(groups []Current) []Current {
+		groups = groups[:min(len(groups), room)]
+		room -= len(groups)
+		return groups
+	}
 	for i := range note.Machines {
-		stuck := &note.Machines[i].Stuck
-		*stuck = (*stuck)[:min(len(*stuck), room)]
-		room -= len(*stuck)
+		note.Machines[i].Stuck = fit(note.Machines[i].Stuck)
+	}
+	for i := range note.Machines {
+		note.Machines[i].Apart = fit(note.Machines[i].Apart)
 	}
 	if !reflect.DeepEqual(note, s.machines) || len(note.Machines) > 0 && now.Sub(s.renewed) >= renewEvery {
-		s.machines, s.renewed = note, now
+		s.machines = note
+		s.renewed = now
 		m.fleet.SetNote(topicMachines, note)
 	}
 }

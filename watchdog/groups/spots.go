@@ -48,15 +48,18 @@ func (v Vehicle) Name() string { return cmp.Or(v.Class, "on foot") }
 func (w World) spots(episodes []Episode, radius float64, most int) []Spot {
 	spots := []Spot{}
 	for _, e := range episodes {
-		nearest, least := -1, radius
+		nearest := -1
+		least := radius
 		for i := range spots {
 			// Nearly every spot fails the first test, which is the cheaper one.
 			if p := &spots[i].Position; math.Abs(p[0]-e.Position[0]) <= least && distance(*p, e.Position) <= least {
-				nearest, least = i, distance(*p, e.Position)
+				nearest = i
+				least = distance(*p, e.Position)
 			}
 		}
 		if nearest < 0 {
-			nearest, spots = len(spots), append(spots, Spot{})
+			nearest = len(spots)
+			spots = append(spots, Spot{})
 		}
 		spots[nearest].add(e)
 	}
@@ -77,7 +80,8 @@ func (s *Spot) add(e Episode) {
 	}
 	i := slices.IndexFunc(s.Vehicles, func(v Vehicle) bool { return v.Class == e.Vehicle })
 	if i < 0 {
-		i, s.Vehicles = len(s.Vehicles), append(s.Vehicles, Vehicle{Class: e.Vehicle})
+		i = len(s.Vehicles)
+		s.Vehicles = append(s.Vehicles, Vehicle{Class: e.Vehicle})
 	}
 	s.Vehicles[i].Episodes++
 }

@@ -3,7 +3,6 @@
 package groups
 
 import (
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,36 +10,11 @@ import (
 	"hcd/watchdog"
 )
 
-// Position is a point on the map. Distances here leave out its height, or a
-// helicopter that hovers over its destination would be far from it.
-type Position = watchdog.Position
-
-func distance(p, q Position) float64 {
-	dx, dy := p[0]-q[0], p[1]-q[1]
-	return math.Sqrt(dx*dx + dy*dy)
-}
-
-// Survey is the whole truth about one machine's groups.
-type Survey struct {
-	Match  string
-	Owner  int
-	Time   time.Duration // mission time
-	Groups []Group
-}
-
-// Group is one entry of a survey.
-type Group struct {
-	ID                    string
-	Position, Destination Position // the leader's; the destination may be invalid
-	Fighting              bool
-	Vehicle               string // a class, or "" on foot
-	Unreadable            bool   // only its ID is known, so it stays as it was
-}
-
 // tracker follows the groups of one machine through its surveys.
 type tracker struct {
 	now    time.Duration
 	round  int // counts surveys
+	total  int // the machine's groups, listed or not
 	groups map[string]*tracked
 }
 
@@ -48,8 +22,10 @@ type tracked struct {
 	round int // of the last survey that listed it
 	// stays holds the places that the group has kept near ever since it was there,
 	// oldest first. With only the first, a group that slid into a ditch would start over.
-	stays        []stay
-	stuck        *stay // set during an episode
+	stays []stay
+	// stuck is set once it has stood for long enough. That is an episode only if its intent is Trying.
+	stuck        *stay
+	intent       Intent
 	position     Position
 	vehicle      string
 	nextRecovery time.Duration
@@ -66,71 +42,112 @@ const staysKept = 8
 // survey returns the groups whose episode begins, and those to recover now. The
 // ids of the latter take at most room bytes in a reply; the others wait for the next survey.
 func (t *tracker) survey(c *watchdog.Config, s Survey, room int) (began []Group, toRecover []string) {
+	previous := t.now
 	switch {
 	case t.groups == nil:
 		t.groups = make(map[string]*tracked, len(s.Groups))
+		previous = s.Time
 	case t.now-s.Time > c.Groups.StuckTime:
 		t.rewind(s.Time)
+		previous = s.Time
 	case s.Time < t.now:
 		return nil, nil // a later survey has overtaken it
 	}
 	t.now = s.Time
 	t.round++
+	t.total = s.Unlisted
 	for _, seen := range s.Groups {
-		g := t.groups[seen.ID]
-		switch {
-		case g == nil && seen.Unreadable:
-			continue
-		case g == nil:
-			g = &tracked{}
-			t.groups[seen.ID] = g
-		case seen.Unreadable, g.round == t.round: // or listed twice
-			g.round = t.round
+		g := t.list(seen, previous)
+		if g == nil {
 			continue
 		}
-		g.round, g.position, g.vehicle = t.round, seen.Position, seen.Vehicle
-
 		travelling := !seen.Fighting && c.IsDestination(seen.Destination) &&
 			distance(seen.Position, seen.Destination) > c.Groups.MinDestinationDistance
-		if g.advance(&c.Groups, t.now, travelling) {
+		intent := seen.intent(g.intent)
+		isNewEpisode := g.advance(&c.Groups, t.now, travelling, intent)
+		if isNewEpisode {
 			began = append(began, seen)
 		}
-		size := len(seen.ID) + strings.Count(seen.ID, `"`) + len(`"",`)
-		if c.Groups.Recover && g.stuck != nil && travelling && t.now >= g.nextRecovery && size <= room {
-			toRecover, room = append(toRecover, seen.ID), room-size
+		isDue := g.stuck != nil && travelling && intent == Trying && t.now >= g.nextRecovery
+		if c.Groups.Recover && isDue && replySize(seen.ID) <= room {
+			toRecover = append(toRecover, seen.ID)
+			room -= replySize(seen.ID)
 			g.nextRecovery = t.now + c.Cooldown
 		}
 	}
+	t.forgetUnlisted()
+	return began, toRecover
+}
+
+// replySize is how many bytes an id takes in a list.
+func replySize(id string) int { return len(id) + strings.Count(id, `"`) + len(`"",`) }
+
+// list counts a group into this round. It returns nil for an entry that tells nothing new.
+func (t *tracker) list(seen Group, previous time.Duration) *tracked {
+	g := t.groups[seen.ID]
+	if g == nil && seen.Unreadable || g != nil && g.round == t.round {
+		return nil
+	}
+	if g == nil {
+		g = &tracked{intent: seen.intent("")}
+		t.groups[seen.ID] = g
+		if seen.Before != nil && t.now-previous <= staleAfter {
+			g.stays = []stay{{place: *seen.Before, since: previous}}
+		}
+	}
+	g.round = t.round
+	t.total++
+	if seen.Unreadable {
+		return nil
+	}
+	g.position = seen.Position
+	g.vehicle = seen.Vehicle
+	return g
+}
+
+// forgetUnlisted keeps only the cooldown of a group that has moved on, or is gone.
+func (t *tracker) forgetUnlisted() {
 	for id, g := range t.groups {
-		if g.round != t.round {
+		switch {
+		case g.round == t.round:
+		case g.nextRecovery > t.now:
+			*g = tracked{nextRecovery: g.nextRecovery}
+		default:
 			delete(t.groups, id)
 		}
 	}
-	return began, toRecover
 }
 
 // rewind starts every timer afresh. An episode goes on, or it would count twice.
 func (t *tracker) rewind(to time.Duration) {
 	for _, g := range t.groups {
-		if g.stays, g.nextRecovery = nil, 0; g.stuck != nil {
+		g.stays = nil
+		g.nextRecovery = 0
+		if g.stuck != nil {
 			g.stuck.since = to
 		}
 	}
 }
 
-// advance reports whether an episode begins.
-func (g *tracked) advance(c *watchdog.GroupConfig, now time.Duration, travelling bool) bool {
-	if g.stuck != nil && distance(g.position, g.stuck.place) < c.FreedDistance {
+// advance reports whether an episode begins. Only movement ends one, whatever the group is told meanwhile.
+func (g *tracked) advance(c *watchdog.GroupConfig, now time.Duration, travelling bool, intent Intent) bool {
+	stillThere := g.stuck != nil && distance(g.position, g.stuck.place) < c.FreedDistance
+	if stillThere && (g.intent == Trying || travelling && intent == g.intent) {
 		return false
 	}
 	g.stuck = nil
-	g.stays = slices.DeleteFunc(g.stays, func(s stay) bool { return !travelling || distance(g.position, s.place) > c.StuckRadius })
+	if !travelling || intent != g.intent {
+		g.stays = nil
+	}
+	g.intent = intent
+	g.stays = slices.DeleteFunc(g.stays, func(s stay) bool { return distance(g.position, s.place) > c.StuckRadius })
 	if n := len(g.stays); travelling && (n == 0 || now-g.stays[n-1].since >= c.StuckTime/staysKept) {
-		g.stays = append(g.stays, stay{g.position, now})
+		g.stays = append(g.stays, stay{place: g.position, since: now})
 	}
 	if len(g.stays) == 0 || now-g.stays[0].since < c.StuckTime {
 		return false
 	}
-	g.stuck, g.stays = new(g.stays[0]), nil
-	return true
+	g.stuck = new(g.stays[0])
+	g.stays = nil
+	return intent == Trying
 }

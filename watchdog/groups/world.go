@@ -96,7 +96,8 @@ func (w World) place(p Position) Place {
 	}
 	for _, town := range w.Towns {
 		if d := math.Round(distance(p, Position{town.Position[0], town.Position[1]})); place.TownDistance == nil || d < *place.TownDistance {
-			place.Town, place.TownDistance = town.Name, new(d)
+			place.Town = town.Name
+			place.TownDistance = new(d)
 		}
 	}
 	return place

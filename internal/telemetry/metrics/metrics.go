@@ -133,6 +133,6 @@ func (out scrape) watchdog(counters watchdog.Counters) {
 	out.counter("watchdog_recovered_units_total", "Units that a pass found stuck and handed to recovery.", counters.Recovered)
 	for result, count := range counters.Recoveries {
 		out.counter("watchdog_recoveries_total", "Recoveries that have ended.", count,
-			"mode", result.Mode, "phase", strconv.Itoa(result.Phase), "outcome", result.Outcome)
+			"mode", string(result.Mode), "phase", strconv.Itoa(result.Phase), "outcome", string(result.Outcome))
 	}
 }
