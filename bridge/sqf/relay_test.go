@@ -1,14 +1,17 @@
 package sqf_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/registry"
+	"hcd/watchdog"
 )
 
 const viaServer = "hcd's watchdog runs, by way of the server"
@@ -83,23 +86,24 @@ func TestInObserveModeTheMissionsWatchdogRuns(t *testing.T) {
 	d.change(registry.Change{Action: registry.ActionMode, Mode: "on"})
 	s.Run(65)
 	s.wantWatchdog("on", true)
-	s.runUntilOrder("doStop", 1)
 	d.change(registry.Change{Action: registry.ActionMode, Mode: "observe"})
-	s.Run(3)
-	s.wantOrders("enableAI FSM", "doMove [1500 1000 0]")
+	s.Run(11)
+	s.orders = nil
 	s.wantWatchdog("observing again", false)
+	s.Run(200)
+	s.wantOrders()
 }
 
 func TestAServerThatCannotHelpLeavesTheMissionsWatchdog(t *testing.T) {
 	t.Parallel()
-	for name, answer := range map[string]string{"no daemon": "", "the released daemon": `["error","unknown-call","there is no such call"]`} {
+	for name, answer := range map[string]string{"no daemon": "", "a refusal": `["error","role","this is a client node"]`} {
 		s, server := newGuest(t, nil)
 		server.Extension = func(request string) string {
-			return map[bool]string{true: "loaded", false: answer}[request == "status"]
+			return map[bool]string{true: "bridge as tested, version 2", false: answer}[request == "status"]
 		}
 		asks := sent(s.game, "hcd_question")
 		s.Run(100)
-		if s.wantWatchdog(name, false); asks[2] > 6 {
+		if s.wantWatchdog(name, false); asks[2] > 2 {
 			t.Errorf("%s: %d asks in two minutes", name, asks[2])
 		}
 		wantLogged(t, s.player, 1, "the mission's watchdog runs")
@@ -112,32 +116,88 @@ func TestOneCallThatTheServersNodeMissesHandsNothingOver(t *testing.T) {
 	s.Run(10)
 	missed := false
 	intercept(server, func(request string, ask func() string) string {
-		if !missed && strings.HasPrefix(request, `["for-player"`) {
+		if !missed && request == `["briefing"]` {
 			missed = true
 			return ""
 		}
 		return ask()
 	})
 	s.runUntilOrder("doMove", 1)
+	if !missed {
+		t.Error("the server asked for no briefing")
+	}
 	wantLogged(t, s.player, 1, viaServer)
 }
 
-func TestAPlayerWithNoAISendsNothing(t *testing.T) {
+func TestAPlayerAsksOnlyWhenAUnitStandsAndOnceForARecovery(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t)
+	s, server := newGuest(t, d)
+	s.Run(10)
+	asks := sent(s.game, "hcd_question")
+	wantAsks := func(when string, want int) {
+		t.Helper()
+		if asks[2] != want {
+			t.Errorf("%s: %d asks, want %d", when, asks[2], want)
+		}
+		clear(asks)
+	}
+
+	s.unit.Human = true
+	s.Run(60)
+	wantAsks("with no AI", 0)
+
+	s.unit.Human = false
+	s.unit.Destination = []any{1010, 1000, 0}
+	s.Run(60)
+	wantAsks("near the destination", 0)
+
+	s.unit.Destination = []any{1500, 1000, 0}
+	for range 12 {
+		s.unit.Position[0] += 10
+		s.Run(5)
+	}
+	wantAsks("on the move", 0)
+
+	s.runUntilOrder("disableAI", 1)
+	wantAsks("standing", 1)
+	if got := s.sessions()[0]; got.Player != "Ann" || got.Units[0].State != watchdog.Standing {
+		t.Errorf("the node knows %+v", got)
+	}
+
+	server.Waits = 0
+	s.Run(10)
+	wantAsks("in a recovery of two phases", 1)
+	want := watchdog.Result{Mode: watchdog.Automatic, Phase: 2, Outcome: watchdog.Failed}
+	if got := s.sessions()[0].Recoveries; len(got) != 1 || got[0].Result != want || server.Waits > 1 {
+		t.Errorf("the node knows of %+v, and the server waited %d times", got, server.Waits)
+	}
+}
+
+// sessions returns what the node's API says of the players.
+func (s *squad) sessions() []watchdog.Diagnosis {
+	s.t.Helper()
+	response, err := http.Get("http://" + s.daemon.HTTP + "/v1/watchdog")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	var body struct{ Sessions []watchdog.Diagnosis }
+	if err := json.NewDecoder(response.Body).Decode(&body); err != nil || len(body.Sessions) == 0 {
+		s.t.Fatalf("no sessions: %v", err)
+	}
+	return body.Sessions
+}
+
+func TestRecoverWithNoAISaysSo(t *testing.T) {
 	t.Parallel()
 	s, _ := newGuest(t, startDaemon(t))
-	s.unit.Human = true
-	asks := sent(s.game, "hcd_question")
-	if s.Run(120); asks[2] != 0 {
-		t.Errorf("%d asks with no AI", asks[2])
-	}
-	s.unit.Human = false
-	s.runUntilOrder("doMove", 1)
 	s.unit.Delete()
-	s.Run(1)
-	clear(asks)
+	s.Run(10)
 	s.player.Choose("Recover")
-	if s.Run(120); asks[2] != 0 || !slices.Contains(s.player.Chat, "You have no AI to recover.") {
-		t.Errorf("%d asks once the AI is gone; chat: %q", asks[2], s.player.Chat)
+	s.Run(1)
+	if !slices.Contains(s.player.Chat, "You have no AI to recover.") {
+		t.Errorf("chat: %q", s.player.Chat)
 	}
 }
 
@@ -224,7 +284,27 @@ func TestNoUnitIsLeftHeldWhateverTheNetworkDoes(t *testing.T) {
 	}
 }
 
-func TestAServerThatStopsAnsweringLeavesNothingHalfDone(t *testing.T) {
+func TestARecoveryNeedsNothingOfTheServer(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t)
+	var orders [2][]string
+	for i, crashes := range []bool{false, true} {
+		s, server := newGuest(t, d)
+		s.drive()
+		s.Run(10)
+		if crashes {
+			server.Crash()
+		}
+		s.player.Choose("Recover")
+		s.Run(25)
+		orders[i] = s.orders
+	}
+	if !slices.Contains(orders[1], "doFollow") || len(orders[0]) != len(orders[1]) {
+		t.Errorf("with the server: %q\nwithout: %q", orders[0], orders[1])
+	}
+}
+
+func TestAHandBackInMidRecoveryLeavesNothingHalfDone(t *testing.T) {
 	t.Parallel()
 	d := startDaemon(t)
 	for _, moment := range []struct {
@@ -233,17 +313,31 @@ func TestAServerThatStopsAnsweringLeavesNothingHalfDone(t *testing.T) {
 	}{{"disableAI", 1}, {"doStop", 1}, {"disableAI", 2}, {"doFollow", 1}, {"doStop", 2}} {
 		s, server := newGuest(t, d)
 		s.drive()
-		s.Run(5)
+		s.Run(10)
 		s.player.Choose("Recover")
 		s.runUntilOrder(moment.after, moment.nth)
-		server.Crash()
+		// The third briefing in a row is missed just now.
+		server.Extension = func(string) string { return "" }
+		server.Call(`for "_i" from 1 to 3 do hcd_fetchBriefing`)
 		s.Run(7)
 		if got := strings.Join(s.orders, ";"); strings.TrimPrefix(got, "enableAI FSM;") != "doMove [1500 1000 0]" {
 			t.Errorf("after %v: %s", moment, got)
 		}
-		s.Run(8)
 		s.wantWatchdog(fmt.Sprint("after ", moment), false)
 	}
+}
+
+func TestThePlayersFollowTheNodeAwayAndBack(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t)
+	s, _ := newGuest(t, d)
+	s.Run(10)
+	d.stop()
+	s.Run(35)
+	s.wantWatchdog("with the node away", false)
+	d.start()
+	s.Run(50)
+	s.wantWatchdog("with the node back", true)
 }
 
 func TestOnePlayerCannotActAsAnother(t *testing.T) {
@@ -259,18 +353,20 @@ func TestOnePlayerCannotActAsAnother(t *testing.T) {
 		}
 		return 0, false
 	}
-	session, token, secret := s.player.Call(`hcd_session`), s.player.Call(`hcd_askToken`), s.player.Call(`hcd_askSecret`)
+	session := s.player.Call(`hcd_session`)
+	token := s.player.Call(`hcd_askToken`)
+	secret := s.player.Call(`hcd_askSecret`)
 	press := fmt.Sprintf(`["watch", "%s", time, true, [true, true, ""], [["Rifleman#1", true, false, "", false, true, true, true, "MOVE", [1, 1, 0], [900, 900, 0], false]]]`, session)
 	for _, ask := range []string{
-		`[_this select 0, hcd_askToken, hcd_askSecret, 1, str ` + press + `]`, // the other's unit, with its own token
-		`[_this select 0, "", hcd_askSecret, 1, str ` + press + `]`,
-		`[player, hcd_askToken, hcd_askSecret, 1, str ` + press + `]`, // as itself, with the other's session and ids
-		`[objNull, "", "", 1, ""]`, `[1, 2, 3, 4, ""]`, `[player, hcd_askToken, "", 1, 5]`, `[]`, `"text"`,
+		`[_this select 0, hcd_askSecret, false]`,   // a greeting in the other's name
+		`["", str ` + press + `, true]`,            // with no token
+		`[hcd_askToken, str ` + press + `, false]`, // as itself, with the other's session and ids
+		`[objNull, "", false]`, `[1, "", 3]`, `[hcd_askToken, 5, true]`, `[]`, `"text"`,
 	} {
 		other.Call(`hcd_question = `+ask+`; publicVariableServer "hcd_question"`, s.player.Unit)
 		s.Run(1.1)
 	}
-	other.Call(`hcd_answer = [hcd_askSecret, 1, "", str ["ok", 1, [["doStop", "", ["Rifleman#1"]]], []]]; 9 publicVariableClient "hcd_answer"`)
+	other.Call(`hcd_answer = [hcd_askToken, hcd_askSecret, "rules", "stop watching"]; 9 publicVariableClient "hcd_answer"`)
 	s.Run(3)
 
 	s.wantOrders()
@@ -297,17 +393,16 @@ func TestAFloodIsCutOffAndCostsOnlyItsSender(t *testing.T) {
 	calls := record(server, `["for-player",10,`)
 	for range 50 {
 		other.Call(`for "_i" from 1 to 20 do {
-			[1, ["watch", "s", time, false, [true, true, ""], []]] call hcd_sendAsk;
-			hcd_question = [_this select 0, "", "", 1, ""];
-			publicVariableServer "hcd_question";
+			call hcd_sendAccount;
+			[_this select 0, "", false] call hcd_askServer;
 		}`, s.player.Unit)
 		s.Run(1)
 	}
-	if len(*calls) > 45 {
+	if len(*calls) > 20+50 {
 		t.Errorf("of 1,000 calls, %d reached the node", len(*calls))
 	}
 	wantValue(t, s.player, "hcd_watcher", `"server"`)
-	wantLogged(t, server, 1, "Bob (owner 10) calls the watchdog too often")
+	wantLogged(t, server, 1, "owner 10 calls the watchdog too often")
 	s.runUntilOrder("doMove", 1)
 	wantLogged(t, s.player, 1, viaServer)
 	s.Run(40)

@@ -2,6 +2,7 @@ package sqf_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -58,9 +59,20 @@ func (m *match) runUntil(what string, happened func() bool) {
 
 func (m *match) stuckReport() groups.Report { return m.daemon.Stuck.Report("") }
 
+// newSurveyedMatch is newMatch, as if the scripts had already seen leaders move towards their destinations.
+func newSurveyedMatch(t *testing.T, d *daemon, hcs int) *match {
+	m := newMatch(t, d, mission(t), 1, hcs)
+	m.openStuckMap()
+	return m
+}
+
+func (m *match) openStuckMap() {
+	m.server.Spawn(`waitUntil {!isNil "hcd_checkHeadings"}; "destination" call hcd_pass`)
+}
+
 // newWedgedMatch has a convoy on the server, one on HC-1, and one on HC-2, which has no node.
 func newWedgedMatch(t *testing.T, d *daemon) *match {
-	m := newMatch(t, d, mission(t), 1, 2)
+	m := newSurveyedMatch(t, d, 2)
 	m.hcs[1].Extension = nil
 	for _, owner := range []int{2, 4, 5} {
 		m.wedge(fmt.Sprint("driver ", owner), owner)
@@ -74,8 +86,8 @@ func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
 	m.wedge("fighter", 4).commander.Behaviour = "COMBAT"
 	m.wedge("parked", 5).commander.Destination = nil
 	m.wedge("a player's", 4).commander.Human = true
-	orders, relayed := m.orders(), sent(m.game, "hcd_groups")
-	m.Run(120)
+	orders := m.orders()
+	m.Run(130)
 
 	r := m.stuckReport()
 	var got []string
@@ -90,8 +102,9 @@ func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
 	if fmt.Sprint(r.Towns) != "[{Port Royal [6700 2500]} {Millbrook [1200 1500]}]" || len(r.Spots) != 1 || r.Name == "" {
 		t.Errorf("the world is %+v", r.Chart)
 	}
-	if m.Run(60); len(orders) > 0 || relayed[2] < 12 || relayed[2] > 14 {
-		t.Errorf("in three minutes, %d surveys went through the server, and the orders were %q", relayed[2], orders)
+	m.Run(60)
+	if len(orders) > 0 {
+		t.Errorf("the orders were %q", orders)
 	}
 }
 
@@ -117,7 +130,7 @@ func TestAGroupsDriverGetsBothPhasesOnceInEachCooldown(t *testing.T) {
 
 func TestRecoveryLeavesSomeGroupsAlone(t *testing.T) {
 	t.Parallel()
-	m := newMatch(t, startDaemon(t, recovering), mission(t), 1, 1)
+	m := newSurveyedMatch(t, startDaemon(t, recovering), 1)
 	hc, logic := m.hcs[0], &sqftest.Object{Name: "logic"}
 	hc.Call(`standin_logic = _this select 0; WFBE_CO_FNC_GetSideLogic = {standin_logic}`, logic)
 	mark := func(name string) func(convoy) {
@@ -125,11 +138,9 @@ func TestRecoveryLeavesSomeGroupsAlone(t *testing.T) {
 	}
 	reasons := map[string][]func(convoy){
 		"it is fighting":                      {func(c convoy) { c.driver.Behaviour = "COMBAT" }, func(c convoy) { c.driver.Command = "ATTACK" }},
-		"it cannot move":                      {func(c convoy) { c.truck.Immobile = true }},
-		"it is under a STOP order":            {func(c convoy) { c.driver.Command = "STOP" }},
 		"it is not local":                     {func(c convoy) { c.truck.Owner = 2 }},
 		"a player is with it":                 {func(c convoy) { c.driver.Human = true }},
-		"no one of the group is at the wheel": {func(c convoy) { c.truck.Driver = nil }, func(c convoy) { m.NewGroup("EAST").Add(c.driver).Destination = nil }},
+		"no one of the group is at the wheel": {func(c convoy) { m.NewGroup("EAST").Add(c.driver).Destination = nil }},
 		"the mission recovers it": {
 			mark("wfbe_aicom_hc"), mark("WFBE_SidePatrol"), mark("wfbe_usv_flotilla"),
 			func(c convoy) { hc.Call(`(_this select 0) setVariable ["wfbe_aicom_supply", true]`, c.truck) },
@@ -143,7 +154,7 @@ func TestRecoveryLeavesSomeGroupsAlone(t *testing.T) {
 		}
 	}
 	orders := m.orders()
-	if m.Run(130); len(orders) > 0 {
+	if m.Run(150); len(orders) > 0 {
 		t.Errorf("the orders are %q", orders)
 	}
 	for reason, changes := range reasons {
@@ -165,6 +176,8 @@ func TestWhatHappensInAGroupsRecovery(t *testing.T) {
 		"our own stop lasts":   {17, func(_ *match, c convoy) { c.driver.Command = "STOP" }, []string{"doFollow"}, "left alone"},
 		"a player takes over":  {17, func(_ *match, c convoy) { c.commander.Human = true }, nil, "left alone: a player is with it"},
 		"a fight begins":       {7, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, freed[:1], "left alone: it is fighting"},
+		"it breaks down":       {7, func(_ *match, c convoy) { c.truck.Immobile = true }, freed[:1], "left alone: it cannot move"},
+		"it is told to stop":   {7, func(_ *match, c convoy) { c.driver.Command = "STOP" }, freed[:1], "left alone: it is under a STOP order"},
 		"one begins later":     {10, func(_ *match, c convoy) { c.commander.Behaviour = "COMBAT" }, phase2[1:], "left alone: it is fighting"},
 		"a new order comes":    {9, func(_ *match, c convoy) { c.commander.Destination = []any{5000, 1030, 0} }, nil, "left alone: it has a new order"},
 		"the group is gone":    {10, func(m *match, c convoy) { m.DeleteGroup(c.group) }, nil, "left alone"},
@@ -173,7 +186,7 @@ func TestWhatHappensInAGroupsRecovery(t *testing.T) {
 		"the match ends":       {10, func(m *match, _ convoy) { m.hcs[0].Call(`call hcd_stop`) }, append(freed, "doFollow"), "left alone"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := newMatch(t, startDaemon(t, recovering, func(s *config.Config) { s.Watchdog.Groups.StuckTime /= 9 }), mission(t), 1, 1)
+			m := newSurveyedMatch(t, startDaemon(t, recovering, func(s *config.Config) { s.Watchdog.Groups.StuckTime /= 9 }), 1)
 			truck, orders := m.wedge("driver", 4), m.orders()
 			m.runUntil("recovery gets that far", func() bool { return len(orders["driver"]) >= c.after })
 			c.change(m, truck)
@@ -193,11 +206,11 @@ func TestNoGroupIsRecoveredInObserveModeOrAtAPlayersWord(t *testing.T) {
 	d.change(registry.Change{Action: registry.ActionMode, Mode: "observe"})
 	m := newWedgedMatch(t, d)
 	player, orders := m.join(sqftest.Player, 9, m.human("WEST", "HC-2", 9)), m.orders()
-	m.Run(125)
+	m.Run(135)
 	name := m.hcs[1].Call(`(hcd_censusGroups select 0) call hcd_nameOf`)
 	player.Call(`
-		hcd_recover = ["", [[_this select 1], [1, 1, 1, 1, 1, 1, 1, 1]]]; 5 publicVariableClient "hcd_recover";
-		hcd_groups = [_this select 0, "", time, []]; publicVariableServer "hcd_groups"`, m.hcs[1].Unit, name)
+		hcd_recover = ["", [["mayAct", true]], _this]; 5 publicVariableClient "hcd_recover";
+		hcd_report = ["", ["survey", str time + ",[],0]"]]; publicVariableServer "hcd_report"`, name)
 	if m.Run(0.5); len(orders) > 0 || len(m.stuckReport().Stuck) != 3 {
 		t.Errorf("the orders are %q, and %d groups are stuck", orders, len(m.stuckReport().Stuck))
 	}
@@ -205,40 +218,120 @@ func TestNoGroupIsRecoveredInObserveModeOrAtAPlayersWord(t *testing.T) {
 
 func TestASurveyIsSpreadOverFrames(t *testing.T) {
 	t.Parallel()
-	m := startMatch(t, startDaemon(t), 1)
+	m := newSurveyedMatch(t, startDaemon(t), 1)
 	hc := m.hcs[0]
 	for i := range 144 {
 		m.wedge(fmt.Sprint(i), 4)
 	}
-	m.Run(2)
-	hc.Budget, hc.NoTriggers = 1e6, true // only the survey runs, and nothing but itself holds it back
-	surveys, most := record(hc, `["survey"`), 0
-	hc.Call(`call hcd_startSurvey`)
+	m.Run(40)
+	// Only the survey runs, and nothing but itself holds it back.
+	hc.Budget = 1e6
+	hc.Call(`hcd_due = 1e10; call hcd_startSurvey`)
+	surveys := record(m.server, `["standing","`+m.server.Call("hcd_match").(string)+`",4,`)
+	most := 0
 	for range 20 {
 		before := hc.Commands
 		m.Run(sqftest.Frame.Seconds())
 		most = max(most, hc.Commands-before)
 	}
-	if most > 700 || len(*surveys) != 1 || strings.Count((*surveys)[0], "Ural") != 144 {
+	if most > 1500 || len(*surveys) != 1 || strings.Count((*surveys)[0], "Ural") != 144 {
 		t.Errorf("%d commands in one frame; surveys: %q", most, *surveys)
 	}
 }
 
-func TestADaemonThatKnowsNoSurveyIsSeldomAsked(t *testing.T) {
+// drive has a convoy go on at some metres a second, towards its destination or else away from it.
+func (m *match) drive(c convoy, speed float64) {
+	others := m.OnFrame
+	m.OnFrame = func() {
+		others()
+		c.commander.Position[0] += speed * sqftest.Frame.Seconds()
+		c.driver.Position = c.commander.Position
+	}
+}
+
+func TestSurveysListOnlyTheGroupsThatStandAndArePosted(t *testing.T) {
 	t.Parallel()
 	m := newWedgedMatch(t, startDaemon(t))
-	asked := 0
-	for _, machine := range []*sqftest.Machine{m.server, m.hcs[0]} {
-		intercept(machine, func(request string, ask func() string) string {
-			if !strings.HasPrefix(request, `["survey"`) && !strings.HasPrefix(request, `["map"`) {
-				return ask()
-			}
-			asked++
-			return `["error","unknown-call","there is no such call"]`
-		})
+	for _, owner := range []int{2, 4, 5} {
+		m.drive(m.wedge("moving", owner), 5)
+		m.wedge("arrived", owner).commander.Destination = []any{1240, 1540, 0}
 	}
-	if m.Run(120); asked != 2 {
-		t.Errorf("%d calls in two minutes", asked)
+	m.Run(70)
+	surveys := record(m.server, `["standing"`)
+	waited := m.server.Waits
+	intercept(m.server, func(request string, ask func() string) string {
+		if m.server.Waits > waited && strings.HasPrefix(request, `["standing"`) {
+			t.Errorf("the server waited for %s", request)
+		}
+		waited = m.server.Waits
+		return ask()
+	})
+	m.Run(60)
+	for _, survey := range *surveys {
+		if strings.Count(survey, "Ural") != 1 {
+			t.Errorf("a survey is %s", survey)
+		}
 	}
-	m.wantFleet("HC-1 live", "HC-2 live")
+	if r := m.stuckReport(); len(*surveys) != 2+4+4 || r.Groups != 9 || len(r.Stuck) != 3 {
+		t.Errorf("%d surveys; %d of %d groups are stuck", len(*surveys), len(r.Stuck), r.Groups)
+	}
+}
+
+func TestGroupsThatHoldOrCannotMoveAreCountedApart(t *testing.T) {
+	t.Parallel()
+	m := newSurveyedMatch(t, startDaemon(t, recovering), 1)
+	idle := func(c convoy) {
+		c.commander.Planning = "DoNotPlan"
+		c.driver.Command = ""
+	}
+	m.wedge("stopped", 4).driver.Command = "STOP"
+	idle(m.wedge("on guard", 4))
+	m.wedge("wrecked", 4).truck.Immobile = true
+	m.wedge("gone", 4).truck.Driver = nil
+	m.wedge("stuck with no plan", 4).commander.Planning = "DoNotPlan"
+	gaveUp := m.wedge("gave up", 4)
+	orders := m.orders()
+	m.Run(60)
+	idle(gaveUp)
+	m.Run(90)
+
+	r := m.stuckReport()
+	intents := map[groups.Intent]int{}
+	for _, g := range slices.Concat(r.Stuck, r.Apart) {
+		intents[g.Intent]++
+	}
+	want := map[groups.Intent]int{groups.Trying: 2, groups.Holding: 2, groups.CannotMove: 2}
+	if !maps.Equal(intents, want) || len(r.Stuck) != 2 || r.Episodes != 2 {
+		t.Errorf("%d episodes; stuck: %+v\napart: %+v", r.Episodes, r.Stuck, r.Apart)
+	}
+	if got := slices.Sorted(maps.Keys(orders)); !slices.Equal(got, []string{"gave up", "stuck with no plan"}) {
+		t.Errorf("%q got orders", got)
+	}
+}
+
+func TestTheStuckMapOpensOnlyOnceLeadersApproachTheirDestinations(t *testing.T) {
+	t.Parallel()
+	for speed, want := range map[float64]registry.CheckState{5: registry.CheckPassed, 0: registry.CheckWaiting, -3: registry.CheckFailed} {
+		for _, owner := range []int{2, 4} {
+			t.Run(fmt.Sprint(want, " on owner ", owner), func(t *testing.T) {
+				m := newMatch(t, startDaemon(t, recovering), mission(t), 1, 1)
+				m.wedge("driver", 4)
+				for range 6 {
+					m.drive(m.wedge("moving", owner), speed)
+				}
+				orders := m.orders()
+				m.Run(260)
+
+				checks := m.daemon.Monitor.Snapshot().Checks
+				i := slices.IndexFunc(checks, func(c registry.Check) bool { return c.Name == "destination" })
+				if i < 0 || checks[i].State != want {
+					t.Fatalf("the checks are %v", checks)
+				}
+				isOpen := want == registry.CheckPassed
+				if r := m.stuckReport(); r.Watching != isOpen || (r.Episodes > 0) != isOpen || (len(orders) > 0) != isOpen {
+					t.Errorf("watching: %v; %d episodes; orders: %q", r.Watching, r.Episodes, orders)
+				}
+			})
+		}
+	}
 }

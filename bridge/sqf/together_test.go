@@ -23,6 +23,7 @@ func TestAllFeaturesWorkInOneMatch(t *testing.T) {
 				d.change(registry.Change{Action: registry.ActionMode, Mode: mode})
 			}
 			m := startMatch(t, d, 3)
+			m.openStuckMap()
 			squad := m.NewGroup("WEST")
 			player := m.join(sqftest.Player, 9, squad.Add(&sqftest.Object{Name: "Ann", Owner: 9, Human: true}))
 			player.Extension = nil
@@ -40,7 +41,7 @@ func TestAllFeaturesWorkInOneMatch(t *testing.T) {
 			m.delegateEachKind()
 			m.Run(10)
 			m.disconnect(m.hcs[2])
-			m.Run(110)
+			m.Run(130)
 			m.delegateEachKind()
 			m.Run(10)
 			if made := units() - before; made != 2*27 {
@@ -62,6 +63,7 @@ func TestARandomMatchEndsWithNoErrorAndNoUnitHeld(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			d := startDaemon(t, recovering, func(s *config.Config) { s.Watchdog.Groups.StuckTime /= 9 })
 			m := newMatch(t, d, mission(t), seed, 1)
+			m.openStuckMap()
 			m.wedge("on the server", 2)
 			m.orders()
 			var players []*sqftest.Machine

@@ -23,15 +23,16 @@ func TestWatchdogCasesThroughThePlayersScripts(t *testing.T) {
 	}
 }
 
-var allCases = flag.Bool("all-cases", false, "play the long watchdog cases by way of the server too, and each at three latencies")
+var allCases = flag.Bool("all-cases", false, "play each watchdog case by way of the server at three latencies")
 
-// A message takes a frame at the least, so even with no latency the orders come a little late.
+// The player's scripts take the steps themselves, so the network's latency moves no order and no notice.
 func TestWatchdogCasesByWayOfTheServer(t *testing.T) {
 	t.Parallel()
-	d, files := startDaemon(t), mission(t)
+	d := startDaemon(t)
+	files := mission(t)
 	for i, c := range watchcase.All() {
 		for _, eachWay := range []float64{0, 0.15, 0.3} {
-			if !*allCases && (eachWay != 0.3 || c.Until > 110) {
+			if !*allCases && eachWay != 0.3 {
 				continue
 			}
 			t.Run(fmt.Sprint(c.Name, "/", eachWay), func(t *testing.T) {
@@ -39,26 +40,12 @@ func TestWatchdogCasesByWayOfTheServer(t *testing.T) {
 				s.player.Extension = nil
 				s.join(sqftest.Server, 2, nil)
 				s.OnSend = func(*sqftest.Machine, int, string, any) (float64, bool) { return eachWay, false }
-				got := s.playByWayOfTheServer()
-				// The last order of phase 2 has waited for three round trips.
-				if err := withoutOrdersForTheDead(c, 2*eachWay).CheckOrders(got, 6*(eachWay+sqftest.Frame.Seconds())); err != nil {
+				if err := c.Check(s.playByWayOfTheServer()); err != nil {
 					t.Error(err)
 				}
 			})
 		}
 	}
-}
-
-// withoutOrdersForTheDead leaves out the orders for a unit that dies while they are on their way.
-func withoutOrdersForTheDead(c watchcase.Case, roundTrip float64) watchcase.Case {
-	c.Orders = maps.Clone(c.Orders)
-	for id, orders := range c.Orders {
-		c.Orders[id] = slices.DeleteFunc(slices.Clone(orders), func(order watchcase.Event) bool {
-			_, units := c.At(order.Time + roundTrip)
-			return slices.ContainsFunc(units, func(u watchcase.Unit) bool { return u.ID == id && !u.Alive })
-		})
-	}
-	return c
 }
 
 // scene is a case's world, built of the mock engine's objects.
@@ -123,12 +110,14 @@ func (s *scene) play() watchcase.Transcript {
 	return s.playFrom(s.Time())
 }
 
-// A player with no AI makes no call.
+// A case's clock starts when the rules reach the player.
 func (s *scene) playByWayOfTheServer() watchcase.Transcript {
-	for s.Time() < 3 && s.player.Call(`isNil "hcd_question"`) == true {
+	for len(logged(s.player, viaServer)) == 0 {
+		if s.Time() > 30 {
+			s.t.Fatal("the rules never reach the player")
+		}
 		s.Run(sqftest.Frame.Seconds())
 	}
-	s.Until += 2 // for the orders that are on their way
 	return s.playFrom(s.Time())
 }
 

@@ -9,7 +9,8 @@ if (isServer) then {["core\placing\kinds", "core\placing\pick", "core\placing\le
 if (hcd_isHC) then {["core\placing\work"] call hcd_load};
 
 // Freeing stuck AI.
+if (!isServer && !hcd_isHC) then {["core\rules"] call hcd_load};
 ["core\orders"] call hcd_load;
 if (isServer || hcd_isHC) then {["core\unstick"] call hcd_load};
 if (isServer) then {["core\relay"] call hcd_load};
-if (hcd_isPlayer) then {["core\squad", "core\ask", "core\player"] call hcd_load};
+if (hcd_isPlayer) then {["core\squad", "core\gates", "core\passes", "core\recovery", "core\ask", "core\player"] call hcd_load};

@@ -35,8 +35,12 @@ hcd_towns = {
 	_towns
 };
 
-// Sent every five minutes, for a node that has lost its data.
+// Sent every five minutes, for a node that has lost its data. The grid and the towns only name places: the node
+// does without what the game does not give. This runs as a script of its own, so that no fault here stops a survey.
 hcd_sendMap = {
-	if (hcd_map == "") then {hcd_map = str ["map", worldName, call hcd_on_worldSize, 0 call hcd_gridEdges, 1 call hcd_gridEdges, call hcd_towns]};
-	if ("hcd" callExtension hcd_map != "") then {hcd_mapDue = diag_tickTime + 300};
+	hcd_mapDue = diag_tickTime + 300;
+	[] spawn {
+		if (hcd_map == "") then {hcd_map = str ["map", worldName, call hcd_on_worldSize, 0 call hcd_gridEdges, 1 call hcd_gridEdges, call hcd_towns]};
+		if (("post " + hcd_map) call hcd_send == "") then {hcd_mapDue = 0};
+	};
 };

@@ -4,7 +4,34 @@
 // "hcd_hold": [destination before that order, deadline, what was done to its move].
 hcd_held = [];
 
-hcd_destinationOf = {(expectedDestination _this + [[]]) select 0};
+// The runs of orders that recoveries share.
+hcd_resetAll = [
+	["enableAI", "MOVE"], ["enableAI", "ANIM"], ["enableAI", "TARGET"], ["enableAI", "AUTOTARGET"],
+	["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]
+];
+hcd_resetMovement = [["enableAI", "MOVE"], ["enableAI", "ANIM"], ["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]];
+hcd_enableMovement = [["enableAI", "MOVE"], ["enableAI", "ANIM"], ["enableAI", "FSM"], ["setUnitPos", "AUTO"], ["doWatch", ""]];
+
+// Takes [[command, argument], ...], and gives them to the caller's _unit.
+hcd_giveOrders = {
+	private "_x";
+	{([_unit] + _x) call hcd_order} forEach _this;
+};
+
+// Takes a valid destination, and returns one near it.
+hcd_shifted = {
+	private ["_shifted", "_low", "_high"];
+	_shifted = +_this;
+	for "_axis" from 0 to 1 do {
+		_low = ((_this select _axis) - hcd_rule_shift) max 0;
+		_high = ((_this select _axis) + hcd_rule_shift) min hcd_rule_maxCoordinate;
+		_shifted set [_axis, _low + random (_high - _low)];
+	};
+	if (_shifted call hcd_isPosition) then {_shifted} else {_this}
+};
+
+// [unit, where its recovery began] call hcd_isFreed. It rounds to whole metres, as the mission does.
+hcd_isFreed = {round (getPosATL (_this select 0) distance (_this select 1)) >= hcd_rule_recoveredDistance};
 
 // [unit, seconds, what was done to its move: "stopped", "following" or nothing] call hcd_hold
 hcd_hold = {
@@ -17,13 +44,6 @@ hcd_hold = {
 	_hold = _unit getVariable "hcd_hold";
 	_hold set [1, diag_tickTime + (_this select 1)];
 	if (_this select 2 != "" || _hold select 2 == "following") then {_hold set [2, _this select 2]};
-};
-
-hcd_isPosition = {
-	private "_x";
-	typeName _this == "ARRAY" && {count _this in [2, 3]}
-		&& {{typeName _x == "SCALAR" && {finite _x} && {abs _x <= 50000}} count _this == count _this}
-		&& {_this select 0 >= 0 && _this select 1 >= 0 && (_this select 0) + (_this select 1) > 0}
 };
 
 // [unit, command, argument] call hcd_order. Only these seven commands are ever run.

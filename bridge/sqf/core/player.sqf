@@ -8,8 +8,8 @@ hcd_on_action = {"hcd is not running on this computer." call hcd_say};
 hcd_on_recovered = {format ["%1 is moving again.", _this] call hcd_say};
 hcd_on_pass = {};
 
-// Whose watchdog runs: "hcd" for the node on this machine, "server" for the server's
-// node, or "mission". None does until the first has had its chance to answer.
+// Whose watchdog runs: "hcd" for the node on this machine, "server" for these scripts by the rules of the
+// server's node, or "mission". None does until the first has had its chance to answer.
 hcd_watcher = "";
 hcd_session = call hcd_unique;
 hcd_watchDue = 0;
@@ -18,14 +18,17 @@ hcd_pressed = false;
 
 hcd_say = {player groupChat _this};
 
-// [notice, value, seconds that the call took] call hcd_notice
+// Takes a time. The 5 ms keep rounding from costing a frame.
+hcd_isDue = {diag_tickTime >= _this - 0.005};
+
+// [notice, value, seconds that a pass took] call hcd_notice
 hcd_notice = {
 	private "_value";
 	_value = _this select 1;
 	switch (_this select 0) do {
 		case "pass": {(_value + [_this select 2]) call hcd_on_pass};
-		case "recovered": {(_value call hcd_unitWithId) call hcd_on_recovered};
-		case "failed": {format ["%1 is still stuck", _value call hcd_unitWithId] call hcd_fnc_log};
+		case "recovered": {_value call hcd_on_recovered};
+		case "failed": {format ["%1 is still stuck", _value] call hcd_fnc_log};
 		case "checked": {format ["Checked the movement of %1 AI.", _value] call hcd_say};
 		case "cooldown": {"Wait a few seconds before recovering again." call hcd_say};
 		case "not-leader": {"Only the group's leader can recover its AI." call hcd_say};
@@ -33,9 +36,15 @@ hcd_notice = {
 	};
 };
 
+hcd_stopWatching = {
+	call hcd_stopPasses;
+	call hcd_stopRecoveries;
+	1e10 call hcd_release;
+};
+
 // Takes the cause.
 hcd_handBack = {
-	1e10 call hcd_release;
+	call hcd_stopWatching;
 	// A new session, so that hcd does not go on with a recovery that is finished.
 	hcd_session = call hcd_unique;
 	hcd_watcher = "mission";
@@ -46,7 +55,7 @@ hcd_handBack = {
 
 // [the new watcher, what to log] call hcd_takeOver
 hcd_takeOver = {
-	1e10 call hcd_release;
+	call hcd_stopWatching;
 	call hcd_on_takeOver;
 	hcd_watcher = _this select 0;
 	(_this select 1) call hcd_fnc_log;
@@ -55,8 +64,7 @@ hcd_takeOver = {
 // Takes the error. One call may fail on a busy machine, so this waits for more,
 // though not for long while a unit or the player is waiting.
 hcd_onSilence = {
-	// Most players have no extension, and each call has the game search its disk for one.
-	if (hcd_watcher in ["server", "mission"]) exitWith {hcd_watchDue = diag_tickTime + (if (hcd_extension == "") then {300} else {10})};
+	if (hcd_watcher in ["server", "mission"]) exitWith {hcd_watchDue = diag_tickTime + (if (hcd_hasExtension) then {10} else {300})};
 	if (hcd_silentSince < 0) then {hcd_silentSince = diag_tickTime};
 	hcd_watchDue = diag_tickTime + 0.2;
 	if (diag_tickTime - hcd_silentSince < (if (count hcd_held > 0 || hcd_pressed || hcd_watcher == "") then {0.75} else {5})) exitWith {};
@@ -75,7 +83,10 @@ hcd_obey = {
 		_argument = _x select 1;
 		{[_x call hcd_unitWithId, _command, _argument] call hcd_order} forEach (_x select 2);
 	} forEach (_reply select 2);
-	{[_x select 0, _x select 1, diag_tickTime - _began] call hcd_notice} forEach (_reply select 3);
+	{
+		_argument = if ((_x select 0) in ["recovered", "failed"]) then {(_x select 1) call hcd_unitWithId} else {_x select 1};
+		[_x select 0, _argument, diag_tickTime - _began] call hcd_notice;
+	} forEach (_reply select 3);
 };
 
 // Calls the node on this machine, which is preferred to the server's.
@@ -88,19 +99,25 @@ hcd_watch = {
 
 	hcd_silentSince = -1;
 	hcd_pressed = false;
-	if (hcd_watcher != "hcd") then {
-		call hcd_stopAsking;
-		["hcd", "hcd's watchdog runs"] call hcd_takeOver;
-	};
+	if (hcd_watcher != "hcd") then {["hcd", "hcd's watchdog runs"] call hcd_takeOver};
 	[_reply, _began] call hcd_obey;
-	// Asking often while a unit is held notices silence in time. The 5 ms keep rounding from costing a frame.
-	hcd_watchDue = _began - 0.005 + ((_reply select 1) min (if (count hcd_held > 0) then {0.5} else {60}));
+	// Asking often while a unit is held notices silence in time.
+	hcd_watchDue = _began + ((_reply select 1) min (if (count hcd_held > 0) then {0.5} else {60}));
+};
+
+// Runs the watchdog in these scripts. The node hears of a unit that has come to stand, and of recoveries once they are over.
+hcd_watchByRules = {
+	private "_isNews";
+	_isNews = hcd_passDue call hcd_isDue && {call hcd_runPass};
+	if (hcd_recoveryDue call hcd_isDue) then hcd_runRecoveries;
+	if (_isNews || count hcd_endedRecoveries > 0 && count hcd_recoveries == 0) then hcd_sendAccount;
 };
 
 hcd_playerJob = {
 	if (!hcd_running) exitWith {};
-	if (diag_tickTime >= hcd_watchDue) then hcd_watch;
-	if (diag_tickTime >= hcd_askDue) then hcd_askJob;
+	if (hcd_watchDue call hcd_isDue) then hcd_watch;
+	if (hcd_greetingDue call hcd_isDue) then hcd_greet;
+	if (hcd_watcher == "server") then hcd_watchByRules;
 	// A reply may never come, and a daemon that was restarted knows nothing of the held units.
 	if (count hcd_held > 0) then {diag_tickTime call hcd_release};
 };
@@ -109,7 +126,7 @@ hcd_playerJob = {
 hcd_diagnose = {
 	private "_request";
 	_request = ["diagnose", hcd_session, time] + (call hcd_sense) + [_this];
-	if (hcd_watcher == "server") exitWith {[-1 - _this, _request] call hcd_sendAsk};
+	if (hcd_watcher == "server") exitWith {[_request, _this] call hcd_askForDiagnosis};
 	[_request call hcd_call, _this] call hcd_onDiagnosis;
 };
 
@@ -128,10 +145,10 @@ hcd_onDiagnosis = {
 // Takes "recover" or "diagnose".
 hcd_act = {
 	if (hcd_watcher == "mission" || !hcd_running) exitWith {_this call hcd_on_action};
-	if (hcd_watcher == "server" && {!call hcd_hasAI}) exitWith {["no-units", ""] call hcd_notice};
 	if (_this == "diagnose") exitWith {0 call hcd_diagnose};
+	if (hcd_watcher == "server") exitWith {call hcd_press; call hcd_watchByRules};
 	hcd_pressed = true;
-	call (if (hcd_watcher == "server") then {hcd_askNow} else {hcd_watch});
+	call hcd_watch;
 };
 
 // [unit, "recover" or "diagnose"] call hcd_fnc_addAction: adds that action and returns its id.
@@ -154,7 +171,7 @@ hcd_playerStart = {
 	// timer must not come between a call and its orders.
 	[] spawn {
 		while {hcd_running} do {
-			waitUntil {diag_tickTime >= (hcd_watchDue min hcd_askDue) || !hcd_running};
+			waitUntil {(hcd_watchDue min hcd_passDue min hcd_recoveryDue) call hcd_isDue || !hcd_running};
 			hcd_playerJob call hcd_unpaused;
 		};
 	};

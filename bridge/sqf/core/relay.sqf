@@ -1,69 +1,73 @@
-// The server: passes the watchdog's calls on for players who have no node. ask.sqf is the other end.
+// The server: gives the rules to the players who have no node, and passes their accounts on. ask.sqf is the other end.
 //
-// An ask may come from any machine and hold anything. A test on an undefined value does not
+// A message may come from any machine and hold anything. A test on an undefined value does not
 // run its block, so every test here says what is let in, never what is kept out.
 
-// For each owner that has asked: its number, its token, and
-// [owner, how its calls begin, when it will have earned back all its calls, unit, until when it is cut off].
-hcd_askOwners = [];
-hcd_askTokens = [];
-hcd_askers = [];
+// For each owner that has greeted the server: its number, its token, and
+// [how its calls begin, when it will have earned back all its calls, whether it has been warned of].
+hcd_guestOwners = [];
+hcd_guestTokens = [];
+hcd_guests = [];
 
-// [unit, token, secret, serial, request as text]. The answer is [secret, serial, token, reply as text].
-hcd_onAsk = {
-	private ["_ask", "_index", "_asker", "_earned"];
-	_ask = _this select 1;
-	if (hcd_running && {typeName _ask == "ARRAY"} && {count _ask == 5} && {typeName (_ask select 4) == "STRING"}) then {
-		_index = hcd_askTokens find (_ask select 1);
-		if (_index < 0) exitWith hcd_sendToken;
-		_asker = hcd_askers select _index;
-		// A call takes half a second to earn back, and a player may owe 20 s: that is 40 calls at once.
-		_earned = ((_asker select 2) max diag_tickTime) + 0.5;
-		if (_earned > diag_tickTime + 20) exitWith hcd_cutOff;
-		_asker set [2, _earned];
-		// The player's part comes last, so nothing in it can change whom the call is for. The extension sends one line or
-		// none. If there is no extension, a call would have the game search its disk for one.
-		(if (hcd_extension == "") then {""} else {"hcd" callExtension ((_asker select 1) + (_ask select 4) + "]")}) call hcd_sendAnswer;
+// [token, request as text, whether it wants the reply], or a greeting.
+hcd_onQuestion = {
+	private ["_index", "_guest", "_earned"];
+	_this = _this select 1;
+	if (typeName _this == "ARRAY" && {count _this == 3} && {typeName (_this select 1) == "STRING"}) then {
+		_index = hcd_guestTokens find (_this select 0);
+		if (_index < 0) exitWith hcd_onGreeting;
+		_guest = hcd_guests select _index;
+		// A call takes a second to earn back, and a player may owe 20.
+		_earned = ((_guest select 1) max diag_tickTime) + 1;
+		if (_earned > diag_tickTime + 20) exitWith hcd_onFlood;
+		_guest set [1, _earned];
+		// The player's part comes last, so nothing in it can change whom the call is for. The extension sends one line or none.
+		if (true in [_this select 2]) exitWith {[_index, "", "reply", ((_guest select 0) + (_this select 1) + "]") call hcd_send] call hcd_answerGuest};
+		("post " + (_guest select 0) + (_this select 1) + "]") call hcd_send;
 	};
 };
 
-// The functions below read the locals of hcd_onAsk.
-
-// Takes the reply. It goes to the asker's machine alone, whoever sent the ask.
-hcd_sendAnswer = {
-	hcd_answer = [_ask select 2, _ask select 3, hcd_askTokens select _index, _this];
-	(_asker select 0) publicVariableClient "hcd_answer";
-};
-
-// An ask without a token could be anyone's, so it never counts against the player whom it names.
-// Nor is it rationed, or another could use up the ration. It gets one small answer, and never reaches the node.
-hcd_sendToken = {
-	private "_unit";
-	_unit = _ask select 0;
-	if (typeName _unit == "OBJECT" && {isPlayer _unit && owner _unit > 2} && {typeName (_ask select 2) == "STRING" && typeName (_ask select 3) == "SCALAR"}) then {
-		_index = (hcd_askOwners + [owner _unit]) find owner _unit;
-		if (_index == count hcd_askOwners) then {
-			hcd_askOwners set [_index, owner _unit];
-			hcd_askers set [_index, [owner _unit, "", 0, objNull, 0]];
+// Takes [unit, secret, false]. A greeting could be anyone's, so it never counts against the player whom
+// it names. Nor is it rationed, or another could use up the ration. It never reaches the node.
+hcd_onGreeting = {
+	private ["_unit", "_index"];
+	_unit = _this select 0;
+	if (hcd_running && {typeName _unit == "OBJECT"} && {isPlayer _unit && owner _unit > 2}) then {
+		_index = (hcd_guestOwners + [owner _unit]) find owner _unit;
+		if (_index == count hcd_guestOwners) then {
+			hcd_guestOwners set [_index, owner _unit];
+			hcd_guestTokens set [_index, call hcd_unique];
+			hcd_guests set [_index, ["", 0, false]];
 		};
-		_asker = hcd_askers select _index;
-		if (diag_tickTime < _asker select 4) exitWith {};
-		// Another body gets another token, since the owner's number may have passed to another person.
-		if (!(_unit in [_asker select 3])) then {
-			hcd_askTokens set [_index, call hcd_unique];
-			_asker set [1, format ["[""for-player"",%1,%2,", owner _unit, str (name _unit call hcd_clean)]];
-			_asker set [3, _unit];
-		};
-		[] call hcd_sendAnswer;
+		// The owner's number may have passed to another person.
+		(hcd_guests select _index) set [0, format ["[""for-player"",%1,%2,", owner _unit, str (name _unit call hcd_clean)]];
+		[_index, _this select 1, "rules", call hcd_rulesForGuests] call hcd_answerGuest;
 	};
 };
 
-// The player is told once. Until the minute is over, their asks get nothing, not even a token.
-hcd_cutOff = {
-	format ["%1 (owner %2) calls the watchdog too often, and is cut off for a minute", name (_asker select 3), _asker select 0] call hcd_fnc_log;
-	str ["error", "limit", "too many calls"] call hcd_sendAnswer;
-	hcd_askTokens set [_index, call hcd_unique];
-	_asker set [4, diag_tickTime + 60];
+// It reads the locals of hcd_onQuestion.
+hcd_onFlood = {
+	if (_guest select 2) exitWith {};
+	_guest set [2, true];
+	format ["owner %1 calls the watchdog too often; all but one call a second is dropped", hcd_guestOwners select _index] call hcd_fnc_log;
 };
 
-"hcd_question" addPublicVariableEventHandler hcd_onAsk;
+// [guest's index, the secret to echo, "rules" or "reply", value] call hcd_answerGuest. It goes to that guest's machine alone.
+hcd_answerGuest = {
+	hcd_answer = [hcd_guestTokens select (_this select 0), _this select 1, _this select 2, _this select 3];
+	(hcd_guestOwners select (_this select 0)) publicVariableClient "hcd_answer";
+};
+
+// Returns the rules, or the reason why the mission's watchdog is to run.
+hcd_rulesForGuests = {
+	if (count hcd_rules == 0 || call hcd_nodeIsAway) exitWith {"the server's node does not answer"};
+	if (hcd_rule_mayAct) then {hcd_rules} else {"hcd is in observe mode"}
+};
+
+hcd_ruleListeners set [count hcd_ruleListeners, {
+	private "_rules";
+	_rules = call hcd_rulesForGuests;
+	for "_index" from 0 to count hcd_guests - 1 do {[_index, "", "rules", _rules] call hcd_answerGuest};
+}];
+
+"hcd_question" addPublicVariableEventHandler hcd_onQuestion;

@@ -1,99 +1,138 @@
-// The server and each HC: tells hcd where this machine's groups are, and where they are going.
+// The server and each HC: tells hcd which of this machine's groups stand, though they have somewhere to go.
 
+// The server has less time to spare.
+hcd_surveyPeriod = if (isServer) then {30} else {15};
 hcd_surveyDue = 0;
 hcd_surveyScript = [];
-// A daemon that does not know the call is left alone until then.
-hcd_surveyPause = 0;
+
+// The groups that the latest survey found with a far destination, and where their leaders were.
+hcd_travellers = [];
+hcd_travellerPlaces = [];
+// Those of them that stood.
+hcd_standingGroups = [];
+
+// Takes the names of groups. It does nothing unless unstick.sqf is loaded.
+hcd_onGroupsToRecover = {};
+
+// Takes a group.
+hcd_isSurveyed = {alive leader _this && local leader _this && !isPlayer leader _this};
 
 hcd_isFighting = {behaviour _this == "COMBAT" || {currentCommand _this in ["ATTACK", "ATTACKFIRE", "FIRE"]}};
 
-// Returns [[group, position, destination, fighting, vehicle], ...]. It takes ten groups a frame, so it must be spawned.
+// The next two read the locals of hcd_survey.
+
+// A group that stood at the latest survey is followed whatever it is told, or one episode could count as two.
+hcd_isTravelling = {
+	_x in hcd_standingGroups || {
+		count (_plan select 0) > 1 && {((_plan select 0) select 0) + ((_plan select 0) select 1) > 0}
+			&& {_position distance (_plan select 0) > hcd_rule_groupMinDistance}
+			// A static gun goes nowhere, whatever destination its gunner still has.
+			&& {!(typeOf vehicle _leader isKindOf "StaticWeapon")}
+	}
+};
+
+hcd_surveyEntry = {
+	private "_vehicle";
+	_vehicle = vehicle _leader;
+	[
+		_x call hcd_nameOf, _position, _plan select 0, _leader call hcd_isFighting, if (_vehicle == _leader) then {""} else {typeOf _vehicle},
+		currentCommand driver _vehicle, _plan select 1, canMove _vehicle && alive driver _vehicle, hcd_travellerPlaces select _index
+	]
+};
+
+// Returns the text that ends a "standing" call, so the server has only to pass it on. It takes ten groups a frame, so it must be spawned.
 hcd_survey = {
-	private ["_entries", "_leader", "_class"];
+	private ["_count", "_travellers", "_places", "_standing", "_entries", "_leader", "_position", "_plan", "_index"];
+	_count = 0;
+	_travellers = [];
+	_places = [];
+	_standing = [];
 	_entries = [];
 	{
-		_leader = leader _x;
-		if (alive _leader && local _leader && !isPlayer _leader) then {
-			_class = if (vehicle _leader == _leader) then {""} else {typeOf vehicle _leader};
-			// A static gun goes nowhere, whatever destination its gunner still has.
-			_entries set [count _entries, [
-				_x call hcd_nameOf, getPosATL _leader, if (_class isKindOf "StaticWeapon") then {[]} else {_leader call hcd_destinationOf},
-				_leader call hcd_isFighting, _class
-			]];
-			if (count _entries mod 10 == 0) then {sleep 0.001};
+		if (_x call hcd_isSurveyed) then {
+			_leader = leader _x;
+			_position = getPosATL _leader;
+			_plan = expectedDestination _leader + [[], ""];
+			if (call hcd_isTravelling) then {
+				_travellers set [count _travellers, _x];
+				_places set [count _places, _position];
+				_index = hcd_travellers find _x;
+				if (_index >= 0 && {_position distance (hcd_travellerPlaces select _index) <= hcd_rule_groupReach}) then {
+					_standing set [count _standing, _x];
+					_entries set [count _entries, call hcd_surveyEntry];
+				};
+			};
+			_count = _count + 1;
+			if (_count mod 10 == 0) then {sleep 0.001};
 		};
 	} forEach hcd_censusGroups;
-	_entries
+	hcd_travellers = _travellers;
+	hcd_travellerPlaces = _places;
+	hcd_standingGroups = _standing;
+	// Unlike str, format cuts a long text short.
+	str time + "," + str _entries + "," + str (_count - count _entries) + "]"
 };
-
-// [owner, time, entries] call hcd_surveyToNode: returns the groups to recover and the settings
-// for that, as hcd_unstickAll takes them; [] if there are none; false if the node did not take the survey.
-hcd_surveyToNode = {
-	private ["_reply", "_phases"];
-	if (diag_tickTime < hcd_surveyPause) exitWith {false};
-	_reply = (["survey", hcd_match] + _this) call hcd_call;
-	if (_reply select 0 != "ok" || count _reply < 2) exitWith {
-		if ("unknown-call" in _reply) then {hcd_surveyPause = diag_tickTime + 300};
-		if ("limit" in _reply) then {("the survey is refused: " + (_reply select 2)) call hcd_fnc_log};
-		false
-	};
-	if (count (_reply select 1) == 0) exitWith {[]};
-	_phases = ["phases"] call hcd_call;
-	if (_phases select 0 == "ok" && count _phases > 1) then {[_reply select 1, _phases select 1]} else {[]}
-};
-
-// Takes the survey's entries.
-hcd_sendSurvey = if (isServer) then {{
-	private "_orders";
-	_orders = [2, time, _this] call hcd_surveyToNode;
-	if (typeName _orders != "ARRAY") exitWith {};
-	_orders call hcd_unstickAll;
-	if (diag_tickTime >= hcd_mapDue) then hcd_sendMap;
-}} else {{
-	private "_orders";
-	_orders = if (hcd_missed < 3) then {[hcd_owner, time, _this] call hcd_surveyToNode} else {false};
-	if (typeName _orders == "ARRAY") exitWith {_orders call hcd_unstickAll};
-	hcd_groups = [player, hcd_token, time, _this];
-	publicVariableServer "hcd_groups";
-}};
 
 // On a busy machine the survey waits its turn with the mission's scripts.
 hcd_startSurvey = {
-	// A server with no groups has nothing new to tell before its next census, which is a minute away.
-	hcd_surveyDue = if (isServer && {count hcd_censusGroups == 0}) then {hcd_censusDue} else {(hcd_surveyDue + 15) max (diag_tickTime + 10)};
+	hcd_surveyDue = (hcd_surveyDue + hcd_surveyPeriod) max (diag_tickTime + hcd_surveyPeriod - 5);
 	if (count hcd_surveyScript > 0 && {!scriptDone (hcd_surveyScript select 0)}) exitWith {};
+	if (count hcd_rules == 0) exitWith hcd_askForRules;
 	hcd_surveyScript = [[] spawn {
-		private "_entries";
-		_entries = call hcd_survey;
-		if (hcd_running) then {_entries call hcd_sendSurvey};
+		private "_survey";
+		if (!("stuck map" call hcd_isOpen)) exitWith hcd_checkHeadings;
+		_survey = call hcd_survey;
+		if (hcd_running) then {_survey call hcd_sendSurvey};
 	}];
 };
 
-// The server takes [unit, token, time, entries] from an HC with no node, and passes on one in five seconds at most.
-hcd_onHCSurvey = {
-	private ["_message", "_index", "_orders"];
-	_message = _this select 1;
-	if (typeName _message == "ARRAY" && {count _message == 4}) then {
-		_index = hcd_hcTokens find (_message select 1);
-		if (_index >= 0 && {hcd_hcs find (_message select 0) == _index} && {diag_tickTime >= (_message select 0) getVariable ["hcd_surveyDue", 0]}) then {
-			(_message select 0) setVariable ["hcd_surveyDue", diag_tickTime + 5];
-			_orders = [hcd_hcOwners select _index, _message select 2, _message select 3] call hcd_surveyToNode;
-			if (typeName _orders == "ARRAY" && {count _orders > 0}) then {
-				hcd_recover = [_message select 1, _orders];
-				(hcd_hcOwners select _index) publicVariableClient "hcd_recover";
-			};
+hcd_chores = hcd_chores + [{if (diag_tickTime >= hcd_surveyDue) then hcd_startSurvey}];
+
+// An HC's survey goes through the server, whether or not the HC has a node.
+if (!isServer) exitWith {
+	hcd_sendSurvey = {["survey", _this] call hcd_tell};
+	hcd_askForRules = {["rulesWanted", true] call hcd_tell};
+
+	// [its token, the rules, the groups to recover]
+	"hcd_recover" addPublicVariableEventHandler {
+		private "_message";
+		_message = _this select 1;
+		if (hcd_running && {typeName _message == "ARRAY"} && {count _message == 3} && {(_message select 0) in [hcd_token]}) then {
+			(_message select 1) call hcd_setRules;
+			(_message select 2) call hcd_onGroupsToRecover;
 		};
 	};
 };
 
-// An HC takes [its token, what hcd_unstickAll takes].
-hcd_onHCOrders = {
-	private "_message";
-	_message = _this select 1;
-	if (hcd_running && {typeName _message == "ARRAY"} && {count _message == 2} && {(_message select 0) in [hcd_token]}) then {
-		(_message select 1) call hcd_unstickAll;
-	};
+// The server gets them with its next briefing.
+hcd_askForRules = {};
+
+hcd_surveyHead = format ["post [""standing"",""%1"",", hcd_match];
+
+hcd_sendSurvey = {
+	(hcd_surveyHead + "2," + _this) call hcd_send;
+	if (diag_tickTime >= hcd_mapDue) then hcd_sendMap;
 };
 
-if (isServer) then {"hcd_groups" addPublicVariableEventHandler hcd_onHCSurvey} else {"hcd_recover" addPublicVariableEventHandler hcd_onHCOrders};
-hcd_chores = hcd_chores + [{if (diag_tickTime >= hcd_surveyDue) then hcd_startSurvey}];
+hcd_heard_survey = {
+	if (typeName _this == "STRING") then {(hcd_surveyHead + str _sender + "," + _this) call hcd_send};
+};
+
+hcd_heard_rulesWanted = {
+	if (count hcd_rules > 0) then {[_sender, []] call hcd_recoverGroupsOf};
+};
+
+// [owner, names of groups] call hcd_recoverGroupsOf. An HC gets the rules with them.
+hcd_recoverGroupsOf = {
+	private "_index";
+	if (_this select 0 == 2) exitWith {(_this select 1) call hcd_onGroupsToRecover};
+	_index = hcd_hcOwners find (_this select 0);
+	if (_index < 0) exitWith {};
+	hcd_recover = [hcd_hcTokens select _index, hcd_rules, _this select 1];
+	(_this select 0) publicVariableClient "hcd_recover";
+};
+
+hcd_ruleListeners set [count hcd_ruleListeners, {
+	private "_x";
+	if (count hcd_rules > 0) then {{[_x, []] call hcd_recoverGroupsOf} forEach hcd_hcOwners};
+}];

@@ -6,12 +6,11 @@ hcd_on_missionRecovers = {false};
 
 hcd_guardsHolds = false;
 
-// [names of groups, settings] call hcd_unstickAll, or [] for none.
-hcd_unstickAll = {
-	private ["_names", "_settings", "_x"];
-	if (count _this == 0) exitWith {};
-	_names = _this select 0;
-	_settings = _this select 1;
+// Takes the names of groups. One that has moved on since the survey is left alone.
+hcd_onGroupsToRecover = {
+	private ["_names", "_x"];
+	if (count _this == 0 || !hcd_rule_mayAct) exitWith {};
+	_names = _this;
 	// If the scheduler stalls in mid-recovery, the timer frees the unit.
 	if (!hcd_guardsHolds) then {
 		hcd_guardsHolds = true;
@@ -22,12 +21,12 @@ hcd_unstickAll = {
 	{
 		if (!isNull _x && {(_x call hcd_nameOf) in _names} && {isNil {_x getVariable "hcd_unsticking"}}) then {
 			_x setVariable ["hcd_unsticking", true];
-			[_x, _settings, _x call hcd_nameOf] spawn {
-				format ["recovery of group %1: %2", _this select 2, call hcd_unstick] call hcd_fnc_log;
+			[_x, _x call hcd_nameOf] spawn {
+				format ["recovery of group %1: %2", _this select 1, (_this select 0) call hcd_unstick] call hcd_fnc_log;
 				(_this select 0) setVariable ["hcd_unsticking", nil];
 			};
 		};
-	} forEach hcd_censusGroups;
+	} forEach hcd_standingGroups;
 };
 
 // The functions below read the locals of hcd_unstick.
@@ -48,12 +47,6 @@ hcd_unstickGate = {
 	}
 };
 
-// Takes [[command, argument], ...].
-hcd_unstickOrders = {
-	private "_x";
-	{([_unit] + _x) call hcd_order} forEach _this;
-};
-
 // Ends the recovery, and returns true, if the unit must be left alone.
 hcd_unstickLeft = {
 	_outcome = call hcd_unstickGate;
@@ -64,10 +57,10 @@ hcd_unstickLeft = {
 // Takes the phase. Ends the recovery, and returns true, if the unit has moved, has a new order, or must be left alone.
 hcd_unstickCheck = {
 	private "_now";
-	if (alive _unit && {round (getPosATL _unit distance _start) >= _settings select 5}) exitWith {_outcome = format ["recovered in phase %1", _this]; true};
+	if (alive _unit && {[_unit, _start] call hcd_isFreed}) exitWith {_outcome = format ["recovered in phase %1", _this]; true};
 	if (call hcd_unstickLeft) exitWith {true};
 	_now = leader _group call hcd_destinationOf;
-	if (_now call hcd_isPosition && {_now distance _destination > _settings select 6}) then {_outcome = "left alone: it has a new order"};
+	if (_now call hcd_isPosition && {_now distance _destination > hcd_rule_destinationChange}) then {_outcome = "left alone: it has a new order"};
 	_outcome != ""
 };
 
@@ -77,48 +70,41 @@ hcd_unstickLate = {
 	_outcome != ""
 };
 
-// Each step but the last is followed by the pause at its index in the settings.
+// Each step but the last is followed by the pause at its index in hcd_rule_pauses.
 hcd_unstickSteps = [{
 	if (call hcd_unstickLeft) exitWith {};
 	_start = getPosATL _unit;
 	_destination = leader _group call hcd_destinationOf;
 	if (!(_destination call hcd_isPosition)) exitWith {_outcome = "left alone: it has no destination"};
-	[
-		["enableAI", "MOVE"], ["enableAI", "ANIM"], ["enableAI", "TARGET"], ["enableAI", "AUTOTARGET"],
-		["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]
-	] call hcd_unstickOrders;
+	hcd_resetAll call hcd_giveOrders;
 }, {
 	if (call hcd_unstickLate) exitWith {};
-	[["enableAI", "FSM"]] call hcd_unstickOrders;
-	if (!call hcd_unstickLeft) then {[["doMove", _destination]] call hcd_unstickOrders};
+	[["enableAI", "FSM"]] call hcd_giveOrders;
+	if (!call hcd_unstickLeft) then {[["doMove", _destination]] call hcd_giveOrders};
 }, {
-	if (!(1 call hcd_unstickCheck)) then {[["doStop", ""]] call hcd_unstickOrders};
+	if (!(1 call hcd_unstickCheck)) then {[["doStop", ""]] call hcd_giveOrders};
 }, {
 	// Nothing comes between the recovery's own doStop and its doMove.
 	if (call hcd_unstickLate) exitWith {};
-	[["enableAI", "MOVE"], ["enableAI", "ANIM"], ["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]] call hcd_unstickOrders;
+	hcd_resetMovement call hcd_giveOrders;
 }, {
-	private "_shifted";
 	if (call hcd_unstickLate) exitWith {};
-	_shifted = +_destination;
-	for "_axis" from 0 to 1 do {_shifted set [_axis, (_shifted select _axis) + (random 2 - 1) * (_settings select 7)]};
-	[["enableAI", "FSM"], ["doMove", if (_shifted call hcd_isPosition) then {_shifted} else {_destination}]] call hcd_unstickOrders;
+	[["enableAI", "FSM"], ["doMove", _destination call hcd_shifted]] call hcd_giveOrders;
 }, {
 	if (!(2 call hcd_unstickCheck)) then {_outcome = "failed"};
 }];
 
-// [group, the reply to the phases call] call hcd_unstick: returns the outcome in words.
+// group call hcd_unstick: returns the outcome in words.
 hcd_unstick = {
-	private ["_group", "_settings", "_unit", "_start", "_destination", "_outcome", "_step"];
-	_group = _this select 0;
-	_settings = _this select 1;
+	private ["_group", "_unit", "_start", "_destination", "_outcome", "_step"];
+	_group = _this;
 	_unit = driver vehicle leader _group;
 	_start = [];
 	_destination = [];
 	_outcome = "";
 	_step = 0;
 	while {(hcd_unstickSteps select _step) call hcd_unpaused; _outcome == ""} do {
-		sleep (_settings select _step);
+		sleep (hcd_rule_pauses select _step);
 		_step = _step + 1;
 	};
 	// A doStop lasts through a doMove: without this the unit would stay at its destination, off its waypoints.

@@ -18,8 +18,12 @@ hcd_on_over = {false};
 
 // Arma 3's server sends these to each HC.
 hcd_sharedScripts = ["core\bridge", "core\checks", "core\timer"];
-hcd_hcScripts = ["core\census", "core\hc", "core\survey"];
+hcd_hcScripts = ["core\census", "core\hc", "core\rules", "core\heading", "core\survey"];
 
 hcd_sharedScripts call hcd_load;
-if (isServer) then {["core\census", "core\server", "core\roster", "core\enrolment", "core\echo", "core\survey", "core\map"] call hcd_load};
+if (isServer) then {
+	["core\census", "core\server", "core\roster", "core\enrolment", "core\echo"] call hcd_load;
+	["core\rules", "core\briefing", "core\heading", "core\survey", "core\map"] call hcd_load;
+};
+if (!hcd_isHC) then {["core\warning"] call hcd_load};
 if (hcd_isHC) then {hcd_hcScripts call hcd_load};
