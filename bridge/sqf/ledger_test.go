@@ -83,6 +83,22 @@ func TestAVehicleThatHadNoMenYetIsRemovedToo(t *testing.T) {
 	}
 }
 
+// An empty group may be deleted under an HC that is about to fill it.
+func TestALateOriginalIsRemovedThoughItsMenGotOtherGroups(t *testing.T) {
+	t.Parallel()
+	m := steeredMatch(t)
+	m.hcs[0].Call(`standin_pace = 1`)
+	m.handOver(`_cargo = ["Truck"]; [3] call standin_patrol`, 0.5)
+	m.hcs[0].Frozen = true
+	m.Run(70)
+	m.hcs[0].Frozen = false
+	m.Run(15)
+	m.wantLoad(map[int]int{5: 3})
+	if groups := len(m.Groups("EAST")); groups != 1 {
+		t.Errorf("%d groups stand", groups)
+	}
+}
+
 func (m *match) vehicles(class string) []*sqftest.Object {
 	return slices.DeleteFunc(m.Vehicles(), func(v *sqftest.Object) bool { return v.Class != class })
 }

@@ -76,13 +76,13 @@ hcd_wasp_wrappedCreateTeam = {
 	if (!isNil "_hcd_unmade" && {_hcd_unmade}) exitWith hcd_wasp_createCopy;
 	if (isNil "_hcd_kind" || {!(_hcd_kind in hcd_wasp_unproven)}) exitWith {call hcd_wasp_createTeam};
 	_hcd_made = call hcd_wasp_createTeam;
-	if (typeName _hcd_made == "ARRAY" && {count _hcd_made > 2} && {typeName (_hcd_made select 2) == "GROUP"}) then {_hcd_kind call hcd_wasp_prove};
+	if (typeName _hcd_made == "ARRAY" && {count _hcd_made > 3} && {typeName (_hcd_made select 2) == "GROUP"}) then {_hcd_kind call hcd_wasp_prove};
 	_hcd_made
 };
 
 // The same, for a piece of hcd's. The verdict comes before it returns, so the mission never announces a void copy.
 hcd_wasp_createCopy = {
-	private ["_hcd_marking", "_hcd_made"];
+	private ["_hcd_marking", "_hcd_made", "_x", "_forEachIndex"];
 	_hcd_unmade = false;
 	if (!(call hcd_mayBegin)) exitWith {
 		if (count units (_this select 4) == 0) then {deleteGroup (_this select 4)};
@@ -92,6 +92,8 @@ hcd_wasp_createCopy = {
 	(_this select 4) call hcd_fnc_mark;
 	_hcd_made = call hcd_wasp_createTeam;
 	(_hcd_made select 2) call hcd_fnc_mark;
+	// If the group was deleted while still empty, the mission has given each man one of his own.
+	{(group _x) call hcd_fnc_mark} forEach ((_hcd_made select 0) + (_hcd_made select 3));
 	if (call hcd_fnc_confirm) then {_hcd_made} else hcd_wasp_makeNothing
 };
 

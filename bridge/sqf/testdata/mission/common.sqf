@@ -23,21 +23,24 @@ standin_create = {
 WFBE_CO_FNC_CreateVehicle = {(_this select 0) createVehicle [0, 0, 0]};
 
 // [classes, position, side, lock, group]: returns [men, vehicles, group, crews].
+// If the group is deleted meanwhile, each man gets one of his own.
 WFBE_CO_FNC_CreateTeam = {
 	private "_x";
 	// Never declared, so they overwrite any caller's.
 	_team = _this select 4;
 	_vehicles = [];
+	_soldiers = [];
 	{
 		if (_x isKindOf "Man") then {
-			_man = _team createUnit [_x, [0, 0, 0], [], 0, "NONE"];
+			_man = (if (isNull _team) then {createGroup east} else {_team}) createUnit [_x, [0, 0, 0], [], 0, "NONE"];
+			_soldiers = _soldiers + [_man];
 			if (count _vehicles > 0) then {_man moveInCargo (_vehicles select 0)};
 		} else {
 			_vehicles = _vehicles + [[_x] call WFBE_CO_FNC_CreateVehicle];
 		};
 		call standin_pause;
 	} forEach (_this select 0);
-	[units _team, _vehicles, _team, []]
+	[_soldiers, _vehicles, _team, []]
 };
 
 // Takes classes or a key, and returns what CreateTeam does.
