@@ -6,11 +6,9 @@ import (
 	"maps"
 	"slices"
 	"testing"
-
-	"hcd/bridge/sqf/internal/sqftest"
 )
 
-var realKinds = []string{"town", "static", "team", "patrol"}
+var realKinds = []string{"team", "patrol", "static", "town"}
 
 // TestRealMission plays WASP Warfare's own files, from its init fields on:
 //
@@ -22,35 +20,22 @@ func TestRealMission(t *testing.T) {
 	t.Run("alone it loses the work of an HC that crashes", func(t *testing.T) {
 		t.Parallel()
 		m := startRealMatch(t, nil, alone, 3)
-		m.askForEachKind("WEST")
+		m.askForEachKind()
 		m.wantEachPieceOnce()
-		m.crashAsATownWakes(m.hcs[0])
-		if missing := m.shortfall(); len(missing) == 0 {
-			t.Error("nothing is missing, so the crash does not test hcd")
+		m.awaitAsking("town")
+		m.crash(m.hcs[0])
+		if len(m.shortfall()) == 0 {
+			t.Error("nothing is missing, so a crash does not test hcd")
 		}
 		m.logTotals()
 	})
 
-	t.Run("hcd takes over and each piece stands once", func(t *testing.T) {
-		t.Parallel()
-		m := startRealMatch(t, startDaemon(t), installed, 3)
-		m.askForEachKind("WEST")
-		m.waitForHcdToPlace(realKinds...)
-		m.askForEachKind("EAST")
-		for _, kind := range realKinds {
-			if _, byHcd := m.timesMade(kind); byHcd == 0 {
-				t.Errorf("hcd has placed no %s", kind)
-			}
-		}
-		m.wantEachPieceOnce()
-		m.wantChecksPassed()
-
-		m.crashAsATownWakes(m.hcs[0])
-		m.wantEachPieceOnce()
-		m.wantChecksPassed()
-		m.waitForHcdToPlace(realKinds...)
-		m.logTotals()
-	})
+	for _, upset := range upsets {
+		t.Run("each piece stands once when "+upset.name, func(t *testing.T) {
+			t.Parallel()
+			playThrough(t, installed, upset)
+		})
+	}
 
 	for _, turn := range []float64{0, 0.1, 0.25, 0.5, 1} {
 		t.Run(fmt.Sprintf("no more groups are made at a turn of %g s", turn), func(t *testing.T) {
@@ -65,35 +50,40 @@ func TestRealMission(t *testing.T) {
 	}
 }
 
-// askForEachKind waits for a commander to found a team, has a side send a patrol, and wakes two towns.
-func (m *realMatch) askForEachKind(patrolling sqftest.Side) {
+// playThrough has hcd take over, and then upsets a piece of each kind in turn.
+func playThrough(t *testing.T, files fs.FS, u upset) {
+	const hcs = 3
+	m := startRealMatch(t, startDaemon(t), files, hcs)
+	m.askForEachKind()
+	m.wantEachPieceOnce()
+	for _, kind := range realKinds {
+		m.startHCs(hcs)
+		m.waitForHCsToBeLive()
+		m.waitForHcdToPlace(realKinds...)
+		m.waitForChecksToPass()
+		for _, hc := range m.hcs {
+			hc.Budget = busyBudget
+		}
+		u.befalls(m, u.at(m, kind))
+		m.wantEachPieceOnce()
+		if countByHcd(m.made[kind]) == 0 {
+			t.Errorf("hcd has placed no %s", kind)
+		}
+	}
+	m.waitForHcdToPlace(realKinds...)
+	m.waitForChecksToPass()
+	m.logTotals()
+}
+
+// busyBudget is so few commands in a frame that an HC can be caught between two men of a group.
+const busyBudget = 200
+
+func (m *realMatch) askForEachKind() {
 	m.t.Helper()
-	m.whenAsked("team", 900, func() {})
-	m.whenAsked("patrol", 60, func() { m.researchPatrols(patrolling) })
-	for range 2 {
-		m.whenAsked("static", 120, func() { m.intrude(m.armedTown()) })
+	for _, kind := range realKinds {
+		m.awaitAsking(kind)
 	}
 	m.settle(20)
-}
-
-// whenAsked does something, and plays until the mission asks for one more piece of a kind.
-func (m *realMatch) whenAsked(kind string, seconds float64, cause func()) {
-	m.t.Helper()
-	before := m.timesAsked(kind)
-	cause()
-	m.runUntil("the mission asks for a "+kind, seconds, func() bool { return m.timesAsked(kind) > before })
-}
-
-// crashAsATownWakes ends an HC while work is on its way to it. The server learns of that only later.
-func (m *realMatch) crashAsATownWakes(hc *sqftest.Machine) {
-	m.t.Helper()
-	m.whenAsked("town", 120, func() { m.intrude(m.armedTown()) })
-	hc.Crash()
-	m.Run(30)
-	hc.Disconnect()
-	m.Run(30)
-	m.settle(20)
-	wantValue(m.t, m.server, "count WFBE_HEADLESSCLIENTS_ID", fmt.Sprint(len(m.hcs)-1))
 }
 
 func (m *realMatch) waitForHcdToPlace(kinds ...string) {
@@ -104,45 +94,45 @@ func (m *realMatch) waitForHcdToPlace(kinds ...string) {
 	})
 }
 
-func (m *realMatch) wantChecksPassed() {
+func (m *realMatch) waitForHCsToBeLive() {
 	m.t.Helper()
-	checks := m.daemon.Fleet.Status().Checks
-	if len(checks) == 0 {
-		m.t.Error("the status has no checks")
-	}
-	for _, check := range checks {
-		if check.State != "passed" {
-			m.t.Errorf("at %.0f s the check %s is %s: %s", m.Time(), check.Name, check.State, check.Detail)
+	m.runUntil("every HC is live", 120, func() bool {
+		live := 0
+		for _, hc := range m.daemon.Fleet.Status().HCs {
+			if hc.State == "live" {
+				live++
+			}
 		}
-	}
+		return live == len(m.hcs)
+	})
 }
 
-func (m *realMatch) wantEachPieceOnce() {
+func (m *realMatch) waitForChecksToPass() {
 	m.t.Helper()
-	for p, missing := range m.shortfall() {
-		m.t.Errorf("at %.0f s the %s %s stands %+d times too often", m.Time(), p.kind, p.which, -missing)
-	}
-}
-
-func (m *realMatch) logTotals() {
-	m.t.Helper()
-	for _, kind := range realKinds {
-		made, byHcd := m.timesMade(kind)
-		m.t.Logf("%s: %d asked for, %d made, %d of them placed by hcd", kind, m.timesAsked(kind), made, byHcd)
-	}
-	m.t.Logf("%.0f s played; missing: %v", m.Time(), m.shortfall())
+	m.runUntil("every check has passed", 120, func() bool {
+		checks := m.daemon.Fleet.Status().Checks
+		for _, check := range checks {
+			if check.State == "failed" {
+				m.t.Fatalf("at %.0f s the check %s has failed: %s", m.Time(), check.Name, check.Detail)
+			}
+			if check.State != "passed" {
+				return false
+			}
+		}
+		return len(checks) > 0
+	})
 }
 
 // groupsMadeInARush has twelve towns of five groups wake at once, just as two HCs slow down to a scheduler turn.
 // The mission's own loop would size each garrison by chance, so this hands the same ones to its delegation each time.
 func groupsMadeInARush(t *testing.T, d *daemon, files fs.FS, turn float64) int {
 	m := startRealMatch(t, d, files, 2)
-	m.whenAsked("static", 120, func() { m.intrude(m.armedTown()) })
+	m.awaitAsking("static")
 	m.settle(20)
 	if d != nil {
 		m.waitForHcdToPlace("town")
 	}
-	before, _ := m.timesMade("town")
+	before := len(m.made["town"])
 
 	for _, hc := range m.hcs {
 		hc.Turn = turn
@@ -165,9 +155,9 @@ func groupsMadeInARush(t *testing.T, d *daemon, files fs.FS, turn float64) int {
 	m.settle(30)
 
 	m.wantEachPieceOnce()
-	made, byHcd := m.timesMade("town")
-	if d != nil && byHcd == 0 {
-		t.Error("hcd placed none of the groups")
+	made := m.made["town"][before:]
+	if d != nil && countByHcd(made) != len(made) {
+		t.Errorf("hcd has placed only %d of the %d groups", countByHcd(made), len(made))
 	}
-	return made - before
+	return len(made)
 }

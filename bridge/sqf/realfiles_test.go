@@ -16,7 +16,10 @@ import (
 	installer "hcd/internal/install/mission"
 )
 
-var missionFolder = flag.String("mission", "", "WASP Warfare's mission folder, or the checkout that holds it, for TestRealMission")
+var (
+	missionFolder = flag.String("mission", "", "WASP Warfare's mission folder, or the checkout that holds it, for TestRealMission")
+	missionSeed   = flag.Uint64("mission-seed", 1, "the seed of the mission's random numbers, for TestRealMission")
+)
 
 // The mission's build tool writes version.sqf, so a checkout has none. These are the settings for Chernarus.
 const versionFile = `

@@ -13,61 +13,55 @@ import (
 	"hcd/bridge/sqf/internal/sqftest"
 )
 
-// realPiece is a piece of work as a test can tell it from others, without asking hcd.
-// A garrison's group and a gunner have their positions. Teams and patrols have only their sides.
-type realPiece struct{ kind, which string }
-
-// creation is a group, or a gunner, that the mission's code has made for a piece.
-type creation struct {
-	realPiece
-	units []*sqftest.Object
-	byHcd bool
-}
-
-func (c *creation) stands() bool {
-	return slices.ContainsFunc(c.units, func(unit *sqftest.Object) bool { return !unit.Deleted })
-}
-
-// kindsByMaker names the file of the mission that makes each kind of work.
-var kindsByMaker = map[string]string{
-	`Common\Functions\Common_CreateTownUnits.sqf`:            "town",
-	`Common\Functions\Common_CreateUnitForStaticDefence.sqf`: "static",
-	`Common\Functions\Common_RunCommanderTeam.sqf`:           "team",
-	`Common\Functions\Common_RunSidePatrol.sqf`:              "patrol",
-}
-
 // realMatch is the real mission on a server and some HCs. The mission decides on all its work itself:
 // a test plays only the players' part, and watches from outside the scripts.
 type realMatch struct {
 	*game
-	server    *sqftest.Machine
-	hcs       []*sqftest.Machine
-	asked     []realPiece
-	lastAsked float64
-	made      []*creation
-	madeFor   map[*sqftest.Group]*creation
-	used      map[any]bool // towns
+	tally
+	server      *sqftest.Machine
+	hcs         []*sqftest.Machine // those that run
+	lastOwner   int
+	usedTowns   map[any]bool
+	unpatrolled []sqftest.Side
 }
 
 // startRealMatch returns a match whose HCs the mission has registered.
 func startRealMatch(t *testing.T, d *daemon, files fs.FS, hcs int) *realMatch {
-	m := &realMatch{game: newGame(t, d, files, 1), used: map[any]bool{}, madeFor: map[*sqftest.Group]*creation{}}
+	m := &realMatch{
+		game: newGame(t, d, files, *missionSeed), tally: newTally(),
+		lastOwner: 3, usedTowns: map[any]bool{}, unpatrolled: []sqftest.Side{"WEST", "EAST"},
+	}
 	m.Tolerate = true
 	m.OnCall = m.noteAsking
-	m.OnCreate = m.noteUnit
+	m.OnCreate = m.noteCreation
 	if err := m.Load(); err != nil {
 		t.Fatal(err)
 	}
 	m.server = m.boot(sqftest.Server, 2, nil)
-	for i := range hcs {
-		body := m.human("CIV", fmt.Sprint("HC-AI-Control-", i+1), 4+i)
-		body.UID = fmt.Sprint(100 + i)
+	m.startHCs(hcs)
+	return m
+}
+
+// startHCs connects new HCs until so many run, and waits for the mission to register them.
+func (m *realMatch) startHCs(wanted int) {
+	m.t.Helper()
+	for len(m.hcs) < wanted {
+		m.lastOwner++
+		body := m.human("CIV", fmt.Sprint("HC-AI-Control-", m.lastOwner), m.lastOwner)
+		body.UID = fmt.Sprint(100 + body.Owner)
 		m.hcs = append(m.hcs, m.boot(sqftest.HC, body.Owner, body))
 	}
-	m.runUntil("the mission has started and registered its HCs", 120, func() bool {
-		return m.server.Call(`townInitServer && {count WFBE_HEADLESSCLIENTS_ID == _this select 0}`, hcs) == true
+	m.runUntil("the mission has registered its HCs", 120, func() bool {
+		return m.server.Call(`townInitServer && {count WFBE_HEADLESSCLIENTS_ID == _this select 0}`, wanted) == true
 	})
-	return m
+}
+
+func (m *realMatch) hcOf(owner int) *sqftest.Machine {
+	i := slices.IndexFunc(m.hcs, func(hc *sqftest.Machine) bool { return hc.Owner == owner })
+	if i < 0 {
+		m.t.Fatalf("at %.0f s owner %d is not an HC", m.Time(), owner)
+	}
+	return m.hcs[i]
 }
 
 // boot starts the mission on a machine as the game does.
@@ -106,111 +100,32 @@ func (m *realMatch) runUntil(what string, seconds float64, holds func() bool) {
 	}
 }
 
-// noteAsking sees the mission's calls for work, before hcd's wrappers do.
-func (m *realMatch) noteAsking(on *sqftest.Machine, function string, argument any) {
-	if on != m.server {
-		return
-	}
-	ask := func(kind, which string) {
-		m.asked = append(m.asked, realPiece{kind, which})
-		m.lastAsked = m.Time()
-	}
-	element := func(i int) []any { return sqftest.Plain(argument).([]any)[i].([]any) }
-	switch function {
-	case "wfbe_co_fnc_delegateaitownheadless":
-		for _, position := range element(3) {
-			ask("town", spot(position.([]any)[0], position.([]any)[1]))
-		}
-	case "wfbe_co_fnc_delegateaistaticdefenceheadless":
-		for _, position := range element(2) {
-			ask("static", spot(position.([]any)[0], position.([]any)[1]))
-		}
-	case "wfbe_co_fnc_sendtoclient":
-		body, _ := sqftest.Plain(argument).([]any)[2].([]any)
-		if len(body) < 2 {
-			return
-		}
-		if kind := map[any]string{"delegate-aicom-team": "team", "delegate-sidepatrol": "patrol"}[fmt.Sprint(body[0])]; kind != "" {
-			ask(kind, []string{"WEST", "EAST", "GUER"}[int(body[1].(float64))])
-		}
-	}
-}
-
-func spot(x, y any) string { return fmt.Sprintf("at %.2f, %.2f", x, y) }
-
-func (m *realMatch) noteUnit(unit *sqftest.Object, files []string) {
-	maker := slices.IndexFunc(files, func(file string) bool { return kindsByMaker[file] != "" })
-	if maker < 0 {
-		return
-	}
-	kind := kindsByMaker[files[maker]]
-	c := m.madeFor[unit.Group()]
-	// Gunners share groups.
-	if c == nil || kind == "static" {
-		c = &creation{realPiece: realPiece{kind, string(unit.Group().Side)}, byHcd: placedByHcd(files)}
-		if kind == "town" || kind == "static" {
-			c.which = spot(unit.Position[0], unit.Position[1])
-		}
-		m.made = append(m.made, c)
-		m.madeFor[unit.Group()] = c
-	}
-	c.units = append(c.units, unit)
-}
-
-// placedByHcd says whether work came through hcd's scripts, and not by the mission's own channel to an HC.
-func placedByHcd(files []string) bool {
-	return !slices.Contains(files, `Client\Functions\Client_HandlePVF.sqf`) &&
-		slices.ContainsFunc(files, func(file string) bool { return strings.HasPrefix(file, `hcd\`) })
-}
-
-// timesAsked counts the pieces of a kind that the mission has asked for.
-func (m *realMatch) timesAsked(kind string) (n int) {
-	for _, p := range m.asked {
-		if p.kind == kind {
-			n++
-		}
-	}
-	return n
-}
-
-// timesMade counts the creations of a kind, and those of them that hcd placed.
-func (m *realMatch) timesMade(kind string) (all, byHcd int) {
-	for _, c := range m.made {
-		if c.kind != kind {
-			continue
-		}
-		all++
-		if c.byHcd {
-			byHcd++
-		}
-	}
-	return all, byHcd
-}
-
 // settle plays until the mission has asked for nothing new for some seconds.
 func (m *realMatch) settle(seconds float64) {
 	m.t.Helper()
 	m.runUntil("the mission pauses", 600, func() bool { return m.Time() > m.lastAsked+seconds })
 }
 
-// shortfall returns, for each piece that does not stand as often as it was asked for, how many are missing.
-func (m *realMatch) shortfall() map[realPiece]int {
-	missing := map[realPiece]int{}
-	for _, p := range m.asked {
-		missing[p]++
+// provoke gives the mission a reason for a piece of a kind. Its commanders found teams without one.
+func (m *realMatch) provoke(kind string) {
+	switch kind {
+	case "town", "static":
+		m.intrude(m.armedTown())
+	case "patrol":
+		m.researchPatrols()
 	}
-	for _, c := range m.made {
-		if c.stands() {
-			missing[c.realPiece]--
-		}
-	}
-	for p, n := range missing {
-		if n == 0 {
-			delete(missing, p)
-		}
-	}
-	return missing
 }
+
+// awaitAsking provokes a piece of a kind, and plays until the mission asks for it.
+func (m *realMatch) awaitAsking(kind string) {
+	m.t.Helper()
+	before := m.asked[kind]
+	m.provoke(kind)
+	m.runUntil("the mission asks for a "+kind, longestWait, func() bool { return m.asked[kind] > before })
+}
+
+// longestWait is the seconds that a commander may take to found a team.
+const longestWait = 900
 
 // anyTown returns a town on land that is asleep, and that the test has not used yet.
 func (m *realMatch) anyTown() *sqftest.Object { return m.takeTown(slices.MinFunc) }
@@ -223,13 +138,13 @@ func (m *realMatch) takeTown(choose func([]any, func(a, b any) int) any) *sqftes
 		return m.server.Call(`{!isNil {_x getVariable "wfbe_defense"}} count ((_this select 0) getVariable "wfbe_town_defenses")`, town).(float64)
 	}
 	free := slices.DeleteFunc(m.server.Call(`towns`).([]any), func(town any) bool {
-		return m.used[town] || m.server.Call(`_town = _this select 0;
+		return m.usedTowns[town] || m.server.Call(`_town = _this select 0;
 			_town getVariable ["wfbe_active", false] || _town getVariable ["wfbe_is_naval_hvt", false]`, town) == true
 	})
 	town := choose(free, func(a, b any) int {
 		return cmp.Or(cmp.Compare(guns(a), guns(b)), cmp.Compare(a.(*sqftest.Object).Position[0], b.(*sqftest.Object).Position[0]))
 	})
-	m.used[town] = true
+	m.usedTowns[town] = true
 	return town.(*sqftest.Object)
 }
 
@@ -240,9 +155,10 @@ func (m *realMatch) intrude(town *sqftest.Object) {
 	m.NewGroup("WEST").Add(&sqftest.Object{Class: "USMC_Soldier", Owner: 2, Position: position})
 }
 
-// researchPatrols gives a side what it needs to send patrols: a town, and the upgrade.
-func (m *realMatch) researchPatrols(side sqftest.Side) {
+// researchPatrols gives the next side what it needs to send a patrol: a town, and the upgrade.
+func (m *realMatch) researchPatrols() {
 	m.server.Call(`_side = _this select 0;
 		(_this select 1) setVariable ["sideID", _side call WFBE_CO_FNC_GetSideID, true];
-		(_side call WFBE_CO_FNC_GetSideUpgrades) set [WFBE_UP_PATROLS, 1]`, side, m.anyTown())
+		(_side call WFBE_CO_FNC_GetSideUpgrades) set [WFBE_UP_PATROLS, 1]`, m.unpatrolled[0], m.anyTown())
+	m.unpatrolled = m.unpatrolled[1:]
 }

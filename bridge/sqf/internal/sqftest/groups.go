@@ -97,9 +97,7 @@ func (t *thread) createUnit(g *Group, a *Array) any {
 		return objNull
 	}
 	unit := g.Add(t.newObject(class, a.Items[1]))
-	if t.world.OnCreate != nil {
-		t.world.OnCreate(unit, t.trail())
-	}
+	t.noteCreation(unit)
 	return unit
 }
 

@@ -99,7 +99,14 @@ func (t *thread) newObject(class string, position any) *Object {
 func (t *thread) createVehicle(class string, position any) *Object {
 	vehicle := t.newObject(class, position)
 	t.world.vehicles = append(t.world.vehicles, vehicle)
+	t.noteCreation(vehicle)
 	return vehicle
+}
+
+func (t *thread) noteCreation(o *Object) {
+	if t.world.OnCreate != nil {
+		t.world.OnCreate(o, t.trail())
+	}
 }
 
 func (t *thread) deleteVehicle(o *Object) any {

@@ -26,8 +26,8 @@ type World struct {
 	OnSend func(from *Machine, to int, name string, value any) (delay float64, lost bool)
 	// OnCall, if set, sees each "argument call NAME" of a global function. The name is in lower case.
 	OnCall func(on *Machine, name string, argument any)
-	// OnCreate, if set, sees each unit that a script creates, and the files whose code led to that, through any spawn.
-	OnCreate func(unit *Object, files []string)
+	// OnCreate, if set, sees each unit and vehicle that a script creates, and the files whose code led to that, through any spawn.
+	OnCreate func(o *Object, files []string)
 
 	files     fs.FS
 	random    *rand.Rand
