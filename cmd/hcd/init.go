@@ -25,13 +25,13 @@ func initCommand() *cobra.Command {
 			"  hcd init --role client              a player's machine",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			setup, err := config.Init(cmd.Flags())
+			node, err := config.Init(cmd.Flags())
 			if err != nil {
 				return err
 			}
-			printFiles(cmd.OutOrStdout(), setup)
-			printStart(cmd.OutOrStdout(), setup)
-			printJoin(cmd.OutOrStdout(), setup)
+			printFiles(cmd.OutOrStdout(), node)
+			printStart(cmd.OutOrStdout(), node)
+			printJoin(cmd.OutOrStdout(), node)
 			return nil
 		},
 	}
@@ -39,20 +39,12 @@ func initCommand() *cobra.Command {
 	return cmd
 }
 
-// instanceFlag is what a command needs to mean this instance.
-func instanceFlag(instance string) string {
-	if instance == "" {
-		return ""
-	}
-	return " --instance " + instance
-}
-
 // placeFlags is what a command needs to find this configuration.
 func placeFlags(source config.Source) string {
 	if file := source.Places.Config; file != config.OwnPlaces(source.Instance).Config && file != config.SystemPlaces(source.Instance).Config {
 		return ` --config "` + file + `"`
 	}
-	return instanceFlag(source.Instance)
+	return config.InstanceFlag(source.Instance)
 }
 
 func printFiles(w io.Writer, s config.Setup) {
@@ -85,6 +77,9 @@ func printStart(w io.Writer, s config.Setup) {
 		fmt.Fprintln(w, "The service does not read this file. To set that up, run `hcd init` as an administrator, without --config.")
 	case s.Created:
 		fmt.Fprintf(w, "\nStart it, now and at each boot:\n    hcd service install%s\n", flags)
+		if s.Role != config.RoleClient {
+			fmt.Fprintf(w, "Or, with the games running, have it look after them too:\n    hcd setup%s\n", flags)
+		}
 	case s.Changed || s.WroteKey:
 		fmt.Fprintf(w, "\nStart or restart it with these settings:\n    hcd service install%s\n", flags)
 	}
@@ -103,7 +98,7 @@ func printJoin(w io.Writer, s config.Setup) {
 		fmt.Fprintf(w, "\nThe firewall must let the fleet's other hosts reach port %s (TCP and UDP) and %s (TCP).\n", gossipPort, raftPort)
 	}
 	fmt.Fprintf(w, "To join another host, run this there as an administrator. It holds the key, so keep it private:\n    hcd init%s --role hc --join %s --key %s\n",
-		instanceFlag(s.Source.Instance), net.JoinHostPort(ip, gossipPort), shellWord(string(s.Key)))
+		config.InstanceFlag(s.Source.Instance), net.JoinHostPort(ip, gossipPort), shellWord(string(s.Key)))
 }
 
 // shellWord quotes a key that someone wrote by hand.

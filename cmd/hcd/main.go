@@ -46,6 +46,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Set up and run",
+		setupCommand(),
 		demoCommand(),
 		initCommand(),
 		serviceCommand(),

@@ -8,6 +8,7 @@ import (
 
 	"hcd/internal/config"
 	"hcd/internal/install/service"
+	"hcd/internal/install/setup"
 )
 
 func serviceCommand() *cobra.Command {
@@ -26,13 +27,13 @@ func serviceCommand() *cobra.Command {
 			return told(cmd, s.Uninstall(), "Service %s is removed. Its settings, key, data and logs are kept.", s.Name())
 		}),
 		serviceAction("start", "Start the service, and wait until it answers", func(cmd *cobra.Command, s service.Service) error {
-			return startService(cmd, s, false)
+			return setup.StartService(cmd.OutOrStdout(), s)
 		}),
 		serviceAction("stop", "Stop the service until it is started, or the next boot", func(cmd *cobra.Command, s service.Service) error {
 			return told(cmd, s.Stop(), "Service %s is stopped.", s.Name())
 		}),
 		serviceAction("restart", "Check the settings, then stop and start the service", func(cmd *cobra.Command, s service.Service) error {
-			return startService(cmd, s, true)
+			return setup.RestartService(cmd.OutOrStdout(), s)
 		}),
 		status,
 	)
@@ -55,6 +56,7 @@ func serviceAction(name, short string, run func(*cobra.Command, service.Service)
 			if err != nil {
 				return err
 			}
+			config.ForgetVariables()
 			return run(cmd, service.Service{Instance: instance})
 		},
 	}
@@ -72,63 +74,23 @@ func installService(cmd *cobra.Command, s service.Service) error {
 	if cmd.Flags().Changed("config") {
 		return fmt.Errorf("the service reads %s: copy your file there, and leave out --config", config.SystemPlaces(s.Instance).Config)
 	}
-	config.ForgetVariables()
-	setup, err := config.Init(cmd.Flags())
+	w := cmd.OutOrStdout()
+	node, err := config.Init(cmd.Flags())
 	if err != nil {
 		return err
 	}
-	printFiles(cmd.OutOrStdout(), setup)
-	settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
-	if err != nil {
+	printFiles(w, node)
+	later, _ := cmd.Flags().GetBool("no-start")
+	if err := setup.RegisterService(w, s); err != nil || later {
 		return err
 	}
-	program, err := s.Install(settings)
-	if err := told(cmd, err, "Service %s is installed, and runs %s at each boot.", s.Name(), program); err != nil {
+	if err := setup.StartService(w, s); err != nil {
 		return err
 	}
-	if later, _ := cmd.Flags().GetBool("no-start"); later {
-		return nil
-	}
-	if err := startService(cmd, s, false); err != nil {
-		return err
-	}
-	if setup.NewFleet || cmd.Flags().Changed("advertise") {
-		printJoin(cmd.OutOrStdout(), setup)
+	if node.NewFleet || cmd.Flags().Changed("advertise") {
+		printJoin(w, node)
 	}
 	return nil
-}
-
-func startService(cmd *cobra.Command, s service.Service, restart bool) error {
-	config.ForgetVariables()
-	// First, so that a slip in the file does not cost a running service.
-	settings, err := serviceSettings(cmd, s)
-	if err == nil && restart {
-		err = s.Interrupt()
-	}
-	if err != nil {
-		return err
-	}
-	for _, warning := range settings.Source.Warnings {
-		fmt.Fprintln(cmd.OutOrStdout(), "Warning:", warning)
-	}
-	return told(cmd, s.Start(settings.Log.File), "Service %s is running. Its page is http://%s, and its log is %s",
-		s.Name(), config.Dialable(settings.HTTP), settings.Log.File)
-}
-
-// serviceSettings loads the service's settings, and closes their file if a secret has been added to it.
-func serviceSettings(cmd *cobra.Command, s service.Service) (config.Config, error) {
-	settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
-	if err != nil {
-		return settings, err
-	}
-	if err := settings.PublishAddresses(); err != nil {
-		return settings, err
-	}
-	if closed, err := s.HideSecrets(settings); err != nil || !closed {
-		return settings, err
-	}
-	fmt.Fprintln(cmd.OutOrStdout(), settings.Source.File, "holds a secret, so from now on only administrators and the service can read it.")
-	return config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
 }
 
 func serviceStatus(cmd *cobra.Command, s service.Service) error {
@@ -146,7 +108,7 @@ func serviceStatus(cmd *cobra.Command, s service.Service) error {
 	case service.Running:
 		return err
 	case service.NotInstalled:
-		return fmt.Errorf("to install it, run `hcd service install%s`", instanceFlag(s.Instance))
+		return fmt.Errorf("to install it, run `hcd service install%s`", config.InstanceFlag(s.Instance))
 	}
-	return fmt.Errorf("the service is not running: `hcd service start%s` starts it, or says why it cannot", instanceFlag(s.Instance))
+	return fmt.Errorf("the service is not running: `hcd service start%s` starts it, or says why it cannot", config.InstanceFlag(s.Instance))
 }

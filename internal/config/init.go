@@ -16,12 +16,14 @@ import (
 	"hcd/cluster"
 )
 
-// Setup is what Init found and did.
+// Setup is what Init found and did, or what PlanInit found and would do.
 type Setup struct {
 	Config
 	// Created and Changed are about the configuration file.
 	Created, Changed   bool
 	WroteKey, NewFleet bool
+
+	text string // of the configuration file
 }
 
 // AddInitFlags adds the flags of Init.
@@ -38,6 +40,15 @@ func AddInitFlags(flags *pflag.FlagSet) {
 // Init sets up a node: its configuration file, its key and, on the first of
 // several hosts, its fleet. Run again, it changes only what its flags name.
 func Init(flags *pflag.FlagSet) (Setup, error) {
+	s, err := PlanInit(flags)
+	if err == nil {
+		err = s.Write()
+	}
+	return s, err
+}
+
+// PlanInit works out what Init would do, and changes nothing.
+func PlanInit(flags *pflag.FlagSet) (Setup, error) {
 	source, err := find(flags)
 	if err != nil && !errors.Is(err, errNoInstance) {
 		return Setup{}, err
@@ -60,12 +71,23 @@ func Init(flags *pflag.FlagSet) (Setup, error) {
 	if err := s.Validate(); err != nil {
 		return s, s.Source.blame(err)
 	}
-	text, err := s.compose(before, flags)
+	s.text, err = s.compose(before, flags)
 	if err == nil && s.Role != RoleClient {
-		err = s.prepareFleet(before, flags)
+		err = s.planFleet(before, flags)
+	}
+	return s, err
+}
+
+// Write carries out a plan.
+func (s *Setup) Write() (err error) {
+	if s.WroteKey {
+		err = writeSecret(s.KeyFile, fmt.Appendf(nil, "%s\n", s.Key))
+	}
+	if err == nil && s.NewFleet {
+		s.NewFleet, err = cluster.Found(s.DataDir, s.Name)
 	}
 	if err == nil && (s.Created || s.Changed) {
-		err = writeText(source.Places.Config, text)
+		err = writeText(s.Source.Places.Config, s.text)
 	}
 	if err == nil {
 		err = s.PublishAddresses()
@@ -73,7 +95,7 @@ func Init(flags *pflag.FlagSet) (Setup, error) {
 	if errors.Is(err, fs.ErrPermission) {
 		err = fmt.Errorf("%w; run this as an administrator", err)
 	}
-	return s, err
+	return err
 }
 
 // complete fills in what the flags imply.
@@ -109,16 +131,10 @@ func (s *Setup) complete(flags *pflag.FlagSet) error {
 // listens on and no other instance has been given.
 func (s *Setup) takeFreePorts(flags *pflag.FlagSet) error {
 	given := map[uint16]bool{}
-	for _, pattern := range []string{"hcd", "hcd-*"} {
-		for _, places := range []Places{SystemPlaces(""), userPlaces("")} {
-			files, _ := filepath.Glob(filepath.Join(places.Config, "..", "..", pattern, "hcd.yaml"))
-			for _, path := range files {
-				other, _ := layer(Source{File: path}, new(pflag.FlagSet))
-				for _, l := range other.listeners() {
-					address, _ := netip.ParseAddrPort(*l.address)
-					given[address.Port()] = true
-				}
-			}
+	for _, other := range Instances() {
+		for _, l := range other.listeners() {
+			address, _ := netip.ParseAddrPort(*l.address)
+			given[address.Port()] = true
 		}
 	}
 	listeners := s.listeners()
@@ -140,13 +156,28 @@ func (s *Setup) takeFreePorts(flags *pflag.FlagSet) error {
 	return errors.New("no four ports in a row are free from 7470 to 7999")
 }
 
+// Instances returns the settings of every instance on this host, as far as they can be read.
+func Instances() (all []Config) {
+	for _, pattern := range []string{"hcd", "hcd-*"} {
+		for _, places := range []Places{SystemPlaces(""), userPlaces("")} {
+			files, _ := filepath.Glob(filepath.Join(places.Config, "..", "..", pattern, "hcd.yaml"))
+			for _, path := range files {
+				_, instance, _ := strings.Cut(filepath.Base(filepath.Dir(path)), "-")
+				c, _ := layer(Source{Instance: instance, File: path}, new(pflag.FlagSet))
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
 func canListen(port uint16) bool {
 	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
 	return err == nil && listener.Close() == nil
 }
 
-// prepareFleet sees to the key, and founds a fleet where an agent would not by itself.
-func (s *Setup) prepareFleet(before Config, flags *pflag.FlagSet) error {
+// planFleet chooses the key, and asks for a new fleet where an agent would not found one by itself.
+func (s *Setup) planFleet(before Config, flags *pflag.FlagSet) error {
 	old, err := readKey(s.KeyFile)
 	offered, _ := flags.GetString("key")
 	offered = strings.TrimSpace(offered)
@@ -172,16 +203,9 @@ func (s *Setup) prepareFleet(before Config, flags *pflag.FlagSet) error {
 	default:
 		s.Key = old
 	}
-	if s.WroteKey {
-		if err := writeSecret(s.KeyFile, fmt.Appendf(nil, "%s\n", s.Key)); err != nil {
-			return err
-		}
-	}
 	// A first host that was wiped must rejoin its fleet, not found a rival.
 	firstTime := s.Created || before.OnLoopback() || s.WroteKey && offered == ""
-	if asked, _ := flags.GetBool("new-fleet"); !hasFleet && len(s.Join) == 0 && !s.OnLoopback() && (firstTime || asked) {
-		s.NewFleet, err = cluster.Found(s.DataDir, s.Name)
-		return err
-	}
+	asked, _ := flags.GetBool("new-fleet")
+	s.NewFleet = !hasFleet && len(s.Join) == 0 && !s.OnLoopback() && (firstTime || asked)
 	return nil
 }

@@ -25,6 +25,25 @@ func InstanceName(instance string) string {
 	return "hcd-" + instance
 }
 
+// InstanceFlag is what a command needs to mean an instance. It starts with a space, unless it is empty.
+func InstanceFlag(instance string) string {
+	if instance == "" {
+		return ""
+	}
+	return " --instance " + instance
+}
+
+// fleetCommand finds a command in backquotes that, as it stands, would act on the host's first fleet.
+var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|maintenance|mode|recover|remove|restart|service|setup|status|supervise|undrain|wait|weight)[^`]*)`")
+
+// ForInstance makes the commands in a piece of advice act on an instance, unless the advice names one.
+func ForInstance(advice, instance string) string {
+	if strings.Contains(advice, "--instance") {
+		return advice
+	}
+	return fleetCommand.ReplaceAllString(advice, "${1}"+InstanceFlag(instance)+"`")
+}
+
 // SystemPlaces are those of an administrator, and of the service.
 func SystemPlaces(instance string) Places { return host.system(InstanceName(instance)) }
 

@@ -66,6 +66,30 @@ func setLine(text, key, value string) string {
 	return strings.TrimRight(text, "\n") + "\n" + line + "\n"
 }
 
+const webhookKey = "alerts.webhook"
+
+// webhookLine matches the setting's line up to its value, also where the sample has it as a comment.
+var webhookLine = regexp.MustCompile(`(?im)^( *)#?((?:alerts\.)?webhook *:).*`)
+
+// SetWebhook stores the webhook in the configuration file, and leaves every other line as it is.
+func (c Config) SetWebhook(url string) error {
+	path := c.Source.Places.Config
+	text, err := readText(path)
+	if err != nil {
+		return err
+	}
+	var edits []string
+	for _, at := range webhookLine.FindAllStringSubmatchIndex(text, -1) {
+		edits = append(edits, text[:at[3]]+text[at[4]:at[5]]+" "+yamlValue(url)+text[at[1]:])
+	}
+	for _, edited := range append(edits, setLine(text, webhookKey, yamlValue(url))) {
+		if f, err := parseFile(path, edited, newSchema(Default())); err == nil && f.values[webhookKey] == url {
+			return writeText(path, edited)
+		}
+	}
+	return fmt.Errorf("cannot edit %s as it is laid out; set %s in an editor", path, webhookKey)
+}
+
 var plainValue = regexp.MustCompile(`^[\w/][\w./\\:-]*\w$`)
 
 func yamlValue(value any) string {

@@ -40,6 +40,22 @@ func (g Game) Extensions() []string {
 	return []string{"hcd.dll"}
 }
 
+// AddonFolder is the folder of hcd's addon, within Arma 3's.
+const AddonFolder = "@hcd"
+
+// ExtensionFolder returns the folder of hcd's extension, within the game's.
+func (g Game) ExtensionFolder() string {
+	if g == Arma3 {
+		return AddonFolder
+	}
+	return "."
+}
+
+// LoadsAddon reports whether the command has -serverMod= with hcd's addon.
+func (c Command) LoadsAddon() bool {
+	return slices.ContainsFunc(c.ServerMods, func(folder string) bool { return ProgramName(folder) == AddonFolder })
+}
+
 // dataFolder returns the game's folder within %LOCALAPPDATA%.
 func (g Game) dataFolder() string {
 	if g == Arma3 {

@@ -43,8 +43,8 @@ func TestSystemdSupervisor(t *testing.T) {
 		until grep -qs '^game$' /proc/*/comm; do sleep 0.1; done`)
 	sh.refuses("hcd supervise init", "hcd", "supervise", "install", "--user", "gamer")
 	sh.says("only administrators and the service can read it", "hcd", "supervise", "init")
-	sh.refuses("--user", "env", "-u", "SUDO_USER", "hcd", "supervise", "install")
-	sh.says("It is running", "env", "SUDO_USER=gamer", "hcd", "supervise", "install")
+	sh.refuses("--user", "hcd", "supervise", "install", "--user", "nobody-at-all")
+	sh.says("runs as gamer from each boot.\nIt is running", "hcd", "supervise", "install")
 	sh.run("systemd-analyze", "verify", "--recursive-errors=no", "--man=no", "hcd-supervisor.service")
 
 	first := sh.awaitProcess("hcd", "HC-1", supervisor.Starting, 0)
@@ -55,7 +55,7 @@ func TestSystemdSupervisor(t *testing.T) {
 
 	// The HC outlives a crash of the supervisor, an upgrade and the removal.
 	sh.sh("kill -9 $(systemctl show -P MainPID hcd-supervisor); dpkg -i /mnt/" + deb + "; hcd supervise install --user gamer")
-	sh.says("HCs keep running", "hcd", "supervise", "uninstall")
+	sh.says("games keep running", "hcd", "supervise", "uninstall")
 	sh.sh(fmt.Sprintf(`grep -q '^State:.S' /proc/%d/status; test -z "$(find /etc/systemd/system -name 'hcd-supervisor*')"`, second))
 	sh.says("has no supervisor any more", "hcd", "events")
 	sh.refuses("hcd supervise forget", "hcd", "supervise", "uninstall")

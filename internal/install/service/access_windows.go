@@ -33,7 +33,7 @@ func (s Service) grantAccess(settings config.Config) error {
 		faults = append(faults, os.MkdirAll(dir, 0o700), grant(dir, localService, modify))
 	}
 	if settings.Key != nil {
-		faults = append(faults, makePrivate(settings.KeyFile))
+		faults = append(faults, MakePrivate(settings.KeyFile))
 	}
 	return errors.Join(faults...)
 }
@@ -41,8 +41,8 @@ func (s Service) grantAccess(settings config.Config) error {
 // namedReader matches the right to read that `hcd supervise install` gives a user.
 var namedReader = regexp.MustCompile(`\(A;(?:OI|CI)*;(?:FR|0x120089);;;(S-1-5-21-[\d-]+|LA)\)`)
 
-// makePrivate closes a file to all but administrators, the service and the supervisor's user.
-func makePrivate(path string) error {
+// MakePrivate closes a file to all but administrators, the service and the supervisor's user.
+func MakePrivate(path string) error {
 	before, unread := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
 	err := config.MakePrivate(path)
 	if err == nil && unread == nil {

@@ -79,9 +79,9 @@ func (h *handler) Execute(_ []string, requests <-chan svc.ChangeRequest, states 
 	}
 }
 
-func programPlaces(string) (program, library string) {
+func programPlaces(string) (program, libraries string) {
 	dir := filepath.Join(cmp.Or(os.Getenv("ProgramW6432"), os.Getenv("ProgramFiles"), `C:\Program Files`), "hcd")
-	return filepath.Join(dir, "hcd.exe"), filepath.Join(dir, "hcd.dll")
+	return filepath.Join(dir, "hcd.exe"), dir
 }
 
 // open asks for no more than access, so that any user may see the status.
@@ -136,7 +136,7 @@ func (s Service) create(program string) error {
 	}
 	defer func() { _ = manager.Disconnect() }()
 	service, err := manager.CreateService(s.Name(), program, mgr.Config{
-		DisplayName: s.Name(), Description: "Places Arma 2 OA's AI on headless clients.",
+		DisplayName: s.Name(), Description: "Watches an Arma server and its headless clients.",
 		StartType: mgr.StartAutomatic, ErrorControl: mgr.ErrorNormal, ServiceStartName: account,
 	})
 	if err != nil {

@@ -4,11 +4,9 @@ package service
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"hcd/internal/config"
@@ -41,13 +39,7 @@ type Service struct{ Instance string }
 // Name is the name by which the system knows it.
 func (s Service) Name() string { return config.InstanceName(s.Instance) }
 
-// flag is what a command needs to mean this instance.
-func (s Service) flag() string {
-	if s.Instance == "" {
-		return ""
-	}
-	return " --instance " + s.Instance
-}
+func (s Service) flag() string { return config.InstanceFlag(s.Instance) }
 
 // Install registers the service to start at boot, or brings it up to these
 // settings and this program, and leaves it stopped. It returns where the program now is.
@@ -69,7 +61,27 @@ func (s Service) HideSecrets(settings config.Config) (bool, error) {
 	if err := s.mustExist(); err != nil {
 		return false, err
 	}
-	return true, makePrivate(settings.Source.File)
+	return true, MakePrivate(settings.Source.File)
+}
+
+// Settings returns those that the service starts with. If a secret has been added to their file, it
+// first closes the file to other users, and says so in a warning.
+func (s Service) Settings() (config.Config, error) {
+	settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
+	if err != nil {
+		return settings, err
+	}
+	if err := settings.PublishAddresses(); err != nil {
+		return settings, err
+	}
+	closed, err := s.HideSecrets(settings)
+	if err != nil || !closed {
+		return settings, err
+	}
+	settings, err = config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
+	settings.Source.Warnings = append(settings.Source.Warnings,
+		settings.Source.File+" holds a secret, so from now on only administrators and the service can read it.")
+	return settings, err
 }
 
 // Uninstall stops and removes the service. Settings, key, data and logs stay.
@@ -120,50 +132,6 @@ func (s Service) mustExist() error {
 		return fmt.Errorf("service %s is not installed: `hcd service install%s` installs it", s.Name(), s.flag())
 	}
 	return err
-}
-
-// placeProgram copies this program, and the DLL beside it, to where only an
-// administrator can change it, and where it outlives a Downloads folder.
-func placeProgram() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	program, library := programPlaces(self)
-	if err := copyFile(self, program); err != nil {
-		return "", err
-	}
-	if err := copyFile(filepath.Join(filepath.Dir(self), "hcd.dll"), library); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", err
-	}
-	return program, nil
-}
-
-// copyFile can replace a running program, which Windows lets be renamed but not written.
-func copyFile(from, to string) error {
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if old, _ := os.ReadFile(to); bytes.Equal(old, data) {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	// Chmod, since an administrator's umask may shut the service's user out.
-	if err := errors.Join(os.WriteFile(to+".new", data, 0o755), os.Chmod(to+".new", 0o755)); err != nil {
-		return err
-	}
-	_ = os.Rename(to, fmt.Sprint(to, ".old", os.Getpid()))
-	if err := os.Rename(to+".new", to); err != nil {
-		return err
-	}
-	replaced, _ := filepath.Glob(to + ".old*")
-	for _, path := range replaced {
-		_ = os.Remove(path) // one that still runs goes next time
-	}
-	return nil
 }
 
 func command(program string, arguments ...string) (string, error) {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"fmt"
+	"time"
 
 	"hcd/internal/config"
 )
@@ -13,14 +14,29 @@ type Supervisor struct{ Instance string }
 // Name is the name by which the system knows it.
 func (s Supervisor) Name() string { return config.InstanceName(s.Instance) + "-supervisor" }
 
+// Login is who the supervisor runs as, and with it every game that it starts.
+type Login struct {
+	// User is empty for whoever asks.
+	User string
+	// Elevated gives it the rights of "Run as administrator". It means nothing on Linux.
+	Elevated bool
+}
+
+// Installation is a supervisor as the system has it.
+type Installation struct {
+	Login
+	// Time is when it was last installed. It is zero if it is not installed.
+	Time time.Time
+}
+
 // Install registers the supervisor, or brings it up to this program, and starts it anew.
-// It runs as user, or else as whoever asks. Install returns that account's name.
-func (s Supervisor) Install(settings config.Config, user string) (account string, err error) {
+// It returns the name of the account.
+func (s Supervisor) Install(settings config.Config, login Login) (account string, err error) {
 	program, err := placeProgram()
 	if err != nil {
 		return "", fmt.Errorf("cannot copy the program: %w", err)
 	}
-	return s.register(program, settings.Source.File, user)
+	return s.register(program, settings.Source.File, login)
 }
 
 // arguments are those of the command, up to the configuration file.

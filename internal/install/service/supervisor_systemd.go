@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -22,7 +23,7 @@ const supervisorUnit = `# ` + "`hcd supervise install`" + ` writes this unit afr
 # own in a drop-in: systemctl edit %[1]s
 
 [Unit]
-Description=%[1]s: keeps the headless clients running
+Description=%[1]s: keeps the game server and its headless clients running
 After=%[2]s.service
 StartLimitIntervalSec=0
 
@@ -33,10 +34,10 @@ Restart=always
 RestartSec=2
 User=%[4]s
 SupplementaryGroups=%[5]s
-# The HCs outlive the supervisor, and it outlives one that runs out of memory.
+# The games outlive the supervisor, and it outlives one that runs out of memory.
 KillMode=process
 OOMPolicy=continue
-# Lets it give an HC a priority above normal.
+# Lets it give a game a priority above normal.
 LimitNICE=-10
 
 [Install]
@@ -49,8 +50,22 @@ func (s Supervisor) unitPath() string { return "/etc/systemd/system/" + s.unitNa
 // Advice says where to look if the supervisor does not come up.
 func (s Supervisor) Advice() string { return "see `journalctl -u " + s.Name() + "`" }
 
-func (s Supervisor) register(program, file, name string) (string, error) {
-	if name = cmp.Or(name, os.Getenv("SUDO_USER")); name == "" {
+var unitUser = regexp.MustCompile(`(?m)^User=(.*)`)
+
+// Installation asks the system.
+func (s Supervisor) Installation() (found Installation) {
+	info, err := os.Stat(s.unitPath())
+	unit, _ := os.ReadFile(s.unitPath())
+	if match := unitUser.FindSubmatch(unit); err == nil && match != nil {
+		found.User = string(match[1])
+		found.Time = info.ModTime()
+	}
+	return found
+}
+
+func (s Supervisor) register(program, file string, login Login) (string, error) {
+	name := cmp.Or(login.User, os.Getenv("SUDO_USER"))
+	if name == "" {
 		return "", errors.New("name the account that owns the games with --user")
 	}
 	owner, err := user.Lookup(name)
@@ -70,7 +85,7 @@ func (s Supervisor) register(program, file, name string) (string, error) {
 	return owner.Username, errors.Join(systemctl("daemon-reload"), systemctl("reenable", s.unitName()), systemctl("restart", s.unitName()))
 }
 
-// Uninstall stops and removes the supervisor, and leaves the HCs running.
+// Uninstall stops and removes the supervisor, and leaves the games running.
 func (s Supervisor) Uninstall() error {
 	if _, err := os.Stat(s.unitPath()); err != nil {
 		return s.notInstalled()

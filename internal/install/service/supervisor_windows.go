@@ -20,7 +20,7 @@ const SupervisorStarts = "whenever that user is logged on"
 // priority, which the games inherit. The second trigger brings back a supervisor that has ended.
 const supervisorTask = `<?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
-  <RegistrationInfo><Description>Keeps the headless clients running.</Description></RegistrationInfo>
+  <RegistrationInfo><Description>Keeps the game server and its headless clients running.</Description></RegistrationInfo>
   <Triggers>
     <LogonTrigger><UserId>%[1]s</UserId></LogonTrigger>
     <TimeTrigger>
@@ -29,7 +29,7 @@ const supervisorTask = `<?xml version="1.0" encoding="UTF-16"?>
     </TimeTrigger>
   </Triggers>
   <Principals>
-    <Principal id="Author"><UserId>%[1]s</UserId><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel></Principal>
+    <Principal id="Author"><UserId>%[1]s</UserId><LogonType>InteractiveToken</LogonType><RunLevel>%[4]s</RunLevel></Principal>
   </Principals>
   <Settings>
     <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
@@ -49,18 +49,41 @@ func (s Supervisor) Advice() string {
 	return `it starts only while its user is logged on to a desktop; its log is %LocalAppData%\` + Service(s).Name() + `\supervisor\supervisor.log`
 }
 
-func (s Supervisor) register(program, file, name string) (string, error) {
+// The values of a task's RunLevel.
+const (
+	usualRights   = "LeastPrivilege"
+	highestRights = "HighestAvailable"
+)
+
+// Installation asks the system.
+func (s Supervisor) Installation() Installation {
+	task, err := readTask(s.Name())
+	if err != nil {
+		return Installation{}
+	}
+	login := Login{User: task.User, Elevated: task.RunLevel == highestRights}
+	if account, err := user.LookupId(task.User); err == nil {
+		login.User = account.Username
+	}
+	return Installation{Login: login, Time: task.written}
+}
+
+func (s Supervisor) register(program, file string, login Login) (string, error) {
 	owner, err := user.Current()
-	if name != "" {
-		owner, err = user.Lookup(name)
+	if login.User != "" {
+		owner, err = user.Lookup(login.User)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot find the account %q: %w", name, err)
+		return "", fmt.Errorf("cannot find the account %q: %w", login.User, err)
 	}
 	if err := grant(file, owner.Uid, windows.FILE_GENERIC_READ); err != nil {
 		return "", err
 	}
-	task := fmt.Sprintf(supervisorTask, owner.Uid, html.EscapeString(program), html.EscapeString(s.arguments()+`"`+file+`"`))
+	rights := usualRights
+	if login.Elevated {
+		rights = highestRights
+	}
+	task := fmt.Sprintf(supervisorTask, owner.Uid, html.EscapeString(program), html.EscapeString(s.arguments()+`"`+file+`"`), rights)
 	if err := s.createTask(task); err != nil {
 		return "", err
 	}
@@ -85,7 +108,7 @@ func (s Supervisor) createTask(task string) error {
 	return err
 }
 
-// Uninstall stops and removes the supervisor, and leaves the HCs running.
+// Uninstall stops and removes the supervisor, and leaves the games running.
 func (s Supervisor) Uninstall() error {
 	if _, err := command("schtasks", "/delete", "/tn", s.Name(), "/f"); err != nil {
 		return errors.Join(s.notInstalled(), err)
@@ -93,7 +116,7 @@ func (s Supervisor) Uninstall() error {
 	return s.stop()
 }
 
-// stop ends the task's own process. Ending the task might take the HCs with it.
+// stop ends the task's own process. Ending the task might take the games with it.
 func (s Supervisor) stop() error {
 	processes, err := process.Processes()
 	for _, p := range processes {

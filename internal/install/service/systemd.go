@@ -69,11 +69,11 @@ func feedWatchdog(ctx context.Context, every time.Duration, probe func() error) 
 	}
 }
 
-func programPlaces(self string) (program, library string) {
+func programPlaces(self string) (program, libraries string) {
 	if self != packagedProgram {
 		self = "/usr/local/bin/hcd"
 	}
-	return self, "/usr/lib/hcd/hcd.dll"
+	return self, "/usr/lib/hcd"
 }
 
 func (s Service) unitName() string { return s.Name() + ".service" }
@@ -115,8 +115,8 @@ func (s Service) register(program string, settings config.Config) error {
 	return errors.Join(systemctl("daemon-reload"), systemctl("reenable", s.unitName()))
 }
 
-// makePrivate leaves a file to root, and to the service to read.
-func makePrivate(path string) error {
+// MakePrivate leaves a file to root, and to the service to read.
+func MakePrivate(path string) error {
 	_, gid, err := findAccount()
 	if err == nil {
 		err = os.Chown(path, -1, gid)
