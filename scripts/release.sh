@@ -40,7 +40,7 @@ licenses() {
 stage() {
   mkdir -p "$1/configs"
   GOOS=$2 GOARCH=$3 go build -buildvcs=false -ldflags "-s -w -X hcd/internal/version.release=$version" -o "$1/$4" ./cmd/hcd
-  cp -r README.md docs "$work/extension/hcd.dll" "$1"
+  cp -r README.md docs "$work"/extension/* "$1"
   cp configs/*.yaml "$1/configs"
   [[ $2 = windows ]] || cp configs/hcd.service "$1/configs"
   licenses "$1/$4" >"$1/THIRD-PARTY.txt"
@@ -51,7 +51,7 @@ stage() {
 deb() {
   local root=$1.deb arch=${2/386/i386}
   install -D "$1/hcd" "$root/usr/bin/hcd"
-  install -Dm644 "$1/hcd.dll" "$root/usr/lib/hcd/hcd.dll"
+  install -Dm644 -t "$root/usr/lib/hcd" "$work"/extension/*
   install -Dm644 configs/hcd.service "$root/lib/systemd/system/hcd.service"
   mkdir -p "$root/usr/share/doc/hcd"
   cp -r "$1"/{README.md,THIRD-PARTY.txt,docs,configs} "$root/usr/share/doc/hcd"

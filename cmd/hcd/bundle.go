@@ -94,7 +94,7 @@ func gatherBundle(cmd *cobra.Command) ([]byte, error) {
 		if fault != nil {
 			return errSettings
 		}
-		render.Doctor(w, doctor.Examine(cmd.Context(), doctor.Patient{Settings: settings}))
+		render.Doctor(w, doctor.Examine(cmd.Context(), doctor.Target{Settings: settings}))
 		return nil
 	})
 	agent := api.Client{Address: client.HTTP, Token: client.Token}

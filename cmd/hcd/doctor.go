@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,21 +11,19 @@ import (
 )
 
 func doctorCommand() *cobra.Command {
-	var patient doctor.Patient
+	var testAlert bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check ports, key, peers, disk, versions and games, and say how to fix each fault",
 		Long: "Check ports, key, peers, disk and versions, and whether the server and each HC reach their node.\n" +
+			"It names each incident with its fix, and whatever on this host would keep a game from coming back.\n" +
 			"If the agent is down, it checks what a start needs: give it the agent's flags, if that takes any.\n" +
 			"It exits 1 on a problem, and 0 on warnings alone.",
 		Args: takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			patient.Settings, patient.Fault = config.Load(cmd.Flags(), config.ForReview)
-			// An agent elsewhere may go by a host's name or a URL, which is no fault of the settings.
-			if client, err := config.Load(cmd.Flags(), config.ForCommand); err == nil && patient.Fault != nil && onlyAbout("--http:", patient.Fault) {
-				patient.Settings, patient.Fault = client, nil
-			}
-			report := doctor.Examine(cmd.Context(), patient)
+			target := doctor.Find(cmd.Flags())
+			target.TestAlert = testAlert
+			report := doctor.Examine(cmd.Context(), target)
 			if err := output(cmd, report, render.Doctor); err != nil || report.Healthy() {
 				return err
 			}
@@ -35,10 +32,6 @@ func doctorCommand() *cobra.Command {
 	}
 	config.AddFlags(cmd.Flags())
 	addJSONFlag(cmd)
-	cmd.Flags().BoolVar(&patient.TestAlert, "test-alert", false, "also send an alert of the kind \"test\" to the webhook, and run the command with it")
+	cmd.Flags().BoolVar(&testAlert, "test-alert", false, "also send an alert of the kind \"test\" to the webhook, and run the command with it")
 	return cmd
-}
-
-func onlyAbout(origin string, fault error) bool {
-	return strings.HasPrefix(fault.Error(), origin) && !strings.Contains(fault.Error(), "\n")
 }

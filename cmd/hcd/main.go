@@ -54,6 +54,7 @@ func rootCommand() *cobra.Command {
 		superviseCommand(),
 		configCommand(),
 		missionCommand(),
+		addonCommand(),
 	)
 	group("Look",
 		statusCommand(),

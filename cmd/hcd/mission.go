@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +30,7 @@ func missionCommand() *cobra.Command {
 			Use:   name + " MISSION",
 			Short: short,
 			Long:  short + ".\nMISSION is the mission's folder or its .pbo; put it in quotes if it has spaces or brackets.",
-			Args:  takes(oneMission),
+			Args:  takes(onePath("the mission's folder or its .pbo")),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				if cmd.Flags().Changed("game") && job.Game == "" {
 					return errors.New("--game is empty: give the folder that holds the game's .exe")
@@ -51,19 +50,4 @@ func missionCommand() *cobra.Command {
 	action("uninstall", "Remove that folder and that line, and keep later edits", mission.Job.Uninstall).
 		Flags().BoolVar(&job.Force, "force", false, "remove scripts of hcd's that were edited")
 	return cmd
-}
-
-func oneMission(_ *cobra.Command, args []string) error {
-	for _, arg := range args {
-		if _, err := mendPath(arg); err != nil {
-			return err
-		}
-	}
-	switch {
-	case len(args) == 0:
-		return errors.New("give the mission's folder or its .pbo")
-	case len(args) > 1:
-		return fmt.Errorf("give one mission, not %q; if its name has spaces, put it in quotes", args)
-	}
-	return nil
 }

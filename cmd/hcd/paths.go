@@ -35,3 +35,21 @@ func mendPath(typed string) (string, error) {
 	}
 	return path, nil
 }
+
+// onePath takes one argument, which is what is described.
+func onePath(described string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		for _, arg := range args {
+			if _, err := mendPath(arg); err != nil {
+				return err
+			}
+		}
+		switch {
+		case len(args) == 0:
+			return errors.New("give " + described)
+		case len(args) > 1:
+			return fmt.Errorf("give one path, not %q; if it has spaces, put it in quotes", args)
+		}
+		return nil
+	}
+}

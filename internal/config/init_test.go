@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -148,5 +149,25 @@ func TestTheServicesFileIsPrivateAndCommandsStillFindIt(t *testing.T) {
 	save(t, system("second").Config, "[")
 	if c, err := Load(flagsOf(t, "--instance", "second"), ForCommand); err != nil || c.HTTP != setup.HTTP {
 		t.Errorf("got %q (%v), want %q", c.HTTP, err, setup.HTTP)
+	}
+}
+
+func TestSetWebhookChangesOneLine(t *testing.T) {
+	const url = "https://hooks.test/a?b=c#d"
+	const value = " '" + url + "'\n"
+	settings := Config{Source: Source{Places: Places{Config: filepath.Join(t.TempDir(), "hcd.yaml")}}}
+	for before, want := range map[string]string{
+		"alerts:\n  # Mine.\n  #webhook:\n  grace: 5s\n":       "alerts:\n  # Mine.\n  webhook:" + value + "  grace: 5s\n",
+		"alerts:\n  #webhook:\n  webhook: http://old.test/1\n": "alerts:\n  #webhook:\n  webhook:" + value,
+		"alerts.webhook: http://old.test/1\nname: a\n":         "alerts.webhook:" + value + "name: a\n",
+		"alerts: {grace: 5s}":                                  "alerts: {grace: 5s}\nalerts.webhook:" + value,
+	} {
+		if err := os.WriteFile(settings.Source.Places.Config, []byte(before), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		err := settings.SetWebhook(url)
+		if got, _ := readText(settings.Source.Places.Config); err != nil || got != want {
+			t.Errorf("%q became %q, %v", before, got, err)
+		}
 	}
 }

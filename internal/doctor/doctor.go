@@ -4,25 +4,29 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"hcd/internal/api"
 	"hcd/internal/config"
 )
 
-// The levels of a finding.
+// Level says how bad a finding is.
+type Level string
+
+// The levels.
 const (
-	OK      = "ok"
-	Warning = "warning"
-	Problem = "problem"
+	OK      Level = "ok"
+	Warning Level = "warning"
+	Problem Level = "problem"
 )
 
 // Finding is the outcome of one check.
 type Finding struct {
 	Check string `json:"check"`
-	Level string `json:"level"`
+	Level Level  `json:"level"`
 	Text  string `json:"text"`
 	// Fix is empty only when the level is OK.
 	Fix string `json:"fix,omitempty"`
@@ -38,8 +42,8 @@ func (r Report) Healthy() bool {
 	return !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == Problem })
 }
 
-// Patient is the node to examine.
-type Patient struct {
+// Target is the node to examine.
+type Target struct {
 	// Settings are as far as they could be read, and Fault is why an agent would refuse them.
 	Settings config.Config
 	Fault    error
@@ -47,9 +51,19 @@ type Patient struct {
 	TestAlert bool
 }
 
+// Find returns the node that an agent's flags name.
+func Find(flags *pflag.FlagSet) Target {
+	settings, fault := config.Load(flags, config.ForReview)
+	// An agent elsewhere may go by a host's name or a URL, which is no fault of the settings.
+	if fault != nil && strings.HasPrefix(fault.Error(), "--http:") && !strings.Contains(fault.Error(), "\n") {
+		settings, fault = config.Load(flags, config.ForCommand)
+	}
+	return Target{Settings: settings, Fault: fault}
+}
+
 // exam is one run of the checks.
 type exam struct {
-	Patient
+	Target
 	Report
 	ctx    context.Context
 	client api.Client
@@ -59,11 +73,11 @@ type exam struct {
 
 // Examine runs every check that applies. It calls only the addresses that the
 // settings or the agent name, and changes nothing.
-func Examine(ctx context.Context, patient Patient) Report {
-	settings := patient.Settings
-	e := &exam{Patient: patient, ctx: ctx, client: api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}}
+func Examine(ctx context.Context, target Target) Report {
+	settings := target.Settings
+	e := &exam{Target: target, ctx: ctx, client: api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}}
 	e.settings()
-	e.hcList()
+	e.listedGames()
 	if settings.HTTP == "" {
 		return e.Report // the file could not be read, so there is no address to try
 	}
@@ -76,21 +90,14 @@ func Examine(ctx context.Context, patient Patient) Report {
 	default:
 		e.stopped()
 	}
-	if patient.TestAlert {
+	if target.TestAlert {
 		e.testAlert()
 	}
-	if instance := settings.Source.Instance; instance != "" {
-		for i, finding := range e.Findings {
-			if !strings.Contains(finding.Fix, "--instance") {
-				e.Findings[i].Fix = fleetCommand.ReplaceAllString(finding.Fix, "$1 --instance "+instance+"`")
-			}
-		}
+	for i, finding := range e.Findings {
+		e.Findings[i].Fix = config.ForInstance(finding.Fix, settings.Source.Instance)
 	}
 	return e.Report
 }
-
-// fleetCommand finds a command in a fix that, as it stands, would act on the host's first fleet.
-var fleetCommand = regexp.MustCompile("(`hcd (?:agent|config|doctor|drain|init|maintenance|mode|recover|remove|restart|service|supervise|undrain|wait|weight)[^`]*)`")
 
 func (e *exam) running(status api.Status) {
 	e.inForce()
@@ -111,6 +118,7 @@ func (e *exam) running(status api.Status) {
 	e.key(status.Nodes)
 	e.peers(status)
 	e.games(status)
+	e.supervisedServer(status)
 	e.supervisors(status)
 	e.alerts(status)
 	e.incidents(status)

@@ -6,95 +6,102 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"hcd/bridge/sqf"
 	"hcd/delegation"
 	"hcd/internal/api"
+	"hcd/internal/game"
 	"hcd/internal/health"
+	"hcd/registry"
+)
+
+const (
+	installFix = "run `hcd mission install MISSION --game GAMEDIR`, or for Arma 3 `hcd addon install GAMEDIR`, and restart the game server"
+	checkFix   = "run `hcd mission check MISSION --game GAMEDIR`, or for Arma 3 `hcd addon check GAMEDIR`"
 )
 
 func missionFix(bridge string) string {
-	return "if a mission is running, run `hcd mission check DIR --game GAMEDIR`, and see that hcd.ini or HCD_BRIDGE, if set, names " + bridge
+	return "if a mission is running, " + checkFix + ", and see that hcd.ini or HCD_BRIDGE, if set, names " + bridge
 }
 
-// games says whether the server and each HC reach their node.
+// games says whether the server and each HC reach their node. How they are doing is for the node to judge.
 func (e *exam) games(status api.Status) {
-	if status.Match == "" {
+	switch {
+	case status.Unscripted():
+		e.warn("scripts", "the mission's scripts have not called, so hcd cannot see a game that is frozen", installFix)
+	case status.Match == "":
 		e.warn("server", "no game server has called yet", missionFix(status.Bridge))
 		return
-	}
-	e.scripts(status)
-	switch {
-	case status.Incidents.Has(health.ServerQuiet):
-		return // nothing can be said of the HCs
-	case status.Phase == delegation.PhaseEnded:
-		e.warn("server", fmt.Sprintf("the match ended %.0f s ago, and the next has not begun", status.EndedAge), "none while it loads; `hcd wait --match` returns when it runs")
-		return
-	case status.Stale:
-		e.warn("server", fmt.Sprintf("the last roster came %.0f s ago", status.RosterAge), "see that the game server is running")
-		return
-	case status.Server.Stale:
-		e.warn("server", fmt.Sprintf("it sends rosters, but has not reported its own load for %.0f s", status.Server.ReportAge),
-			"look for script errors in its .rpt log")
 	default:
-		e.ok("server", fmt.Sprintf("it reaches node %s: the last roster came %.0f s ago", status.Writer, status.RosterAge))
+		e.scripts(status)
 	}
+	if status.Summary.Level == health.Unknown {
+		e.warn("server", status.Summary.Text, "none while the games load; if it lasts, look for script errors in their .rpt logs")
+	}
+	if status.Unscripted() || status.Stale || status.Phase != delegation.PhaseRunning {
+		return
+	}
+	e.ok("server", fmt.Sprintf("it reaches node %s: the last roster came %.0f s ago", status.Writer, status.RosterAge))
 	if status.Mode == "observe" {
-		e.warn("server", "hcd only observes, and the mission places the AI", "`hcd mode on`, when you are ready")
+		e.warn("server", "hcd only observes, and the mission places the AI", "`hcd mode on`, if that is not meant")
 	}
 	e.hcs(status)
 }
 
 func (e *exam) hcs(status api.Status) {
-	if len(status.HCs) == 0 {
-		e.warn("hcs", "no HC is connected to the game server", "start one, and see in the server's .rpt log that it is let in")
-	}
 	beatsTo := e.awaitBeats(status)
 	for _, hc := range status.HCs {
-		hc.Node = beatsTo[hc.Owner]
 		who := fmt.Sprintf("%s (owner %d)", hc.Name, hc.Owner)
 		switch {
 		case hc.Drained:
 			e.warn("hcs", who+" is drained", "`hcd undrain` with its name, when it should take AI again")
-		case slices.ContainsFunc(status.Incidents, func(i health.Incident) bool { return i.Owner == hc.Owner }): // listed with its fix
-		case !hc.Reported:
-			e.warn("hcs", who+" has not reported yet", "wait until it has loaded the mission")
-		case hc.Registered != nil && !*hc.Registered:
-			e.warn("hcs", who+" reports, but the mission has not registered it", "that can take three minutes after it joins; after that, restart it")
-		case hc.State == delegation.StateSuspect:
-			e.warn("hcs", who+" is suspect: "+hc.Reason, "see that its game and its node are running")
-		case hc.Node == "":
-			e.warn("hcs", who+" does not reach a node: it reports only through the game server, so its crash is seen late",
-				"run a node on its host, and put hcd.dll beside its .exe with `hcd mission install DIR --game GAMEDIR`")
+		case !hc.Reported || hc.State != registry.StateLive: // an incident, or the summary, tells of it
+		case beatsTo[hc.Owner] != "":
+			e.ok("hcs", who+" reaches node "+beatsTo[hc.Owner])
+		case status.Game == game.Arma3: // its HCs install nothing
+			e.ok("hcs", who+" reports through the game server")
 		default:
-			e.ok("hcs", who+" reaches node "+hc.Node)
+			e.warn("hcs", who+" does not reach a node: it reports only through the game server, so its crash is seen late",
+				"run a node on its host, and put hcd.dll beside its .exe with `hcd mission install MISSION --game GAMEDIR`")
 		}
 	}
 }
 
-// scripts compares the mission's scripts with those in this program.
+// scripts compares the mission's scripts with those in this program, and says what they have taken on.
 func (e *exam) scripts(status api.Status) {
-	deployed, err := strconv.Atoi(cmp.Or(status.Scripts, "1")) // the first scripts send no version
-	switch {
-	case status.Phase == "": // an older agent does not say
-	case err != nil || deployed < sqf.Version:
-		text := fmt.Sprintf("the mission's scripts (version %s) are older than this hcd's (version %d)", cmp.Or(status.Scripts, "1"), sqf.Version)
-		if status.Scripts == "" {
-			text += "; they do not report the end of a match, so a restart raises alerts"
-		}
-		e.warn("scripts", text, "run `hcd mission install DIR --game GAMEDIR`, pack the mission, and restart it")
+	switch deployed, _ := strconv.Atoi(status.Scripts); {
+	case deployed < sqf.Version:
+		e.warn("scripts", "the mission's scripts are older than this hcd's", installFix)
 	case deployed > sqf.Version:
-		e.warn("scripts", fmt.Sprintf("the mission's scripts (version %d) are newer than this hcd's (version %d)", deployed, sqf.Version),
-			"upgrade hcd on each host")
+		e.warn("scripts", "the mission's scripts are newer than this hcd's", "upgrade hcd on each host")
 	default:
 		e.ok("scripts", fmt.Sprintf("the mission has this hcd's scripts (version %d)", deployed))
 	}
 	for _, hook := range slices.Sorted(maps.Keys(status.Hooks)) {
 		if !status.Hooks[hook] {
 			e.warn("scripts", "the hook "+hook+" is not attached, so the mission does that work without hcd",
-				"look for hcd's lines in the server's .rpt log, and run `hcd mission check DIR`")
+				"look for hcd's lines in the server's .rpt log, and "+checkFix)
 		}
+	}
+	e.selfChecks(status)
+}
+
+// selfChecks leaves out those that have failed, since each is an incident.
+func (e *exam) selfChecks(status api.Status) {
+	names := map[registry.CheckState][]string{}
+	for _, check := range status.Checks {
+		names[check.State] = append(names[check.State], check.Name)
+	}
+	if passed := names[registry.CheckPassed]; passed != nil {
+		e.ok("checks", "these have passed: "+strings.Join(passed, ", "))
+	}
+	if waiting := names[registry.CheckWaiting]; waiting != nil {
+		e.ok("checks", "these still wait, and until then the mission does their jobs: "+strings.Join(waiting, ", "))
+	}
+	if len(status.Placing) > 0 {
+		e.ok("checks", "hcd places: "+strings.Join(status.Placing, ", "))
 	}
 }
 
@@ -106,7 +113,7 @@ func (e *exam) awaitBeats(status api.Status) map[int]string {
 		waiting := false
 		for _, hc := range status.HCs {
 			beatsTo[hc.Owner] = cmp.Or(hc.Node, beatsTo[hc.Owner])
-			waiting = waiting || hc.Reported && hc.TakesWork() && beatsTo[hc.Owner] == ""
+			waiting = waiting || status.Game != game.Arma3 && hc.Reported && hc.TakesWork() && beatsTo[hc.Owner] == ""
 		}
 		if !waiting || time.Now().After(deadline) {
 			return beatsTo

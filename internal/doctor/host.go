@@ -174,7 +174,8 @@ func (e *exam) space(dir string) {
 func judgeSpace(dir string, free uint64) Finding {
 	finding := Finding{"disk", OK, fmt.Sprintf("%d MiB are free for %s", free/mebibyte, dir), ""}
 	if free < lowSpace {
-		finding.Level, finding.Fix = Warning, "free some space (old .rpt logs are often large): on a full disk picks go on, but nothing is stored"
+		finding.Level = Warning
+		finding.Fix = "free some space (old .rpt logs are often large): on a full disk picks go on, but nothing is stored"
 	}
 	if free < noSpace {
 		finding.Level = Problem

@@ -26,7 +26,7 @@ var incidentAdvice = map[health.Kind]advice{
 	health.SupervisorStopped: {"supervisor", "log on to that host, and run `hcd supervise install`; if it was stopped on purpose, run `hcd supervise forget` there"},
 	health.DuplicateProcess:  {"supervisor", "turn off the script, service or scheduled task that also starts it, and end one of the processes"},
 	health.ServerDown:        {"server", "none while the supervisor restarts it; if it stays down, start it by hand to see why it fails"},
-	health.CheckFailed:       {"scripts", "none is urgent, since the mission does that job itself; run `hcd mission check`, and look for hcd's lines in the server's .rpt log"},
+	health.CheckFailed:       {"scripts", "none is urgent, since the mission plays on as without hcd; look for hcd's lines in the server's .rpt log, and " + checkFix},
 	health.ServerSlow:        {"server", "see in `hcd status` how much AI is left on it, and give it cores that nothing else uses"},
 	health.SecondServer:      {"server", "stop the other game server, or give it a fleet of its own with `hcd init --instance NAME`"},
 	health.GroupCap:          {"server", "have the mission delete its empty groups or make fewer; the next match starts afresh"},
@@ -37,8 +37,8 @@ func (e *exam) incidents(status api.Status) {
 	for _, incident := range status.Incidents {
 		help, known := incidentAdvice[incident.Kind]
 		switch {
-		case incident.Kind == health.NodeDown, incident.Kind == health.Silent && status.Incidents.Has(health.ServerQuiet):
-			continue // the peers check, or the server's incident, says it
+		case incident.Kind == health.NodeDown:
+			continue // the peers check says it, with the fix that its ports suggest
 		case incident.Kind == health.ServerQuiet:
 			help = advice{"server", "see that the game server and node " + status.Writer + " are running; " + missionFix("that node's bridge")}
 		case incident.Kind == health.NoQuorum:
@@ -104,7 +104,7 @@ func (e *exam) alerts(status api.Status) {
 	case sender != "":
 		e.ok("alerts", "node "+sender+" sends them")
 	default:
-		e.warn("alerts", "nobody is told when an HC fails", "set alerts.webhook or alerts.command, and run `hcd config reload`")
+		e.warn("alerts", "nobody is told when a game fails", "run `hcd setup --webhook URL`; or set alerts.webhook or alerts.command, and run `hcd config reload`")
 	}
 }
 
@@ -112,7 +112,7 @@ func (e *exam) alerts(status api.Status) {
 func (e *exam) inForce() {
 	comparison, err := e.client.Compare(e.ctx)
 	if err != nil {
-		return // the settings check names a bad file, and an older agent cannot compare
+		return // the settings check names a bad file
 	}
 	keys := map[string][]string{}
 	for _, change := range comparison.Unapplied() {

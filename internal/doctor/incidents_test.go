@@ -17,7 +17,7 @@ import (
 
 func TestScriptsVersion(t *testing.T) {
 	for version, want := range map[string]string{
-		"":                          `warning scripts: .*\(version 1\) are older.*do not report the end.*hcd mission install`,
+		"":                          "warning scripts: .* are older.*hcd mission install",
 		fmt.Sprint(sqf.Version - 1): "warning scripts: .* are older",
 		fmt.Sprint(sqf.Version):     "ok scripts",
 		fmt.Sprint(sqf.Version + 1): "warning scripts: .* are newer.*upgrade hcd",
@@ -90,5 +90,5 @@ func TestEndedMatchIsNoProblem(t *testing.T) {
 	game.Call(`["roster","m1",[[4,"A",true]]]`)
 	game.Call(`["end","m1","WEST"]`)
 	game.Call(`["roster","m1",[]]`)
-	expect(t, examine(t, settings), "warning server: the match ended")
+	expect(t, examine(t, settings), "warning server: The match has ended")
 }

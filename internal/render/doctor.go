@@ -11,8 +11,8 @@ import (
 // Doctor writes each finding, with its fix below it.
 func Doctor(w io.Writer, report doctor.Report) {
 	for _, finding := range report.Findings {
-		level := finding.Level
-		if level == doctor.Problem {
+		level := string(finding.Level)
+		if finding.Level == doctor.Problem {
 			level = "PROBLEM"
 		}
 		fmt.Fprintf(w, "%-8s %-10s %s\n", level, finding.Check, literal.Text(finding.Text))

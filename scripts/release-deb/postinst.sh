@@ -21,7 +21,5 @@ for config in /etc/hcd/hcd.yaml /etc/hcd-*/hcd.yaml; do
     flag=" --instance ${name#hcd-}"
   fi
   wanted "$name" || echo "To start $name, now and at each boot: sudo hcd service install$flag"
-  if grep -qs '^ *- *name *:' "$config" && ! wanted "$name-supervisor"; then
-    echo "To keep its HCs running: sudo hcd supervise install$flag"
-  fi
+  wanted "$name-supervisor" || echo "To have it keep its games running too, start them and run: sudo hcd setup$flag"
 done

@@ -48,7 +48,7 @@ func release(t *testing.T) string {
 	if testing.Short() {
 		t.Skip("builds a release")
 	}
-	for _, tool := range []string{"zip", "unzip", "dpkg-deb", "gcc", "i686-w64-mingw32-gcc"} {
+	for _, tool := range []string{"zip", "unzip", "dpkg-deb", "gcc", "i686-w64-mingw32-gcc", "x86_64-w64-mingw32-gcc"} {
 		testkit.Need(t, tool)
 	}
 	if err := build(); err != nil {
@@ -63,6 +63,8 @@ type shell struct {
 	dir    string
 	env    []string
 	prefix []string
+	// container is the process id of its systemd, if it has one.
+	container string
 }
 
 func (s shell) command(words ...string) *exec.Cmd {
@@ -157,7 +159,7 @@ func TestReleaseHoldsWhatIsPromised(t *testing.T) {
 	for _, file := range []string{windows + ".zip", linux + ".tar.gz", deb} {
 		sh.says(file+": OK", "env", "LC_ALL=C", "sha256sum", "--check", "SHA256SUMS")
 	}
-	for _, file := range []string{"hcd.exe", "hcd.dll", "README.md", "THIRD-PARTY.txt", "configs/classic.yaml", "docs/install.md"} {
+	for _, file := range []string{"hcd.exe", "hcd.dll", "hcd_x64.dll", "hcd_x64.so", "README.md", "THIRD-PARTY.txt", "configs/classic.yaml", "docs/install.md"} {
 		sh.says(windows+"/"+file+"\n", "unzip", "-Z1", windows+".zip")
 	}
 	sh.says("Mozilla Public License", "unzip", "-p", windows+".zip", windows+"/THIRD-PARTY.txt")
@@ -171,6 +173,23 @@ func TestFromTheArchive(t *testing.T) {
 	hcd := filepath.Join(sh.dir, linux, "hcd")
 	sh.says("hcd "+version+" ", hcd, "version")
 	servesNewcomer(t, hcd)
+	sh.installsIntoBothGames(hcd, linux)
+}
+
+// installsIntoBothGames checks that each game gets the release's own extensions, from that folder.
+func (s shell) installsIntoBothGames(hcd, libraries string) {
+	s.t.Helper()
+	s.sh("mkdir a2 a3 m.utes; touch a2/arma2oaserver.exe a3/arma3server_x64 m.utes/mission.sqm")
+	for _, action := range []string{"install", "check"} {
+		s.run(hcd, "mission", action, "m.utes", "--game", "a2")
+		s.run(hcd, "addon", action, "a3")
+	}
+	for _, library := range []string{"a2/hcd.dll", "a3/@hcd/hcd_x64.dll", "a3/@hcd/hcd_x64.so"} {
+		s.run("cmp", library, filepath.Join(libraries, filepath.Base(library)))
+	}
+	s.run("grep", "-q", "CfgPatches", "a3/@hcd/addons/hcd.pbo")
+	s.run(hcd, "addon", "uninstall", "a3")
+	s.run("test", "!", "-e", "a3/@hcd")
 }
 
 func TestFromAClone(t *testing.T) {

@@ -47,6 +47,7 @@ func boot(t *testing.T) shell {
 		if name, _ := os.ReadFile("/proc/" + pid + "/comm"); string(name) != "systemd\n" {
 			return false
 		}
+		sh.container = pid
 		sh.prefix = []string{"nsenter", "--target", pid, "-m", "-p", "-n", "-u", "-i"}
 		_, err := sh.try("systemctl", "is-active", "multi-user.target")
 		return err == nil
@@ -223,7 +224,8 @@ func TestDebianPackage(t *testing.T) {
 	// With no configuration, for a user who may write nothing but their home.
 	sh.says("/tmp/home/.local/state/hcd", "setpriv", "--reuid=65534", "env", "-i", "HOME=/tmp/home", "/usr/bin/hcd", "config", "check")
 
-	sh.sh("hcd service install; hcd service install --instance second; test ! -e /etc/systemd/system/hcd.service; test -s /usr/lib/hcd/hcd.dll")
+	sh.sh("hcd service install; hcd service install --instance second; test ! -e /etc/systemd/system/hcd.service")
+	sh.installsIntoBothGames("hcd", "/usr/lib/hcd")
 	sh.answersPick("hcd")
 	sh.run("hcd", "weight", "HC-1", "3")
 
@@ -239,7 +241,7 @@ func TestDebianPackage(t *testing.T) {
 	sh.says("weight 3", "hcd", "events")
 
 	sh.sh("dpkg --remove hcd; test -f /etc/hcd/fleet.key; test -f /var/lib/hcd/node.json")
-	sh.says("sudo hcd service install\nTo start hcd-second, now and at each boot: sudo hcd service install --instance second\n", "dpkg", "-i", "/mnt/"+deb)
+	sh.says("sudo hcd setup\nTo start hcd-second, now and at each boot: sudo hcd service install --instance second\n", "dpkg", "-i", "/mnt/"+deb)
 	sh.run("dpkg", "--purge", "hcd")
 	if left := sh.sh("find /etc /var/lib /var/log /usr/bin /usr/lib /usr/share/doc /lib/systemd -maxdepth 4 -name 'hcd*'; grep -l '^hcd$' /proc/*/comm || true"); left != "" {
 		t.Errorf("a purge left:\n%s", left)

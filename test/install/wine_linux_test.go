@@ -111,7 +111,12 @@ func TestWindowsService(t *testing.T) {
 	host.sh("echo newer >>hcd.exe")
 	sh.run(hcd, "service", "install")
 	host.run("cmp", "hcd.exe", driveC+"/Program Files/hcd/hcd.exe")
-	host.run("cmp", "hcd.dll", driveC+"/Program Files/hcd/hcd.dll")
+	for _, library := range []string{"hcd.dll", "hcd_x64.dll", "hcd_x64.so"} {
+		host.run("cmp", library, driveC+"/Program Files/hcd/"+library)
+	}
+	host.sh("mkdir 'Arma 3'; touch 'Arma 3/arma3server_x64.exe'")
+	sh.says(`Arma 3\@hcd\hcd_x64.dll`, `C:\Program Files\hcd\hcd.exe`, "addon", "install", "Arma 3")
+	sh.run(hcd, "addon", "check", "Arma 3")
 	host.says("hcd is ready", "cat", driveC+"/ProgramData/hcd/logs/hcd.log")
 
 	sh.run(hcd, "leave", "--force")

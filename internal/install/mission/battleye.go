@@ -175,7 +175,7 @@ func (j Job) battlEyeFolders() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	profiles := []string{dir, game.Command{Game: game.Arma2OA}.LogFolder(dir, os.Getenv("LOCALAPPDATA"))}
+	profiles := []string{dir, game.Command{Game: j.engine}.LogFolder(dir, os.Getenv("LOCALAPPDATA"))}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.IsDir() {

@@ -68,32 +68,35 @@ func (j Job) addLibrary(p *plan) error {
 	if err != nil {
 		return err
 	}
-	if c.after, err = j.releaseLibrary(); err != nil {
-		return err
+	c.after, err = releaseLibrary(j.LibraryDirs, libraryName)
+	if err != nil {
+		return fmt.Errorf("--game: %w", err)
 	}
 	if !bytes.Equal(c.before, c.after) {
 		p.inGame = append(p.inGame, c)
 	}
 	entries, err := os.ReadDir(filepath.Dir(c.name))
-	if !slices.ContainsFunc(entries, isGame) {
+	if !holdsGame(entries, game.Arma2OA) {
 		p.notef("%s has no arma2oa*.exe; the game loads %s only from its own folder", filepath.Dir(c.name), libraryName)
 	}
 	return err
 }
 
-func isGame(entry fs.DirEntry) bool {
-	g, _ := game.OfProgram(entry.Name())
-	return g == game.Arma2OA
+func holdsGame(entries []fs.DirEntry, wanted game.Game) bool {
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		g, _ := game.OfProgram(entry.Name())
+		return g == wanted && !entry.IsDir()
+	})
 }
 
-func (j Job) releaseLibrary() ([]byte, error) {
-	for _, dir := range j.LibraryDirs {
-		if content, err := readIfExists(filepath.Join(dir, libraryName)); content != nil {
+func releaseLibrary(dirs []string, name string) ([]byte, error) {
+	for _, dir := range dirs {
+		if content, err := readIfExists(filepath.Join(dir, name)); content != nil {
 			return content, err
 		}
 	}
-	return nil, fmt.Errorf("--game: there is no %s in %s; unpack the whole release, or build it there with scripts/build-extension.sh",
-		libraryName, strings.Join(j.LibraryDirs, " or "))
+	return nil, fmt.Errorf("there is no %s in %s; unpack the whole release, or build it there with scripts/build-extension.sh",
+		name, strings.Join(dirs, " or "))
 }
 
 func (j Job) removeLibrary(p *plan) error {

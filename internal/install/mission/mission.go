@@ -1,4 +1,5 @@
 // Package mission puts hcd's scripts into an Arma 2 OA mission, a folder or a PBO, and takes them out again.
+// For Arma 3 it writes a server addon instead, which serves every mission.
 //
 // Each command first works out every change without touching anything. A dry run and a check
 // print that plan; install and uninstall apply it, all or nothing.
@@ -10,6 +11,8 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+
+	"hcd/internal/game"
 )
 
 // A Release is what a release of hcd has to install.
@@ -31,6 +34,8 @@ type Job struct {
 	DryRun   bool
 	Force    bool // Replace or remove scripts that someone edited.
 	Out      io.Writer
+
+	engine game.Game // Whose BattlEye it is.
 }
 
 // Install adds the scripts and the line that starts them, or brings them up to date.

@@ -81,8 +81,7 @@ func (p *packed) writes(changes []change) ([]change, error) {
 			"run this on the mission's folder, then pack and sign it again", p.path, signature)
 	}
 	if inUse(p.path) {
-		return nil, fmt.Errorf("%s is in use, so nothing was changed; stop the server that has it open, "+
-			"or run this command from supervisor.server.before_start", p.path)
+		return nil, errInUse(p.path)
 	}
 	for _, c := range changes {
 		entry, exists := p.entries[key(c.name)]
@@ -96,6 +95,11 @@ func (p *packed) writes(changes []change) ([]change, error) {
 		}
 	}
 	return []change{{name: p.path, before: p.content, after: p.archive.Bytes()}}, nil
+}
+
+func errInUse(path string) error {
+	return fmt.Errorf("%s is in use, so nothing was changed; stop the server that has it open, "+
+		"or run this command from supervisor.server.before_start", path)
 }
 
 // signature returns the name of a file NAME.pbo.KEY.bisign beside the PBO, or "".
