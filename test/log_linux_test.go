@@ -69,6 +69,16 @@ func (w *logWriter) serverLoads() {
 	}
 }
 
+// liberationLines is like serverLoads, for a server and three HCs.
+func (w *logWriter) liberationLines() {
+	for i := range 1000 {
+		stamp := w.wait(time.Minute)
+		for _, name := range []string{"Server", "HC1", "HC2", "HC3"} {
+			w.line("%s[KPLIB] [STATS] %s - FPS: %d.07 - Local groups: 5 - Local units: 19 - Active Scripts: [spawn: 4, execVM: 5]", stamp, name, i%50)
+		}
+	}
+}
+
 // errorRun has errors at 300 places, some of which the run before did not have.
 func (w *logWriter) errorRun() {
 	w.header()
@@ -91,6 +101,7 @@ func BenchmarkLog(b *testing.B) {
 		{"usual", func(w *logWriter) { w.waspRun(15) }},
 		{"hc-figures", func(w *logWriter) { w.waspRun(0) }},
 		{"server-figures", (*logWriter).serverLoads},
+		{"all-figures", (*logWriter).liberationLines},
 		{"errors", (*logWriter).errorRun},
 	} {
 		b.Run(kind.name, func(b *testing.B) {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,6 +114,9 @@ func (s session) explainRunningServer(noAgent error, htmlFile string) error {
 }
 
 func (s session) explainLogs(paths []string, htmlFile string) error {
+	// Reading makes much garbage and keeps little, often beside a running server: collect by size, not by growth.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(28 << 20)
 	asJSON, _ := s.cmd.Flags().GetBool("json")
 	logs, err := render.NewLogs(asJSON, htmlFile != "")
 	if err != nil {

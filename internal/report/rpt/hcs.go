@@ -80,6 +80,7 @@ func (h *hcs) stay(id, who []byte) *stay {
 		h.byKey = map[string]*stay{}
 	}
 	s := &stay{key: strconv.Itoa(len(h.stays)), id: h.words.name(id), name: h.words.name(who), who: bytes.Clone(who)}
+	s.reports = make([]hcReport, 0, usualMinutes)
 	h.stays = append(h.stays, s)
 	h.byID[string(id)] = s
 	h.byKey[s.key] = s

@@ -96,25 +96,36 @@ func cutPrefix(text []byte, prefix string) (rest []byte, found bool) {
 	return text[len(prefix):], true
 }
 
+// cut is bytes.Cut for a label that is a string. In texts as short as a line's fields it is several times as fast.
+func cut(text []byte, label string) (start, rest []byte) {
+	for i, letter := range text {
+		if letter == label[0] && (len(label) == 1 || len(text) > i+1 && text[i+1] == label[1] && hasPrefix(text[i:], label)) {
+			return text[:i], text[i+len(label):]
+		}
+	}
+	return text, nil
+}
+
 // after returns what follows the first place of a label in a text, or nil.
 func after(text []byte, label string) []byte {
-	_, rest, _ := bytes.Cut(text, []byte(label))
+	_, rest := cut(text, label)
 	return rest
 }
 
 // before returns a text up to the first place of a label, or all of it.
 func before(text []byte, label string) []byte {
-	start, _, _ := bytes.Cut(text, []byte(label))
+	start, _ := cut(text, label)
 	return start
 }
 
 // cutLast cuts a text around the last place of a label. Only that can be trusted after a name, which may hold anything.
 func cutLast(text []byte, label string) (start, rest []byte, found bool) {
-	at := bytes.LastIndex(text, []byte(label))
-	if at < 0 {
-		return text, nil, false
+	for i := len(text) - len(label); i >= 0; i-- {
+		if text[i] == label[0] && hasPrefix(text[i:], label) {
+			return text[:i], text[i+len(label):], true
+		}
 	}
-	return text[:at], text[at+len(label):], true
+	return text, nil, false
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }

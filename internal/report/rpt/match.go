@@ -16,6 +16,9 @@ const (
 	mostReadings = 100_000
 )
 
+// usualMinutes is the room that a match's lists begin with.
+const usualMinutes = 128
+
 // loadingMinutes is how long after its first line a mission may announce its start.
 const loadingMinutes = 10
 
@@ -72,6 +75,9 @@ func (m *match) newSample() *history.Sample {
 	sample := history.Sample{Age: m.minute * 60}
 	if now := m.clock.now(); !now.IsZero() {
 		sample.Time = now.Unix()
+	}
+	if m.Samples == nil {
+		m.Samples = make([]history.Sample, 0, usualMinutes)
 	}
 	m.Samples = append(m.Samples, sample)
 	return &m.Samples[len(m.Samples)-1]

@@ -35,8 +35,7 @@ type Listener interface {
 // Why a text gave no run.
 var (
 	ErrEmpty     = errors.New("it is empty")
-	ErrNotRPT    = errors.New("it is not an RPT log or a console log of an Arma server")
-	ErrNotText   = errors.New("it is not an RPT log, or not plain text: unpack it, or save it as UTF-8")
+	ErrNotRPT    = errors.New("it is not an RPT log or a console log of an Arma server, in plain text (if it is packed, unpack it)")
 	ErrNotServer = errors.New("it is the RPT log of an HC or a player, which has no match's figures: give the server's")
 	ErrRepeated  = errors.New("another log has the same runs")
 )
@@ -103,9 +102,7 @@ func (r *Reader) Read(name string, text io.Reader) error {
 		return ErrRepeated
 	case l.clientRuns > 0:
 		return ErrNotServer
-	case l.garbledLines+split.longLines > 0:
-		return ErrNotText
-	case l.sawText:
+	case l.sawText, l.garbledLines+split.longLines > 0:
 		return ErrNotRPT
 	default:
 		return ErrEmpty

@@ -20,7 +20,9 @@ import (
 	"hcd/internal/report/rpt"
 )
 
-var limits = rpt.Limits{ServerFPS: 15, HCFPS: 12, SideGroups: 135}
+func newReader(listener rpt.Listener) *rpt.Reader {
+	return rpt.NewReader(rpt.Limits{ServerFPS: 15, HCFPS: 12, SideGroups: 135}, listener)
+}
 
 const (
 	banner = "\n=====\n== C:\\Arma\\arma2oaserver.exe\n=====\nCurrent time:  2030/01/01 23:40:00\n\nVersion 1.64.144629\n"
@@ -112,7 +114,7 @@ func (h *heard) AddMatch(recording history.Recording) {
 func readLogs(t testing.TB, logs ...string) report.Reports {
 	t.Helper()
 	var all heard
-	reader := rpt.NewReader(limits, &all)
+	reader := newReader(&all)
 	for _, log := range logs {
 		if err := reader.Read("a.rpt", strings.NewReader(log)); err != nil {
 			t.Fatal(err)
@@ -344,11 +346,11 @@ func TestAFileWithoutARunIsNamedForWhatItIs(t *testing.T) {
 		"":                             rpt.ErrEmpty,
 		"PK\x03\x04\x00\n1":            rpt.ErrNotRPT,
 		"name,fps\nA,45\n":             rpt.ErrNotRPT,
-		"\x1f\x8b\x08\x00\n1\x00\x03z": rpt.ErrNotText,
+		"\x1f\x8b\x08\x00\n1\x00\x03z": rpt.ErrNotRPT,
 		strings.Replace(banner, "arma2oaserver.exe", "arma3server_x64.exe -client", 1):              rpt.ErrNotServer,
 		banner + strings.ReplaceAll(script{minutes: 3}.String(), "isServer=true", "isServer=false"): rpt.ErrNotServer,
 	} {
-		if err := rpt.NewReader(limits, &heard{}).Read("a.rpt", strings.NewReader(text)); !errors.Is(err, want) {
+		if err := newReader(&heard{}).Read("a.rpt", strings.NewReader(text)); !errors.Is(err, want) {
 			t.Errorf("%.40q: %v", text, err)
 		}
 	}
@@ -358,11 +360,13 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(banner + script{4, two, true, at(map[int]func(*play){2: func(p *play) { p.disconnect(0); p.connect(0) }})}.String()))
 	f.Add([]byte("2030/01/02, 09:05:01 \"MATCH|v1|START|world=Utes\"\r\nHCDELEG|v1|5|perHC=7:1,8:2\nWASPSCALE|v2|9|AI_TOT=5|fps=3\nGRPBUDGET|v1|9|west=140\n" +
 		"Server error: Player without identity A (id 5)\nHCSIDE|v1|disconnect|uid=1|owner=5\nWASPSTAT|v1|8|ROUNDEND|EAST|1790|Utes\n"))
+	f.Add([]byte(oa("2030/01/01 10:00:00") + "10:01:00 Starting mission:\n" + fault("Missing ;", "a.sqf, line 1") + crash))
+	f.Add([]byte("23:58:00 Game Port: 1\n23:58:01 Game started.\n23:59:00 [ZHC];Server;4;3;9;HC1;45;5;19;\n 0:20:00 Server load: FPS 4, Players: 7\n 0:21:00 Game finished.\n"))
 	f.Fuzz(func(t *testing.T, log []byte) {
 		html := report.HTML{Zone: time.UTC}
 		var all heard
 		var overview report.Overview
-		_ = rpt.NewReader(limits, &all).Read("a.rpt", bytes.NewReader(log))
+		_ = newReader(&all).Read("a.rpt", bytes.NewReader(log))
 		for i, recording := range all.recordings {
 			r := all.Matches[i]
 			html.Add(recording, r)
