@@ -2,8 +2,10 @@ package test
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"hcd/internal/api"
+	"hcd/internal/history/historytest"
 	"hcd/internal/report"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
@@ -206,4 +209,45 @@ func TestABundleHoldsNoSecret(t *testing.T) {
 		mustSay(t, string(all), want...)
 		node.Kill()
 	}
+}
+
+func TestAReportBeginsWithTheWeekAndIsWrittenDespiteAClosedPipe(t *testing.T) {
+	t.Parallel()
+	node := agenttest.NewProcess(t, "alpha")
+	historytest.Fill(t, node.DataDir, historytest.Plan{Until: time.Now(), Matches: 4, HCs: 1})
+	text := node.Start().Must("report")
+	mustSay(t, text, "Everything worked for 23 h 52 min of the 23 h 54 min", "in HiveExt.dll", "(match m4)", "\n== Match m4 on Chernarus")
+	if !strings.HasPrefix(text, "== Summary") || !strings.HasPrefix(node.Must("report", "last"), "== Match m4") {
+		t.Errorf("only a report that names no match begins with the week:\n%s", text)
+	}
+
+	log := filepath.Join(t.TempDir(), "server.RPT")
+	must(t, os.WriteFile(log, []byte("\"MISSINIT: missionName=Trial, worldName=Utes, isServer=true\"\n"), 0o600))
+	for _, arguments := range [][]string{{"report"}, {"report", "m2"}, {"report", log}, {"week"}} {
+		reader, closedPipe, err := os.Pipe()
+		must(t, errors.Join(err, reader.Close()))
+		page := filepath.Join(t.TempDir(), "report.html")
+		cmd := exec.Command(agenttest.Program(t), append(arguments, "--http", node.HTTP, "--html", page)...)
+		cmd.Stdout = closedPipe
+		_ = cmd.Run()
+		closedPipe.Close()
+		html, _ := os.ReadFile(page)
+		mustSay(t, string(html), "<h2>Match ", "</html>")
+	}
+}
+
+func TestABackupOutlastsDamageToTheHistory(t *testing.T) {
+	t.Parallel()
+	node := agenttest.NewProcess(t, "alpha").Start()
+	saved := filepath.Join(t.TempDir(), "saved")
+	testkit.Dial(t, node.Bridge).Call(`["roster","m1",[[4,"A",true]]]`)
+	node.Must("backup", saved)
+	good, _ := os.ReadFile(saved)
+	node.Kill()
+	must(t, os.WriteFile(filepath.Join(node.DataDir, "history.db"), bytes.Repeat([]byte("x"), 1<<16), 0o600))
+	output, err := node.Start().Run("backup", saved)
+	if after, _ := os.ReadFile(saved); err == nil || !bytes.Equal(after, good) {
+		t.Errorf("the good backup was replaced: %s", output)
+	}
+	mustSay(t, output, "history.db is damaged", "give another name")
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"net/url"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -30,7 +28,7 @@ func reportCommand() *cobra.Command {
 		Use:   "report [MATCH | last | TIME | FILE or FOLDER ...]",
 		Short: "Explain a match or a server's logs: what went wrong and when, and then the figures",
 		Long: "Explain a match: what went wrong and when, and then its figures. Name it by an id from `hcd matches`,\n" +
-			"or by a time at which it ran. By default it is the last.\n" +
+			"or by a time at which it ran. By default it is the last, after a summary of the week.\n" +
 			"A FILE is an RPT or console log of any Arma 2 OA or Arma 3 server, and a FOLDER holds such logs.\n" +
 			"They need no agent, and give every run with its crash and script errors, and every match.\n" +
 			"With no agent and no FILE, hcd reads the log of the server that runs on this host.",
@@ -57,11 +55,11 @@ func (s session) explain(args []string, htmlFile string) error {
 	if len(args) > 1 {
 		return fmt.Errorf("there is no file %q. If this is a time, put it in quotes: %q", args[0], strings.Join(args, " "))
 	}
-	what := append(args, "last")[0]
-	answer, page, err := s.explainMatch(what, htmlFile != "")
+	what := strings.Join(args, "")
+	answer, err := s.Explain(s.cmd.Context(), what, htmlFile != "")
 	switch {
 	case err == nil:
-	case api.Refused(err), what == "last" && len(args) > 0:
+	case api.Refused(err), what == "last":
 		return err
 	case len(args) > 0:
 		return fmt.Errorf("there is no file %q, and %w", what, err)
@@ -69,11 +67,11 @@ func (s session) explain(args []string, htmlFile string) error {
 		return s.explainRunningServer(err, htmlFile)
 	}
 	if htmlFile != "" {
-		if err := wholefile.WriteHTML(htmlFile, page); err != nil {
+		if err := wholefile.WriteHTML(htmlFile, answer.HTML); err != nil {
 			return err
 		}
 	}
-	return output(s.cmd, answer, render.Reports)
+	return output(s.cmd, answer.Reports, func(w io.Writer, _ report.Reports) { render.Explanation(w, answer) })
 }
 
 // isLog reports whether an argument is meant as a file or a folder, even as one that is not there.
@@ -86,22 +84,6 @@ func isLog(what string) bool {
 	}
 	_, err = os.Stat(what)
 	return err == nil && what != "last"
-}
-
-func (s session) explainMatch(what string, withHTML bool) (answer report.Reports, page []byte, err error) {
-	query := url.Values{"match": {what}}
-	if at, err := when.Start(what, time.Now()); err == nil {
-		query.Set("at", strconv.FormatInt(at.Unix(), 10))
-	}
-	err = s.Download(s.cmd.Context(), "/v1/report?"+query.Encode(), &answer)
-	var html bytes.Buffer
-	if err == nil && withHTML && len(answer.Matches) > 0 {
-		_, offset := answer.Matches[0].Started.Local().Zone()
-		query.Set("match", answer.Matches[0].ID)
-		query.Set("offset", strconv.Itoa(offset/60))
-		err = s.Download(s.cmd.Context(), "/v1/report.html?standalone=true&"+query.Encode(), &html)
-	}
-	return answer, html.Bytes(), err
 }
 
 func (s session) explainRunningServer(noAgent error, htmlFile string) error {

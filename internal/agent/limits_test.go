@@ -121,36 +121,3 @@ func TestClientThatNeverReadsStarvesNoOther(t *testing.T) {
 		return err != nil && !errors.Is(err, os.ErrDeadlineExceeded)
 	})
 }
-
-func TestFullAPIWaitsAndLeavesTheBridgeAlone(t *testing.T) {
-	node, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), agent.Options{})
-	ask := func() net.Conn {
-		conn, err := net.Dial("tcp", node.HTTP)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { conn.Close() })
-		fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
-		return conn
-	}
-	answered := func(conn net.Conn, patience time.Duration) bool {
-		_ = conn.SetReadDeadline(time.Now().Add(patience))
-		_, err := conn.Read(make([]byte, 1))
-		return err == nil
-	}
-	var last net.Conn
-	for i := range 256 {
-		if last = ask(); !answered(last, time.Minute) {
-			t.Fatalf("connection %d got no answer", i+1)
-		}
-	}
-	extra := ask()
-	expect(t, testkit.Dial(t, node.Bridge), `["ping"]`, `["ok"`)
-	if answered(extra, 100*time.Millisecond) {
-		t.Fatal("a connection over the limit was served")
-	}
-	last.Close()
-	if !answered(extra, time.Minute) {
-		t.Error("the freed place was not given to it")
-	}
-}

@@ -23,7 +23,7 @@ type Matches struct {
 
 func (s *Server) matches(*http.Request) (any, error) {
 	s.Snapshot()
-	period, err := s.period(history.Stretch{After: math.MinInt64, Before: math.MaxInt64}, history.Outline)
+	period, err := s.period(history.Stretch{After: math.MinInt64, Before: math.MaxInt64})
 	answer := Matches{Matches: []report.Summary{}}
 	for _, recording := range period.Matches {
 		answer.Matches = append(answer.Matches, report.New(recording).Summary())
@@ -111,15 +111,21 @@ func (s *Server) explain(r *http.Request) (recording history.Recording, explaine
 	if err != nil {
 		return recording, explained, err
 	}
-	if recording, err = s.History.Recording(id); err != nil {
-		return recording, explained, err
-	}
-	hindsight.Complete(&recording)
-	explained = report.New(recording)
-	explained.Stuck = s.Stuck.Summary(id)
+	recording, explained, err = s.explainMatch(id)
 	if moment.Match == id {
 		explained.Moment = &moment
 	}
+	return recording, explained, err
+}
+
+func (s *Server) explainMatch(id string) (history.Recording, report.Report, error) {
+	recording, err := s.History.Recording(id)
+	if err != nil {
+		return recording, report.Report{}, err
+	}
+	hindsight.Complete(&recording)
+	explained := report.New(recording)
+	explained.Stuck = s.Stuck.Summary(id)
 	return recording, explained, nil
 }
 

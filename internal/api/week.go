@@ -1,12 +1,7 @@
 package api
 
 import (
-	"bytes"
-	"context"
-	"maps"
 	"net/http"
-	"net/url"
-	"strconv"
 	"time"
 
 	"hcd/internal/health"
@@ -36,7 +31,7 @@ func (s *Server) timeline(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	period, err := s.period(stretch, history.Outline)
+	period, err := s.period(stretch)
 	answer := Timeline{
 		Incidents: append([]health.Incident{}, period.Incidents...),
 		Restarts:  append([]history.Restart{}, period.Restarts...),
@@ -53,7 +48,8 @@ func (s *Server) week(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.sumUp(stretch)
+	period, err := s.period(stretch)
+	return sumUp(stretch, period), err
 }
 
 func (s *Server) weekHTML(r *http.Request) ([]byte, error) {
@@ -61,32 +57,30 @@ func (s *Server) weekHTML(r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary, err := s.sumUp(stretch)
+	period, err := s.period(stretch)
 	if err != nil {
 		return nil, err
 	}
-	period, err := s.period(stretch, history.Full)
-	if err != nil {
-		return nil, err
-	}
-	document := report.HTML{Week: &summary}
-	for _, recording := range period.Matches {
-		explained := report.New(recording)
-		explained.Stuck = s.Stuck.Summary(recording.ID)
+	document := report.HTML{Week: new(sumUp(stretch, period)), LeftOut: max(0, len(period.Matches)-report.MostShown)}
+	// One at a time, since all the figures of months would take much memory, and keep the history from others.
+	for _, match := range period.Matches[document.LeftOut:] {
+		recording, explained, err := s.explainMatch(match.ID)
+		if err != nil {
+			return nil, err
+		}
 		document.Add(recording, explained)
 	}
 	return renderHTML(r, document, time.Now())
 }
 
-func (s *Server) sumUp(stretch history.Stretch) (report.WeekSummary, error) {
-	period, err := s.period(stretch, history.Outline)
+func sumUp(stretch history.Stretch, period history.Period) report.WeekSummary {
 	week := report.Week{From: time.Unix(stretch.After+1, 0), Until: time.Unix(stretch.Before-1, 0)}
 	week.AddPeriod(period)
-	return week.Summary(), err
+	return week.Summary()
 }
 
-func (s *Server) period(stretch history.Stretch, detail history.Detail) (history.Period, error) {
-	period, err := s.History.Period(stretch, detail)
+func (s *Server) period(stretch history.Stretch) (history.Period, error) {
+	period, err := s.History.Period(stretch)
 	hindsight.CompletePeriod(&period)
 	return period, err
 }
@@ -101,26 +95,4 @@ func (s *Server) readWeek(r *http.Request) (history.Stretch, error) {
 	}
 	stretch.After = min(max(0, stretch.After), stretch.Before-2)
 	return stretch, err
-}
-
-// StretchQuery returns the query for a stretch of which both ends are part. A zero time leaves that end open.
-func StretchQuery(since, until time.Time) url.Values {
-	query := url.Values{}
-	if !since.IsZero() {
-		query.Set("after", strconv.FormatInt(max(1, since.Unix()-1), 10))
-	}
-	if !until.IsZero() {
-		query.Set("before", strconv.FormatInt(until.Unix()+1, 10))
-	}
-	return query
-}
-
-// WeekHTML returns the summary of a stretch and its matches' reports as one file, in this machine's zone.
-func (c Client) WeekHTML(ctx context.Context, stretch url.Values) ([]byte, error) {
-	_, offset := time.Now().Zone()
-	query := url.Values{"standalone": {"true"}, "offset": {strconv.Itoa(offset / 60)}}
-	maps.Copy(query, stretch)
-	var page bytes.Buffer
-	err := c.Download(ctx, "/v1/week.html?"+query.Encode(), &page)
-	return page.Bytes(), err
 }

@@ -119,6 +119,11 @@ func (f *file) abandon() {
 	}
 }
 
+// isUnmapped reports whether Bolt has lost its view of the file, as on Windows when a full disk keeps the file from growing.
+func (f *file) isUnmapped() bool {
+	return errors.Is(f.db.View(func(*bbolt.Tx) error { return nil }), bolterrors.ErrInvalidMapping)
+}
+
 // setAside moves a damaged file to the folder that hcd never deletes from.
 func setAside(path string) (target string, err error) {
 	target = filepath.Join(filepath.Dir(path), "set-aside", time.Now().UTC().Format("20060102-150405.000-")+FileName)

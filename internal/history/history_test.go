@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,11 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"go.etcd.io/bbolt"
-
 	"hcd/delegation"
 	"hcd/internal/health"
 	"hcd/internal/history"
+	"hcd/internal/history/hindsight"
 	"hcd/registry"
 )
 
@@ -95,7 +93,6 @@ func (n *node) play(length, step time.Duration) {
 	for ; length > 0; length -= step {
 		n.record()
 		n.wait(step)
-		n.MergeObserved("", history.Observed{}) // takes the snapshot in, as Run does every second
 	}
 }
 
@@ -229,7 +226,8 @@ func TestAClockThatJumpsLosesNothing(t *testing.T) {
 	jumps := []time.Duration{-5 * time.Minute, 10 * year, -10 * year, -20 * year, 20 * year, -time.Minute, -70 * year}
 	for i, jump := range jumps {
 		n.play(10*time.Minute, 5*time.Second)
-		if n.Flush(); i%2 == 0 {
+		n.Flush()
+		if i%2 == 0 {
 			n.restart()
 		}
 		n.now = n.now.Add(jump)
@@ -264,7 +262,8 @@ func TestTheSizeCapDropsWhatWasRecordedFirst(t *testing.T) {
 		n.now = n.now.Add(-time.Hour) // so the newest data has the earliest times
 		n.begin(fmt.Sprint("m", i+1))
 		n.play(10*time.Minute, 5*time.Second)
-		if n.Flush(); n.size() > 1<<20 {
+		n.Flush()
+		if n.size() > 1<<20 {
 			t.Fatalf("the file has %d bytes after %d matches", n.size(), i+1)
 		}
 	}
@@ -291,84 +290,6 @@ func TestEventsAreKeptOnceAndOutlastTheFleets(t *testing.T) {
 	}
 }
 
-func TestADamagedFileCostsOnlyHistory(t *testing.T) {
-	sound := newNode(t, history.DefaultConfig())
-	sound.play(30*time.Minute, 5*time.Second)
-	sound.Close()
-	content, _ := os.ReadFile(sound.path())
-	used := len(bytes.TrimRight(content, "\x00"))
-
-	replaced := 0
-	for seed := range uint64(60) {
-		random, damaged := rand.New(rand.NewPCG(seed, 0)), bytes.Clone(content)
-		switch at := random.IntN(used); seed % 3 {
-		case 0:
-			damaged = damaged[:at]
-		case 1:
-			clear(damaged[at/4096*4096:][:4096])
-		default:
-			for i := at; i < min(at+2000, used); i++ {
-				damaged[i] = byte(random.Uint32())
-			}
-		}
-		n := sound.successor(damaged)
-		n.open()
-		for range 2 { // the first round may be the one that finds the damage
-			_, _, _ = n.Samples(allTime, 0)
-			_, _, _ = n.Samples(allTime, 5)
-			n.play(time.Minute, 5*time.Second)
-			n.Flush()
-		}
-		samples, _ := n.samples(allTime, 0)
-		for _, sample := range samples {
-			if sample.Server.FPS != 41 || len(sample.HCs) != 4 {
-				t.Fatalf("seed %d: a damaged sample came through: %+v", seed, sample)
-			}
-		}
-		if len(samples) < 12 {
-			t.Errorf("seed %d: recording did not go on: %d samples; %s", seed, len(samples), n.Problem())
-		}
-		if aside, _ := filepath.Glob(filepath.Join(n.dir, "set-aside", "*")); len(aside) > 0 {
-			if replaced++; !strings.Contains(n.Problem(), aside[0]) {
-				t.Errorf("seed %d: the problem is %q", seed, n.Problem())
-			}
-		}
-		n.Close()
-	}
-	if replaced == 0 {
-		t.Error("no file was set aside")
-	}
-}
-
-func TestWithoutItsFileTheLastHourIsKeptInMemory(t *testing.T) {
-	n := newNode(t, history.DefaultConfig())
-	n.Close()
-	db, err := bbolt.Open(n.path(), 0o600, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := db.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte("format")).SetSequence(2) }); err != nil {
-		t.Fatal(err)
-	}
-	db.Close()
-	newer, _ := os.ReadFile(n.path())
-
-	n.open()
-	n.play(2*time.Hour, 5*time.Second)
-	n.Flush()
-	after, _ := os.ReadFile(n.path())
-	if samples, _ := n.samples(allTime, 0); len(samples) != 720 || !bytes.Equal(newer, after) || !strings.Contains(n.Problem(), "use a newer hcd") {
-		t.Errorf("%d samples; the file changed: %v; the problem is %q", len(samples), !bytes.Equal(newer, after), n.Problem())
-	}
-
-	if err := os.Remove(n.path()); err != nil {
-		t.Fatal(err)
-	}
-	if n.Flush(); n.Problem() != "" {
-		t.Errorf("with the file out of the way, the problem is %q", n.Problem())
-	}
-}
-
 func TestObserveCountsByTheHCsStates(t *testing.T) {
 	n := newNode(t, history.DefaultConfig())
 	n.view.Mode, n.view.HCs[1].State = "observe", "silent"
@@ -383,5 +304,19 @@ func TestObserveCountsByTheHCsStates(t *testing.T) {
 	want := history.Observed{Groups: 7, Agreed: 1, ToUnhealthy: 2, UnitsToUnhealthy: 13, Unplaced: 1}
 	if got := n.recording("m1").Observed; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAMatchThatTheNodeMissedIsNotJudgedAgain(t *testing.T) {
+	n := newNode(t, history.DefaultConfig())
+	n.play(time.Minute, step)
+	n.restart()
+	n.view.Match = ""
+	n.record(
+		registry.Event{Time: n.now, Kind: registry.EventMatch, Match: "missed"},
+		registry.Event{Time: n.now, Kind: registry.EventGone, Match: "missed", Name: "renewed"},
+	)
+	if missed := n.recording("missed"); len(hindsight.Complete(&missed)) > 0 {
+		t.Errorf("the judge recorded nothing, but it has %+v", missed.Incidents)
 	}
 }

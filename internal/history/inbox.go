@@ -10,7 +10,7 @@ import (
 
 // These bound what waits in the inbox while the disk hangs.
 const (
-	maxBatches = 600
+	maxBatches = 3600
 	maxEntries = 10_000
 )
 
@@ -36,8 +36,8 @@ type reporter struct {
 	owner int
 }
 
-// Record takes a snapshot and its new events. An event that the store has had before is skipped.
-func (in *inbox) Record(snapshot health.Snapshot, events []registry.Event) {
+// closeBatch ends the open batch with a snapshot.
+func (in *inbox) closeBatch(snapshot health.Snapshot, events []registry.Event) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.open.Snapshot = snapshot

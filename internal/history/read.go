@@ -85,10 +85,13 @@ func (x *index) bounds(stretch Stretch) iter.Seq2[position, position] {
 // covers. If points is above zero, they are thinned to about that many.
 func (s *Store) Samples(stretch Stretch, points int) (samples []Sample, step int, err error) {
 	samples = []Sample{}
+	// leftOut is the latest sample from before the stretch. The rest of its step, which may not be written yet, goes with it.
+	var leftOut Sample
 	add := func(sample *Sample) {
 		last := len(samples) - 1
 		switch {
-		case sample.Match == "" || !stretch.Holds(sample.Time):
+		case sample.Match == "" || !stretch.Holds(sample.Time) || sample.sameStep(&leftOut, Step):
+			leftOut = Sample{Time: sample.Time, Match: sample.Match}
 		case points > 0 && last >= 0 && samples[last].Time/int64(step) == sample.Time/int64(step):
 			samples[last].merge(sample) // even across matches
 		default:

@@ -16,9 +16,23 @@ type heardEvent struct {
 	heard int64
 }
 
-// lock takes the store's lock, and then takes in all that the store has been handed.
+// Record takes a snapshot and its new events. An event that the store has had before is skipped.
+func (s *Store) Record(snapshot health.Snapshot, events []registry.Event) {
+	s.closeBatch(snapshot, events)
+	if s.mu.TryLock() { // whoever holds it may be waiting for the disk
+		defer s.mu.Unlock()
+		s.takeIn()
+	}
+}
+
+// lock takes the store's lock, and brings the store up to date.
 func (s *Store) lock() {
 	s.mu.Lock()
+	s.takeIn()
+}
+
+// takeIn moves all that is in the inbox to what waits for the next write.
+func (s *Store) takeIn() {
 	for _, b := range s.empty() {
 		if b.Match != "" {
 			s.addView(b)
@@ -70,7 +84,7 @@ func (s *Store) addFigures(b batch) {
 	if match.State == Ended {
 		return // what games do on the end screen is no part of the match
 	}
-	sample, fresh := s.sampler.take(&match.Match, b)
+	sample, fresh := s.sampler.take(match, b)
 	if !fresh {
 		return
 	}
@@ -96,6 +110,9 @@ func (s *Store) addSignOfLife(now time.Time) {
 func (x *index) match(id string, started time.Time) *record {
 	if x.matches[id] == nil {
 		x.add(&record{Match: Match{ID: id, Started: started.Round(time.Second)}, seen: started, unsaved: true})
+		if x.judging {
+			x.matches[id].JudgedFrom = new(0)
+		}
 	}
 	return x.matches[id]
 }
@@ -156,6 +173,9 @@ func (s *Store) addEvent(event heardEvent) {
 		return
 	}
 	s.sources[event.Source] = event.Number
+	if event.Kind == registry.EventHCExpected || event.Kind == registry.EventIncident {
+		s.judging = true
+	}
 	if event.Kind == registry.EventMatch && event.Match != "" {
 		s.match(event.Match, event.Time)
 	}

@@ -14,14 +14,14 @@ import (
 // ErrNoMatch says that the history has no match with an id.
 var ErrNoMatch = errors.New("no such match")
 
-// Detail says how much of a match's figures is read.
-type Detail int
+// depth says how much of a match's figures is read.
+type depth int
 
 const (
-	// Outline has the server's reading of each minute, which is enough for a list or a summary.
-	Outline Detail = iota
-	// Full has all that is kept.
-	Full
+	// outline has the server's reading of each minute, which is enough for a list or a summary.
+	outline depth = iota
+	// full has all that is kept.
+	full
 )
 
 // Period is all that is known of a stretch of time. Each list has the oldest first.
@@ -40,7 +40,7 @@ func (s *Store) Recording(id string) (Recording, error) {
 	var found []Recording
 	err := s.search(func(tx *bbolt.Tx) {
 		if match := s.matches[id]; match != nil {
-			found, _ = s.recordings(tx, []*record{match}, Full)
+			found, _ = s.recordings(tx, []*record{match}, full)
 		}
 	})
 	if len(found) == 0 {
@@ -49,11 +49,11 @@ func (s *Store) Recording(id string) (Recording, error) {
 	return found[0], err
 }
 
-// Period returns all that touches a stretch.
-func (s *Store) Period(stretch Stretch, detail Detail) (period Period, err error) {
+// Period returns all that touches a stretch. Of the figures, its matches may have only the server's of each minute.
+func (s *Store) Period(stretch Stretch) (period Period, err error) {
 	err = s.search(func(tx *bbolt.Tx) {
 		matches := slices.DeleteFunc(s.inOrder(), func(m *record) bool { return !stretch.overlaps(m.Started, m.At(m.Seconds)) })
-		recordings, line := s.recordings(tx, matches, detail)
+		recordings, line := s.recordings(tx, matches, outline)
 		period = line.within(stretch)
 		period.Matches = recordings
 		period.SignsOfLife = s.signsOfLife(tx, stretch)
@@ -62,12 +62,12 @@ func (s *Store) Period(stretch Stretch, detail Detail) (period Period, err error
 }
 
 // recordings reads some matches in one pass over the events, and returns the timeline of the whole history too.
-func (s *Store) recordings(tx *bbolt.Tx, matches []*record, detail Detail) ([]Recording, *timeline) {
+func (s *Store) recordings(tx *bbolt.Tx, matches []*record, depth depth) ([]Recording, *timeline) {
 	recordings := make([]Recording, len(matches))
 	byID := make(map[string]*Recording, len(matches))
 	for i, match := range matches {
 		recordings[i] = Recording{Match: s.describe(match), ReadyAfterGroups: s.config.ReadyAfterGroups}
-		s.readSamples(tx, match, detail, &recordings[i])
+		s.readSamples(tx, match, depth, &recordings[i])
 		byID[match.ID] = &recordings[i]
 	}
 	line := newTimeline()
@@ -90,13 +90,13 @@ func (s *Store) recordings(tx *bbolt.Tx, matches []*record, detail Detail) ([]Re
 	return recordings, line
 }
 
-func (s *Store) readSamples(tx *bbolt.Tx, match *record, detail Detail, into *Recording) {
+func (s *Store) readSamples(tx *bbolt.Tx, match *record, depth depth, into *Recording) {
 	into.Step = MinuteStep
-	if detail == Full && hasDetail(tx, match.First, match.Last) {
+	if depth == full && hasDetail(tx, match.First, match.Last) {
 		into.Step = Step
 	}
 	// Where no incidents were recorded, only the HCs' readings show that one was slow.
-	d := decoder{skipHCs: detail == Outline && match.Unjudged() < MinuteStep}
+	d := decoder{skipHCs: depth == outline && match.Unjudged() < MinuteStep}
 	for key, value := range rows(tx, bucketOf(into.Step), match.First, match.Last) {
 		if match.number == 0 || keyNumber(key) != match.number {
 			continue

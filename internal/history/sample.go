@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"hcd/internal/english"
 )
 
 // The seconds that a sample covers: at full detail, and once it is older.
@@ -67,7 +69,7 @@ func (id Identity) Label() string {
 
 // Compare orders HCs by their names.
 func (id Identity) Compare(other Identity) int {
-	return cmp.Or(cmp.Compare(id.Name, other.Name), id.Twin-other.Twin)
+	return cmp.Or(english.CompareNames(id.Name, other.Name), id.Twin-other.Twin)
 }
 
 // Identity says whose reading it is.

@@ -26,7 +26,7 @@ type sampler struct {
 }
 
 // take returns a batch's sample, and whether any report in it is new.
-func (s *sampler) take(match *Match, b batch) (sample Sample, fresh bool) {
+func (s *sampler) take(match *record, b batch) (sample Sample, fresh bool) {
 	sample = Sample{Time: max(0, b.Now.Unix()), Match: match.ID, Age: int(b.MatchAge), HCs: make([]Reading, 0, len(b.HCs))}
 	if !b.Stale {
 		sample.Players = b.Players
@@ -68,7 +68,9 @@ func (s *sampler) take(match *Match, b batch) (sample Sample, fresh bool) {
 		}
 	}
 	s.hcs = b.HCs
-	s.picks += max(0, sent(b.Work)-sent(match.Work))
+	if match.watched || b.MatchAge < Step { // what was sent before the first view has no time
+		s.picks += max(0, sent(b.Work)-sent(match.Work))
+	}
 	if fresh {
 		sample.Picks = s.picks
 		s.picks = 0

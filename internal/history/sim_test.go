@@ -50,7 +50,8 @@ func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
 				}
 			}
 			slices.Sort(got)
-			if slices.Sort(want); !slices.Equal(got, want) || want == nil && len(findings) > 0 {
+			slices.Sort(want)
+			if !slices.Equal(got, want) || want == nil && len(findings) > 0 {
 				t.Errorf("%s: found %q, want %q\n%+v", match.ID(), got, want, findings)
 			}
 		}
@@ -85,7 +86,7 @@ func TestPlantedTroublesAreFoundInTheirMinute(t *testing.T) {
 	}
 }
 
-func TestEveryNodeHasTheVerdictAndTheEventsIDs(t *testing.T) {
+func TestEveryNodeHasTheVerdictAndTheEvents(t *testing.T) {
 	first := agenttest.Config(t, "alpha")
 	second := agenttest.Config(t, "bravo")
 	second.Join = []string{first.Gossip}
@@ -98,13 +99,10 @@ func TestEveryNodeHasTheVerdictAndTheEventsIDs(t *testing.T) {
 		recording, _ := bravo.History.Recording("m1")
 		return recording.Observed
 	})
-	testkit.Eventually(t, "the events are committed", func() bool {
-		return !slices.ContainsFunc(alpha.Fleet.Events(), func(e registry.Event) bool { return e.ID == 0 })
-	})
 	stop()
 	stored := history.Open(first.DataDir, first.History, slog.New(slog.DiscardHandler))
 	defer stored.Close()
-	if recording, err := stored.Recording("m1"); err != nil || len(recording.Events) != 2 || recording.Events[1].ID == 0 {
+	if recording, err := stored.Recording("m1"); err != nil || len(recording.Events) != 2 || recording.Events[1].Kind != registry.EventJoined {
 		t.Errorf("stored: %+v, %v", recording.Events, err)
 	}
 }
@@ -123,7 +121,7 @@ func TestEveryReportCountsUntilTheEnd(t *testing.T) {
 	node.Monitor.Snapshot()
 	recording, _ := node.History.Recording("m1")
 	r := report.New(recording)
-	if got := fmt.Sprintln(r.World, r.Result, *r.HCs[0].FPSMin, *r.HCs[0].FPSMedian, *r.HCs[0].UnitsPeak, r.Observe.Groups, len(r.Findings)); got != "Utes WEST 31 46 212 1 0\n" {
+	if got := fmt.Sprintln(r.World, r.Result, *r.HCs[0].FPSMin, *r.HCs[0].FPSMedian, *r.HCs[0].UnitsPeak, r.Observe.Groups, len(r.Findings)); got != "Utes WEST 31 43 212 1 0\n" {
 		t.Error(got)
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"hcd/internal/health"
 )
@@ -58,6 +57,8 @@ type index struct {
 	arrivals   int
 	// sources holds the highest number of each source of events, since a start brings old events again.
 	sources map[string]uint64
+	// judging says that the fleet is known to record incidents, so it does for each match that is still to come.
+	judging bool
 }
 
 // record is a match with its place in the file.
@@ -184,6 +185,7 @@ func (x *index) read(tx *bbolt.Tx) error {
 			if value, intact := unseal(key, sealed); intact && json.Unmarshal(value, match) == nil {
 				match.seen = match.Started
 				x.add(match)
+				x.judging = x.judging || match.JudgedFrom != nil
 				x.end = max(x.end, match.Last)
 				x.lastNumber = max(x.lastNumber, match.number)
 			}
@@ -245,8 +247,7 @@ func (s *Store) transact(kind func(*bbolt.DB, func(*bbolt.Tx) error) error, work
 	switch {
 	case errors.Is(err, errDamaged):
 		s.startAfresh(err)
-	case errors.Is(err, bolterrors.ErrInvalidMapping):
-		// Bolt has lost its view of the file, as on Windows when a full disk keeps the file from growing.
+	case err != nil && s.file.isUnmapped():
 		s.closeFile(err)
 		s.open()
 	}

@@ -25,11 +25,12 @@ func History(w io.Writer, answer api.History) {
 	var hcs []history.Identity
 	for _, sample := range answer.Samples {
 		for _, reading := range sample.HCs {
-			hcs = append(hcs, reading.Identity())
+			if !slices.Contains(hcs, reading.Identity()) {
+				hcs = append(hcs, reading.Identity())
+			}
 		}
 	}
 	slices.SortFunc(hcs, history.Identity.Compare)
-	hcs = slices.Compact(hcs)
 	headings := []any{"TIME", "PLAYERS", "AI", "PICKS", "server"}
 	for _, hc := range hcs {
 		headings = append(headings, hc.Label())
@@ -90,10 +91,13 @@ func Matches(w io.Writer, answer api.Matches) {
 	table.End()
 }
 
-// Reports writes each match's findings, and then its figures.
-func Reports(w io.Writer, reports report.Reports) {
-	for i, match := range reports.Matches {
-		fmt.Fprint(w, when(i > 0, "%s", "\n\n"))
+// Explanation writes the week, if there is one, and then the match.
+func Explanation(w io.Writer, e api.Explanation) {
+	if e.Week != nil {
+		Week(w, *e.Week)
+		fmt.Fprint(w, "\n\n")
+	}
+	for _, match := range e.Matches {
 		Page(w, match.Page(time.Local))
 	}
 }

@@ -28,6 +28,7 @@ type chart struct {
 
 type series struct {
 	Name, Class, Path string
+	OfHC              bool
 	points            []point
 }
 
@@ -40,19 +41,18 @@ type point struct {
 func (m *match) charts(r Report) (charts []chart) {
 	fps := chart{Title: "Frames a second", Across: "minute of the match"}
 	units := chart{Title: "Units", Across: fps.Across}
-	add := func(name string, colour int, of game, withUnits bool) {
-		class := fmt.Sprint("c", colour)
-		fps.add(name, class, m.line(of, func(s *history.Sample) int { return of(s).FPS }, math.Min))
+	add := func(s series, of game, withUnits bool) {
+		fps.add(s, m.line(of, func(s *history.Sample) int { return of(s).FPS }, math.Min))
 		if withUnits {
-			units.add(name, class, m.line(of, func(s *history.Sample) int { return of(s).Units }, math.Max))
+			units.add(s, m.line(of, func(s *history.Sample) int { return of(s).Units }, math.Max))
 		}
 	}
 	if r.AIPeak != nil {
-		units.add("all", "all", m.line(serverOf, func(s *history.Sample) int { return s.AI }, math.Max))
+		units.add(series{Name: "all", Class: "all"}, m.line(serverOf, func(s *history.Sample) int { return s.AI }, math.Max))
 	}
-	add("server", 0, serverOf, !m.FromLog)
+	add(series{Name: "server", Class: "c0"}, serverOf, !m.FromLog)
 	for i, hc := range r.HCs {
-		add(hc.Label(), 1+i%(colours-1), hcOf(hc.Identity), true)
+		add(series{Name: hc.Label(), Class: fmt.Sprint("c", 1+i%(colours-1)), OfHC: true}, hcOf(hc.Identity), true)
 	}
 	for _, c := range []chart{fps, units} {
 		if len(c.Series) > 0 && m.Seconds > 0 {
@@ -65,9 +65,10 @@ func (m *match) charts(r Report) (charts []chart) {
 	return charts
 }
 
-func (c *chart) add(name, class string, points []point) {
+func (c *chart) add(s series, points []point) {
+	s.points = points
 	if len(points) > 0 {
-		c.Series = append(c.Series, series{Name: name, Class: class, points: points})
+		c.Series = append(c.Series, s)
 	}
 }
 
@@ -112,8 +113,8 @@ func (m *match) capacityChart(levels []Level) chart {
 	for i, level := range levels {
 		usual = append(usual, point{x: float64(level.AI), y: float64(level.FPS), starts: i == 0})
 	}
-	c.add("readings", "c1 dots", dots)
-	c.add("median", "c0", usual)
+	c.add(series{Name: "readings", Class: "c1 dots"}, dots)
+	c.add(series{Name: "median", Class: "c0"}, usual)
 	return c
 }
 

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"time"
 
@@ -28,34 +29,35 @@ type HTML struct {
 	// Week, if set, comes first, and then an index of the matches. Pages follow the index.
 	Week  *WeekSummary
 	Pages []Page
+	// LeftOut counts the matches before those that it has.
+	LeftOut int
 
 	matches     []explained
-	leftOut     int
 	runs        []Page
 	runsLeftOut int
 }
 
 type explained struct {
-	recording history.Recording
-	report    Report
+	report Report
+	charts []chart
 }
 
-// mostShown is how many matches and runs a document has: the latest. A log may hold thousands.
-const mostShown = 100
+// MostShown is how many matches and runs a document has: the latest. A log may hold thousands.
+const MostShown = 100
 
 // Add adds a match after those before it.
 func (h *HTML) Add(recording history.Recording, r Report) {
-	h.matches = append(h.matches, explained{recording: recording, report: r})
-	if len(h.matches) > mostShown {
+	h.matches = append(h.matches, explained{report: r, charts: played(recording).charts(r)})
+	if len(h.matches) > MostShown {
 		h.matches = slices.Delete(h.matches, 0, 1)
-		h.leftOut++
+		h.LeftOut++
 	}
 }
 
 // AddRun adds the page of a run after those before it.
 func (h *HTML) AddRun(page Page) {
 	h.runs = append(h.runs, page)
-	if len(h.runs) > mostShown {
+	if len(h.runs) > MostShown {
 		h.runs = slices.Delete(h.runs, 0, 1)
 		h.runsLeftOut++
 	}
@@ -85,7 +87,7 @@ func (h *HTML) body() (nodes []g.Node) {
 	matches := newestFirst(h.matches)
 	links := anchors{}
 	for i, m := range h.matches {
-		links[m.report.ID] = fmt.Sprint("match-", h.leftOut+i+1)
+		links[m.report.ID] = fmt.Sprint("match-", h.LeftOut+i+1)
 	}
 	if h.Week != nil {
 		nodes = append(nodes, links.article(h.Week.Page(h.Zone)))
@@ -102,7 +104,7 @@ func (h *HTML) body() (nodes []g.Node) {
 	for _, m := range matches {
 		nodes = append(nodes, links.article(m.report.Page(h.Zone),
 			html.ID(links[m.report.ID]),
-			g.Map(played(m.recording).charts(m.report), figure),
+			g.Map(m.charts, figure),
 			g.If(len(h.matches) > 1, html.P(html.A(html.Href("#index"), g.Text("All matches")))),
 		))
 	}
@@ -120,7 +122,7 @@ func (h *HTML) index(matches []explained, links anchors) g.Node {
 				return html.Tr(html.Td(links.to(s.ID, s.ID)), g.Map(cells, cell))
 			}),
 		)),
-		g.If(h.leftOut > 0, html.P(g.Textf("The %d matches before these are left out here.", h.leftOut))),
+		g.If(h.LeftOut > 0, html.P(g.Textf("The %d matches before these are left out here.", h.LeftOut))),
 	)
 }
 
@@ -138,9 +140,9 @@ func (a anchors) article(page Page, more ...g.Node) g.Node {
 		html.H2(g.Text(page.Title)),
 		html.P(html.Class("about"), g.Text(page.About)),
 		a.list("findings", page.Findings),
-		g.If(page.Outcome != "", html.P(html.Class("outcome"), g.Text(page.Outcome))),
+		g.If(page.Outcome != "", html.P(html.Class("outcome"), prose(page.Outcome))),
 		g.Map(page.Sections, func(section Section) g.Node {
-			return g.Group{html.H3(g.Text(section.Title)), table(section.Table), a.list("items", section.Items), each("p", section.Lines)}
+			return g.Group{html.H3(g.Text(section.Title)), table(section.Table), a.list("items", section.Items), g.Map(section.Lines, paragraph)}
 		}),
 	}, more...)...)
 }
@@ -149,7 +151,7 @@ func (a anchors) list(class string, lines []Line) g.Node {
 	return g.If(len(lines) > 0, html.Ol(html.Class(class), g.Map(lines, func(line Line) g.Node {
 		return html.Li(
 			g.If(line.When != "", html.B(g.Text(line.When))),
-			g.Text(" "+line.Text+" "),
+			prose(" "+line.Text+" "),
 			g.If(line.Match != "", a.to(line.Match, "Match "+line.Match)),
 		)
 	})))
@@ -168,25 +170,44 @@ func table(rows [][]string) g.Node {
 }
 
 func figure(c chart) g.Node {
-	path := func(class, outline string) g.Node { return g.El("path", html.Class(class), g.Attr("d", outline)) }
-	key := func(class, name string) g.Node {
-		return g.Group{html.Span(html.Class("key "+class), g.Text(name)), g.Text(" ")}
+	path := func(s series) g.Node { return g.El("path", html.Class(s.Class), s.owner(), g.Attr("d", s.Path)) }
+	key := func(s series) g.Node {
+		return g.Group{html.Span(html.Class("key "+s.Class), s.owner(), g.Text(s.Name)), g.Text(" ")}
 	}
+	marks := series{Name: "finding", Class: "marks", Path: c.Marks}
 	return g.Group{html.H3(g.Text(c.Title)), html.Figure(
 		html.Div(html.Class("y"), each("span", c.YLabels)),
 		html.SVG(g.Attr("viewBox", fmt.Sprintf("0 0 %d %d", chartWidth, chartHeight)), g.Attr("preserveAspectRatio", "none"),
 			html.Role("img"), html.Aria("label", c.Title),
-			path("grid", c.grid()),
-			g.If(c.Marks != "", path("marks", c.Marks)),
-			g.Map(c.Series, func(s series) g.Node { return path(s.Class, s.Path) }),
+			path(series{Class: "grid", Path: c.grid()}),
+			g.If(c.Marks != "", path(marks)),
+			g.Map(c.Series, path),
 		),
 		html.Div(html.Class("x"), each("span", c.XLabels)),
 		html.FigCaption(
-			g.Map(c.Series, func(s series) g.Node { return key(s.Class, s.Name) }),
-			g.If(c.Marks != "", key("marks", "finding")),
+			g.Map(c.Series, key),
+			g.If(c.Marks != "", key(marks)),
 			html.Span(html.Class("across"), g.Text(c.Across)),
 		),
 	)}
+}
+
+// owner names a line's HC, so that a page that embeds the report can give it the colour that it has there.
+func (s series) owner() g.Node { return g.If(s.OfHC, html.Data("hc", s.Name)) }
+
+// command finds one that a text quotes.
+var command = regexp.MustCompile("`(hcd [^`]+)`")
+
+func paragraph(text string) g.Node { return html.P(prose(text)) }
+
+// prose shows the commands in a text as code.
+func prose(text string) (parts g.Group) {
+	from := 0
+	for _, at := range command.FindAllStringSubmatchIndex(text, -1) {
+		parts = append(parts, g.Text(text[from:at[0]]), html.Code(g.Text(text[at[2]:at[3]])))
+		from = at[1]
+	}
+	return append(parts, g.Text(text[from:]))
 }
 
 // each puts each value, as text, in an element of its own.

@@ -143,17 +143,27 @@ func (m *match) load(i history.Incident, server Game) string {
 // isLoss reports whether an HC left this match, or fell silent for the rest of it.
 func (m *match) isLoss(i history.Incident) bool {
 	forGood := i.Seconds == 0 || m.State != history.Running && m.until(i) >= m.Seconds
-	return i.Age >= 0 && (i.Kind == health.Gone || i.Kind == health.Silent && forGood)
+	return i.Age >= 0 && (i.Kind == health.Gone || i.Kind == health.Silent && (forGood || m.departureIn(i) != nil))
+}
+
+// departureIn returns the event with which an incident's HC left, or nil. If the HC reconnects at that moment, the incident stays Silent.
+func (m *match) departureIn(i history.Incident) *history.Event {
+	const rounding = 2 // seconds
+	gone := m.departures[connection{name: i.Name, owner: i.Owner}]
+	if gone == nil || i.Age < 0 || i.Kind == health.Silent && (gone.Age < i.Age || gone.Age > m.until(i)+rounding) {
+		return nil
+	}
+	return gone
 }
 
 // wordLoss tells of an HC that left the game or fell silent.
 func (m *match) wordLoss(f *Finding, i history.Incident) {
 	name := label(i.HC())
 	units, known := m.unitsBefore(i)
-	gone := m.departures[connection{name: i.Name, owner: i.Owner}]
+	gone := m.departureIn(i)
 	f.Kind = HCLost
 	switch {
-	case i.Kind == health.Gone && gone != nil && !f.Carried:
+	case gone != nil:
 		f.size = gone.Units
 		f.Text = name + m.departure(i, gone) + m.exitReason(i, gone) + m.comeback(i)
 	case i.Kind == health.Silent && !m.isLoss(i) && !f.Carried:

@@ -81,23 +81,23 @@ func TestFindings(t *testing.T) {
 	}{
 		"a crash": {
 			recording(between(250, 970, serverAt(17)), event(245, registry.StateSuspect, "B"), event(250, registry.EventGone, "B"), event(430, registry.EventJoined, "B")),
-			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 minutes. The HC was back after 3 minutes.\n",
+			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 min. The HC was back after 3 min 5 s.\n",
 		},
 		"a fall of the fps long after is not tied to it": {
 			recording(between(900, 1020, serverAt(9)), event(250, registry.EventGone, "B")),
 			"21:04, minute 4: B left the game; its 140 units fell to the server. The HC did not come back.\n" +
-				"21:15, minute 15: The server was slow for 2 minutes, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
+				"21:15, minute 15: The server was slow for 2 min, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
 		},
 		"the worst comes first": {
 			recording(between(60, 180, func(s *history.Sample) { s.HCs[0].Lag, s.HCs[0].Slow = 14, true }),
 				event(600, registry.StateStalled, "A"), event(900, registry.StateLive, "A"), event(1500, registry.StateSilent, "B")),
 			"21:25, minute 25: B stopped reporting while it held 140 units. The HC did not come back.\n" +
-				"21:10, minute 10: A reported for 5 minutes, but did not create the groups that it was sent.\n" +
-				"21:01, minute 1: A was slow for 2 minutes, down to 46 fps, with its scripts up to 14 s late. It held up to 140 units.\n",
+				"21:10, minute 10: A reported for 5 min, but did not create the groups that it was sent.\n" +
+				"21:01, minute 1: A was slow for 2 min, down to 46 fps, with its scripts up to 14 s late. It held up to 140 units.\n",
 		},
 		"slowness is dated from the fall, not from the verdict": {
 			recording(between(235, 400, func(s *history.Sample) { serverAt(9)(s); s.Server.Slow = s.Age >= 245 })),
-			"21:03, minute 3: The server was slow for 3 minutes, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
+			"21:03, minute 3: The server was slow for 2 min 45 s, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
 		},
 		"a late beat":               {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
 		"a planned restart":         {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
@@ -120,7 +120,7 @@ func TestFindings(t *testing.T) {
 		},
 		"a server that hangs": {
 			with(recording(nil, event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")), pause(600, 900)),
-			"21:10, minute 10: The game server was not heard for 5 minutes. It may have hung, or this node was stopped or cut off.\n",
+			"21:10, minute 10: The game server was not heard for 5 min. It may have hung, or this node was stopped or cut off.\n",
 		},
 		"an HC that dies while the node is down": {
 			with(recording(nil, event(660, registry.StateSuspect, "A"), event(675, registry.StateSilent, "A")), pause(640, 660)),
@@ -183,13 +183,14 @@ func TestHTMLIsOneFileInWhichNamesStayText(t *testing.T) {
 	const name = `"><script>alert(1)</script>`
 	r := recording(func(s *history.Sample) { s.HCs[0].Name = name }, event(250, registry.EventGone, name))
 	r.ID, r.World, r.Result, r.Work, r.Hooks, r.ObserveMode = name, name, name, []delegation.Tally{{Kind: name}}, map[string]bool{name: true}, true
+	hindsight.Complete(&r)
 	html := report.HTML{Zone: time.UTC}
 	html.Add(r, report.New(r))
 	var file strings.Builder
 	if err := html.Write(&file); err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]int{"<script": 0, "&lt;script&gt;": 9, "<svg": 3, "<h3>Server fps against AI": 1, "href=": 0, "src=": 0, "style=": 0, "NaN": 0} {
+	for text, want := range map[string]int{"<script": 0, "&lt;script&gt;": 13, `data-hc="B"`: 4, "`": 0, "<code>hcd mission install</code>": 2, "<svg": 3, "<h3>Server fps against AI": 1, "href=": 0, "src=": 0, "style=": 0, "NaN": 0} {
 		if got := strings.Count(file.String(), text); got != want {
 			t.Errorf("%q is there %d times, not %d", text, got, want)
 		}

@@ -108,7 +108,7 @@ func (w *Week) holds(t time.Time) bool {
 
 // AddMatch adds a match, with its incidents.
 func (w *Week) AddMatch(recording history.Recording) {
-	m := &match{Recording: recording}
+	m := played(recording)
 	w.summary.Matches++
 	start := m.Started.Unix()
 	if m.Started.IsZero() {
@@ -118,12 +118,7 @@ func (w *Week) AddMatch(recording history.Recording) {
 		w.summary.From = cmp.Or(w.summary.From, m.Started)
 		w.summary.Until = m.At(m.Seconds)
 	}
-	known := m.Seconds
-	for _, trouble := range m.Troubles {
-		if FindingKind(trouble.Kind) == HCMissing {
-			known = min(known, trouble.Age) // an older release did not record whether the HC came
-		}
-	}
+	known := m.evidenceUntil()
 	for _, part := range m.watched() {
 		w.add(&w.watched, start+part.from, start+min(part.until, int64(known)))
 	}
@@ -136,6 +131,20 @@ func (w *Week) AddMatch(recording history.Recording) {
 		}
 	}
 	w.addWorstMinutes(m)
+}
+
+// evidenceUntil returns the age up to which figures with no incident show that everything worked.
+func (m *match) evidenceUntil() int {
+	if !m.FromLog && len(m.Reporters) == 0 && !slices.ContainsFunc(m.Samples, func(s history.Sample) bool { return len(s.HCs) > 0 }) {
+		return 0 // no HC was seen to work
+	}
+	until := m.Seconds
+	for _, trouble := range m.Troubles {
+		if FindingKind(trouble.Kind) == HCMissing {
+			until = min(until, trouble.Age) // an older release did not record whether the HC came
+		}
+	}
+	return until
 }
 
 func (w *Week) addWorstMinutes(m *match) {

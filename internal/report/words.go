@@ -268,7 +268,7 @@ func (r Report) verdictSection() Section {
 		say("Hooks that were attached: %s.", cmp.Or(strings.Join(attached, ", "), "none"))
 	}
 	if v.Ready {
-		say("Ready. Switch on with `hcd mode on`.")
+		say("Every self-check passed. hcd placed no work in this mode, so its placing is not shown here. Switch on with `hcd mode on`.")
 	}
 	for _, reason := range v.Reasons {
 		say("Not ready, because %s.", reason)

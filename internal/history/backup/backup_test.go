@@ -9,9 +9,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"hcd/internal/agent"
+	"hcd/internal/api"
 	"hcd/internal/history"
 	"hcd/internal/history/backup"
+	"hcd/internal/replica"
+	"hcd/internal/testkit"
+	"hcd/internal/testkit/agenttest"
 )
 
 // testdata has a backup of each format, with a history of each format. Every later release must open them whole.
@@ -80,5 +86,63 @@ func TestOnlyAWholeFileIsTaken(t *testing.T) {
 		if got := restore(damaged); got != "" && got != want {
 			t.Errorf("with byte %d changed, it restored %q", i, got)
 		}
+	}
+}
+
+// The findings are those that the release that made the file gave for it.
+func TestOldMatchesKeepTheirFindings(t *testing.T) {
+	saved, err := backup.Open("testdata/format-1-troubles.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := agenttest.Config(t, "bravo")
+	if err := saved.Restore(settings.DataDir, func(dir string, fleet []byte) error { return replica.Restore(dir, settings.Name, fleet) }); err != nil {
+		t.Fatal(err)
+	}
+	var clock testkit.Clock
+	clock.Advance(24 * time.Hour)
+	for range 2 {
+		node, stop := agenttest.Start(t, settings, agent.Options{Now: clock.Now})
+		testkit.Eventually(t, "the fleet's events are back", func() bool { return node.Fleet.Status().Quorum && len(node.Fleet.Events()) > 20 })
+		for id, want := range map[string]string{
+			"sim-0-1": "hc-missing  00:05:01, gap  00:07:01, work-lost  00:07:41, 427 AI",
+			"sim-0-2": "hc-lost HC-2 00:23:56, hc-lost HC-1 00:11:55, hc-missing  00:15:31, server-slow  00:15:00, " +
+				"hc-silent HC-3 00:17:58, work-lost  00:24:36, hc-slow HC-2 00:20:55, 439 AI",
+		} {
+			explained, err := api.Client{Address: node.HTTP}.Explain(t.Context(), id, false)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := ""
+			for _, finding := range explained.Matches[0].Findings {
+				got += fmt.Sprintf("%s %s %s, ", finding.Kind, finding.Name, finding.Time.UTC().Format(time.TimeOnly))
+			}
+			got += fmt.Sprint(*explained.Matches[0].AIPeak, " AI")
+			if got != want {
+				t.Errorf("%s:\ngot  %s\nwant %s", id, got, want)
+			}
+		}
+		stop()
+	}
+}
+
+func TestARestoreThatFailsLeavesNothing(t *testing.T) {
+	saved, err := backup.Open("testdata/format-1.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := filepath.Join(t.TempDir(), "data")
+	found := func(fault error) func(string, []byte) error {
+		return func(dir string, fleet []byte) error {
+			return errors.Join(os.WriteFile(filepath.Join(dir, "node.json"), fleet, 0o600), fault)
+		}
+	}
+	err = saved.Restore(dir, found(errors.New("the disk is full")))
+	if _, absent := os.Stat(dir); err == nil || absent == nil {
+		t.Fatalf("the folder is there after %v", err)
+	}
+	err = saved.Restore(dir, found(nil))
+	if entries, _ := os.ReadDir(dir); err != nil || len(entries) != 2 {
+		t.Errorf("run again, it gives %v, %v", entries, err)
 	}
 }

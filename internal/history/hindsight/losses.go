@@ -82,6 +82,9 @@ func (a *attendance) hear(event *history.Event) {
 		a.renewal[event.Name] = event
 	case registry.EventHCBack:
 		delete(a.renewal, event.Name)
+		if waiting := a.absent[event.Name]; len(waiting) > 0 && waiting[len(waiting)-1].renewed {
+			waiting[len(waiting)-1].excused = true
+		}
 	case registry.StateSuspect:
 		s.unheard = cmp.Or(s.unheard, event)
 	case registry.StateSilent:

@@ -1,0 +1,112 @@
+package api_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"hcd/internal/api"
+	"hcd/internal/config"
+	"hcd/internal/history/historytest"
+	"hcd/internal/report"
+)
+
+// startAfter starts a node that has a history, at the time at which that ends.
+func startAfter(t *testing.T, plan historytest.Plan) *node {
+	n := start(t, func(c *config.Config) { historytest.Fill(t, c.DataDir, plan) })
+	n.clock.Advance(plan.Until.Sub(n.clock.Now()))
+	return n
+}
+
+func TestADayOfASupervisedServer(t *testing.T) {
+	t.Parallel()
+	// Berlin's summer time begins in the second match.
+	until := time.Date(2030, 3, 31, 22, 0, 0, 0, time.UTC)
+	n := startAfter(t, historytest.Plan{Until: until, Matches: 5, HCs: 2, Losses: 1})
+
+	t.Run("the week", func(t *testing.T) {
+		week := get[report.WeekSummary](n, "/v1/week")
+		trouble := 5*historytest.LossLength + historytest.Pause
+		working := 5*(historytest.MatchLength-historytest.Pause) - 5*historytest.LossLength
+		if week.Matches != 5 || week.HCLosses != 5 || week.TroubleSeconds != int(trouble.Seconds()) || week.WorkingSeconds != int(working.Seconds()) {
+			t.Errorf("want %v of work and %v of trouble, got %+v", working, trouble, week)
+		}
+		got := fmt.Sprintln(len(week.Crashes), week.Crashes[0].Match, week.Crashes[0].Crash.Module, len(week.Restarts), week.Restarts[0].Match,
+			len(week.NewScriptErrors), week.NewScriptErrors[0].Match, week.WorstMinutes[0].Match, week.WorstMinutes[0].FPS)
+		if want := "1 m4 HiveExt.dll 4 m5 1 m4 m5 24\n"; got != want {
+			t.Errorf("got  %swant %s", got, want)
+		}
+		if before := get[report.WeekSummary](n, fmt.Sprint("/v1/week?before=", until.AddDate(0, 0, -2).Unix())); before.WorkingSeconds+before.Matches != 0 {
+			t.Errorf("with no evidence, the week is %+v", before)
+		}
+	})
+
+	t.Run("each match has its run", func(t *testing.T) {
+		for id, want := range map[string][]string{
+			"m3": {"hc-lost"},
+			"m4": {"server-crash: The server crashed in HiveExt.dll with the code C0000005", "hc-lost", `script-error: New script error in mpmissions\m.Chernarus\a.sqf, line 4, 4 times`},
+			"m5": {"hc-lost"},
+		} {
+			findings := get[report.Reports](n, "/v1/report?match="+id).Matches[0].Findings
+			if !slices.EqualFunc(findings, want, func(f report.Finding, start string) bool { return strings.HasPrefix(string(f.Kind)+": "+f.Text, start) }) {
+				t.Errorf("%s has %+v", id, findings)
+			}
+		}
+	})
+
+	t.Run("the timeline of a stretch", func(t *testing.T) {
+		line := get[api.Timeline](n, fmt.Sprint("/v1/timeline?after=", until.Add(-7*time.Hour).Unix(), "&before=", until.Add(-5*time.Hour).Unix()))
+		if len(line.Incidents) != 1 || len(line.Restarts) != 1 || len(line.Matches) != 2 {
+			t.Fatalf("%+v", line)
+		}
+		crash := line.Incidents[0]
+		if !crash.Since.Equal(line.Matches[0].Until) || !crash.Until.Equal(line.Matches[1].Since) || !crash.Since.Equal(line.Restarts[0].Time) {
+			t.Errorf("%+v", line)
+		}
+	})
+
+	t.Run("the HTML has the summary, the index and then the newest match", func(t *testing.T) {
+		page := n.ask("GET /v1/week.html?standalone=true&zone=Europe/Berlin", "").body
+		var titles []string
+		for _, found := range regexp.MustCompile(`<h2>(\w+(?: m\d)?)`).FindAllStringSubmatch(page, -1) {
+			titles = append(titles, found[1])
+		}
+		if got := strings.Join(titles, ", "); got != "Summary, Matches, Match m5, Match m4, Match m3, Match m2, Match m1" {
+			t.Error(got)
+		}
+		for _, link := range regexp.MustCompile(`href="#([^"]*)"`).FindAllStringSubmatch(page, -1) {
+			if !strings.Contains(page, `id="`+link[1]+`"`) {
+				t.Errorf("nothing is at #%s", link[1])
+			}
+		}
+		if !regexp.MustCompile(`HiveExt\.dll[^<]*<a href="#match-4">`).MatchString(page) {
+			t.Error("the crash does not lead to its match")
+		}
+		if raw := regexp.MustCompile("`|\\dh\\d+m\\d+s").FindString(page); raw != "" {
+			t.Errorf("it shows %s", raw)
+		}
+	})
+
+	t.Run("times are the same across a change of summer time", func(t *testing.T) {
+		n.expect([]exchange{
+			{"GET /v1/week.html?zone=Europe/Berlin", "", 200, "<td>2030-03-30 23:00</td>"},
+			{"GET /v1/week.html?zone=Europe/Berlin", "", 200, "<td>2030-03-31 06:00</td>"},
+			{"GET /v1/report.html?match=m2&zone=Europe/Berlin&offset=120", "", 200, "It began on 2030-03-30 at 23:00."},
+			{"GET /v1/report.html?match=m2&zone=Europe/Berlin&offset=120", "", 200, "01:58, minute 178"},
+			{"GET /v1/report.html?match=m3&zone=Europe/Berlin&offset=60", "", 200, "It began on 2030-03-31 at 06:00."},
+			{"GET /v1/report.html?zone=Atlantis", "", 400, "a name such as Europe/Berlin"},
+		})
+	})
+
+	t.Run("any stretch gets an answer", func(t *testing.T) {
+		for _, route := range []string{"week", "week.html", "timeline", "history"} {
+			for _, query := range []string{"after=-61346678400", "before=-5", "after=9223372036854775807", "after=9&before=3"} {
+				n.expect([]exchange{{"GET /v1/" + route + "?" + query, "", 200, "a"}})
+			}
+			n.expect([]exchange{{"GET /v1/" + route + "?after=noon", "", 400, "Unix seconds"}})
+		}
+	})
+}
