@@ -86,7 +86,7 @@ hcd_reportIfDue = {
 hcd_hcJob = {
 	if (hcd_match == "") exitWith {if (diag_tickTime >= hcd_relayDue) then {"" call hcd_sendReport}};
 	call hcd_reportIfDue;
-	call hcd_doChores;
+	{call _x} forEach hcd_chores;
 };
 
 hcd_hcStart = {

@@ -47,7 +47,7 @@ hcd_serverJob = {
 	hcd_rosterSent = hcd_rosterSent && {hcd_rosterPost call hcd_send == "ok"} || hcd_sendRoster;
 	if (diag_tickTime >= hcd_choresDue) then {
 		hcd_choresDue = (hcd_choresDue + 5) max (diag_tickTime + 3);
-		call hcd_doChores;
+		{call _x} forEach hcd_chores;
 	};
 };
 

@@ -32,27 +32,27 @@ hcd_sleep = {
 // Returns the scheduler's lag in seconds. It counts a sleep that has not ended yet.
 hcd_lag = {(diag_tickTime - hcd_wake) max hcd_overslept};
 
-// It ends the trigger's condition, which must stay false.
+// It ends the trigger's condition, which must stay false. An error ends the whole tick, so it is seen at the next one.
+hcd_inTick = false;
 hcd_tick = {
 	hcd_due = diag_tickTime + hcd_period;
+	if (hcd_inTick) then hcd_onScriptError;
+	hcd_inTick = true;
 	if (call hcd_on_over) then hcd_stop;
 	{call _x} forEach hcd_jobs;
+	hcd_inTick = false;
 	false
 };
 
-// An error ends the whole tick, so it is seen at the next one.
-hcd_inChores = false;
-hcd_doChores = {
-	if (hcd_inChores) then hcd_onScriptError;
-	hcd_inChores = true;
-	{call _x} forEach hcd_chores;
-	hcd_inChores = false;
-};
-
 ["scripts", ["placing"], "waits for the server's scripts to start"] call hcd_addCheck;
+
+// The server and HCs go on watching. A player's machine has nothing to watch, and stops.
 hcd_onScriptError = {
 	hcd_onScriptError = {};
 	["scripts", "one of hcd's scripts met an error, which the game's RPT log names; hcd places nothing"] call hcd_fail;
+	if (isNil "hcd_watcher") exitWith {};
+	if (hcd_watcher != "mission") then hcd_on_handBack;
+	call hcd_stop;
 };
 
 // Takes [name, ready, start, job, stop].

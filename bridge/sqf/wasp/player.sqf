@@ -1,10 +1,4 @@
-// WASP Warfare on a player's machine.
-
-// The mission starts its watchdog unless this flag is up, and keeps no handle to
-// it. Raising the flag first leaves the starting, and so the stopping, to hcd.
-hcd_wasp_tooLate = missionNamespace getVariable ["Player_AI_Watchdog_Running", false];
-Player_AI_Watchdog_Running = true;
-hcd_wasp_watchdog = [];
+// WASP Warfare on a player's machine. init.sqf has already claimed the watchdog.
 
 if (hcd_wasp_tooLate) then {"the mission's watchdog started before hcd loaded, and stays" call hcd_fnc_log};
 
@@ -13,16 +7,7 @@ hcd_on_playerReady = {
 	!hcd_wasp_tooLate && {!isNil {player getVariable "Player_AI_Recover_Action"} || missionNamespace getVariable ["clientInitComplete", false]}
 };
 
-hcd_on_handBack = {
-	hcd_wasp_watchdog = [[] spawn {
-		private "_hcd_code";
-		_hcd_code = compile preprocessFileLineNumbers "Client\Functions\Client_WatchdogPlayerAI.sqf";
-		// Lets the mission's own attempt, if it is still queued, find the flag up.
-		sleep 1;
-		Player_AI_Watchdog_Running = false;
-		call _hcd_code;
-	}];
-};
+hcd_on_handBack = hcd_wasp_startWatchdog;
 
 hcd_on_takeOver = {
 	{terminate _x} forEach hcd_wasp_watchdog;

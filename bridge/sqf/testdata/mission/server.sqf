@@ -173,7 +173,8 @@ standin_team = {
 	if (count WFBE_HEADLESSCLIENTS_ID == 0) exitWith {};
 	_body = ["delegate-aicom-team", 1, (_this select 0) call standin_men, [0, 0, 0], 0];
 	if (!standin_old) then {
-		isNil {standin_teamSerial = standin_teamSerial + 1; _body = _body + [0, "", 0, false, -1, standin_teamSerial]};
+		isNil {standin_teamSerial = standin_teamSerial + 1; _body set [5, standin_teamSerial]};
+		_body = [_body select 0, _body select 1, _body select 2, _body select 3, 0, 0, "", 0, false, -1, _body select 5];
 		[WF_Logic, "wfbe_aicom_pending_ids", [[_body select 10, time]]] call standin_add;
 	};
 	_hcUnit = call WFBE_CO_FNC_PickLeastLoadedHC;
