@@ -115,12 +115,13 @@ func withErrorIn(files fstest.MapFS, function string) fstest.MapFS {
 	return files
 }
 
-// inTheMissionsScripts are the wrappers, and what they run before they can leave the rest to a script of hcd's own.
-var inTheMissionsScripts = regexp.MustCompile(`^hcd_(try\w*|isOpen|isListed|wasp_(wrapped\w+|route|leave\w*|stateOf|isGuessing|\w+AndSend|watch\w*|prove|assignedTo))$`)
+// unguarded are the wrappers, what they run before they can leave the rest to a script of hcd's own, and the
+// two functions that both an HC and the server's last attempt need. With an error in those two, only the kind comes back.
+var unguarded = regexp.MustCompile(`^hcd_(on_create|try\w*|isOpen|isListed|wasp_(arguments|wrapped\w+|route|leave\w*|stateOf|isGuessing|\w+AndSend|watch\w*|prove|assignedTo))$`)
 
 func TestAnErrorInHcdsScriptsCostsTheMissionNoUnit(t *testing.T) {
 	t.Parallel()
-	functions := []string{"hcd_serverStart", "hcd_wasp_split", "hcd_place", "hcd_dispatch", "hcd_reviewLedger", "hcd_census", "hcd_carryOut"}
+	functions := []string{"hcd_serverStart", "hcd_wasp_split", "hcd_place", "hcd_dispatch", "hcd_reviewLedger", "hcd_census", "hcd_carryOut", "hcd_wasp_createCopy", "hcd_fnc_mark"}
 	if *everyError {
 		functions = nil
 		for _, file := range mission(t) {
@@ -129,7 +130,7 @@ func TestAnErrorInHcdsScriptsCostsTheMissionNoUnit(t *testing.T) {
 			}
 		}
 		slices.Sort(functions)
-		functions = slices.DeleteFunc(slices.Compact(functions), inTheMissionsScripts.MatchString)
+		functions = slices.DeleteFunc(slices.Compact(functions), unguarded.MatchString)
 	}
 	alone := freshMatch(t, nil, withoutHcd(mission(t)), 1, 2)
 	alone.Run(10)

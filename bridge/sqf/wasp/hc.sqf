@@ -54,7 +54,7 @@ hcd_wasp_watchTeam = {
 	(_this select 1) call (_this select 2)
 };
 
-// [side, classes, positions, team, gun, move in]. Gunners share groups, so none is marked.
+// [side, classes, positions, team, gun, move in]. Gunners share groups, so none is part of a copy.
 // The mission makes nobody for a gun that has its man, and then there is nothing to confirm.
 hcd_wasp_wrappedManGun = {
 	private ["_hcd_gun", "_hcd_before", "_hcd_gunner"];
@@ -64,6 +64,8 @@ hcd_wasp_wrappedManGun = {
 	call hcd_wasp_manGun;
 	_hcd_gunner = _hcd_gun call hcd_wasp_assignedTo;
 	if (!local _hcd_gunner || _hcd_gunner in [_hcd_before]) exitWith {};
+	// Another piece that fails meanwhile must not take this group for its own.
+	if (isNil {group _hcd_gunner getVariable "hcd_copy"}) then {group _hcd_gunner setVariable ["hcd_copy", ""]};
 	"static" call hcd_wasp_prove;
 	if (isNil "_hcd_task" || {call hcd_fnc_confirm}) exitWith {};
 	if (gunner _hcd_gun != _hcd_gunner) then {_hcd_gunner call hcd_deleteInTurn};
