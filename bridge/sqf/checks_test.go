@@ -67,12 +67,18 @@ func (m *match) army() map[string]int {
 	return army
 }
 
-func (m *match) everyMachine() []*sqftest.Machine { return append([]*sqftest.Machine{m.server}, m.hcs...) }
+func (m *match) everyMachine() []*sqftest.Machine {
+	return append([]*sqftest.Machine{m.server}, m.hcs...)
+}
 
 func TestHcdWatchesFirstAndThenTakesOnEachKind(t *testing.T) {
 	t.Parallel()
 	m := freshMatch(t, startDaemon(t), mission(t), 1, 2)
-	m.OnCreate = func(*sqftest.Object, []string) { t.Error("a probe created a unit") }
+	m.OnCreate = func(made *sqftest.Object, _ []string) {
+		if made.Class != "Logic" {
+			t.Error("a probe created", made.Class)
+		}
+	}
 	m.OnOrder = func(*sqftest.Object, string, any) { t.Error("a probe gave an order") }
 	m.Run(20)
 	m.wantPlacing("")
@@ -142,10 +148,14 @@ func TestABrokenAssumptionFailsItsCheckAndChangesNoUnit(t *testing.T) {
 		}, "hooks", ""},
 		{"an HC's wrapper is replaced", onHCs(`_own = WFBE_CO_FNC_CreateTeam; sleep 40; WFBE_CO_FNC_CreateTeam = _own`), "hooks", ""},
 		{"work does not reach an HC", func(m *match) {
-			m.OnSend = func(_ *sqftest.Machine, to int, name string, _ any) (float64, bool) { return 0, to == 5 && name == "hcd_work" }
+			m.OnSend = func(_ *sqftest.Machine, to int, name string, _ any) (float64, bool) {
+				return 0, to == 5 && name == "hcd_work"
+			}
 		}, "hc-5", everyKind},
 		{"a verdict does not reach an HC", func(m *match) {
-			m.OnSend = func(_ *sqftest.Machine, to int, name string, _ any) (float64, bool) { return 0, to == 5 && name == "hcd_verdict" }
+			m.OnSend = func(_ *sqftest.Machine, to int, name string, _ any) (float64, bool) {
+				return 0, to == 5 && name == "hcd_verdict"
+			}
 		}, "hc-5", everyKind},
 		{"a patrol is made in another way", onHCs("WFBE_CO_FNC_RunSidePatrol" + withoutCreateTeam), "kind-patrol", "town static team wildcard"},
 		{"a team is made in another way", onHCs("WFBE_CO_FNC_RunCommanderTeam" + withoutCreateTeam), "kind-team", "town static patrol"},
@@ -205,7 +215,9 @@ func TestWithoutTrueMarksNothingIsSentAgainOrTakenOver(t *testing.T) {
 func TestEachHCIsCheckedWhenItJoins(t *testing.T) {
 	t.Parallel()
 	m := startMatch(t, startDaemon(t), 1)
-	m.OnSend = func(_ *sqftest.Machine, to int, name string, _ any) (float64, bool) { return 0, to == 5 && name == "hcd_work" }
+	m.OnSend = func(_ *sqftest.Machine, to int, name string, _ any) (float64, bool) {
+		return 0, to == 5 && name == "hcd_work"
+	}
 	late := m.joinHC("HC-2", 5)
 	drain(m.daemon, "HC-1")
 	m.Run(70)

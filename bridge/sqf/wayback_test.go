@@ -160,8 +160,10 @@ func TestAnErrorInHcdsScriptsIsAFailedCheck(t *testing.T) {
 	t.Parallel()
 	for name, fault := range map[string]func(*match){
 		"as the server places": func(m *match) { m.server.Call(`hcd_place = {call hcd_undefined}`) },
-		"in the server's tick": func(m *match) { m.server.Call(`hcd_chores = hcd_chores + [{hcd_chores resize (count hcd_chores - 1); call hcd_undefined}]`) },
-		"in an HC's tick":      func(m *match) { m.hcs[0].Call(`hcd_reviewTasks = {call hcd_undefined}`) },
+		"in the server's tick": func(m *match) {
+			m.server.Call(`hcd_chores = hcd_chores + [{hcd_chores resize (count hcd_chores - 1); call hcd_undefined}]`)
+		},
+		"in an HC's tick": func(m *match) { m.hcs[0].Call(`hcd_reviewTasks = {call hcd_undefined}`) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -38,7 +38,7 @@ var Arma2 = &Game{
 	version:    []any{"ArmA 2 OA", "ArmA2OA", 164, 144629},
 }
 
-var games = []*Game{Arma2}
+var games = []*Game{Arma2, Arma3}
 
 func setOf(names string) map[string]bool {
 	set := map[string]bool{}

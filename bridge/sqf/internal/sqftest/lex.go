@@ -20,7 +20,7 @@ func (p place) errorf(format string, args ...any) scriptError {
 func (p place) fail(format string, args ...any) any { panic(p.errorf(format, args...)) }
 
 // isHcds says whether the file is one of hcd's scripts.
-func (p place) isHcds() bool { return strings.HasPrefix(p.file, `hcd\`) }
+func (p place) isHcds() bool { return strings.HasPrefix(strings.TrimPrefix(p.file, `\`), `hcd\`) }
 
 type token struct {
 	text   string // in lower case, unless it is a string; empty at the end

@@ -44,6 +44,7 @@ type Machine struct {
 	handlers  map[string]*code // of public variables, by name
 	onConnect *code
 	onLeave   *code
+	events    events
 	inbox     []message
 	triggers  []*Object
 	scripts   []*thread
@@ -136,6 +137,7 @@ func (m *Machine) runNow(run func(*thread)) {
 
 func (m *Machine) runFrame() {
 	m.receive()
+	m.raiseGroupEvents()
 	if m.world.frame%framesPerTriggerTest == 0 && !m.NoTriggers && !m.world.Loading {
 		for _, trigger := range m.triggers {
 			if !trigger.Deleted {

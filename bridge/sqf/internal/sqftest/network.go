@@ -6,10 +6,11 @@ import (
 	"hcd/internal/game"
 )
 
-// message is a public variable on its way.
+// message is a public variable on its way, or code for remoteExec and its arguments.
 type message struct {
 	name    string
 	value   any
+	remote  *code
 	from    *Machine
 	arrival float64
 }
@@ -37,6 +38,10 @@ func (m *Machine) receive() {
 	for _, v := range inbox {
 		if v.arrival > m.world.Time() {
 			m.inbox = append(m.inbox, v)
+			continue
+		}
+		if v.remote != nil {
+			m.runNow(func(t *thread) { t.call(v.remote, this(v.value)) })
 			continue
 		}
 		m.globals[v.name] = v.value

@@ -32,7 +32,7 @@ const (
 
 // readFile reads a file by a script's name for it, in which case does not matter.
 func readFile(files fs.FS, file string) (string, error) {
-	data, err := fs.ReadFile(files, path.Clean(strings.ToLower(strings.ReplaceAll(file, `\`, "/"))))
+	data, err := fs.ReadFile(files, path.Clean(strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(file, `\`), `\`, "/"))))
 	return strings.TrimPrefix(string(data), "\uFEFF"), err
 }
 
