@@ -358,9 +358,9 @@ func TestOnePlayerCannotActAsAnother(t *testing.T) {
 	secret := s.player.Call(`hcd_askSecret`)
 	press := fmt.Sprintf(`["watch", "%s", time, true, [true, true, ""], [["Rifleman#1", true, false, "", false, true, true, true, "MOVE", [1, 1, 0], [900, 900, 0], false]]]`, session)
 	for _, ask := range []string{
-		`[_this select 0, hcd_askSecret, false]`,   // a greeting in the other's name
-		`["", str ` + press + `, true]`,            // with no token
-		`[hcd_askToken, str ` + press + `, false]`, // as itself, with the other's session and ids
+		`[_this select 0, hcd_askSecret]`,   // a greeting in the other's name
+		`["", str ` + press + `, true]`,     // with no token
+		`[hcd_askToken, str ` + press + `]`, // as itself, with the other's session and ids
 		`[objNull, "", false]`, `[1, "", 3]`, `[hcd_askToken, 5, true]`, `[]`, `"text"`,
 	} {
 		other.Call(`hcd_question = `+ask+`; publicVariableServer "hcd_question"`, s.player.Unit)
@@ -394,15 +394,17 @@ func TestAFloodIsCutOffAndCostsOnlyItsSender(t *testing.T) {
 	for range 50 {
 		other.Call(`for "_i" from 1 to 20 do {
 			call hcd_sendAccount;
-			[_this select 0, "", false] call hcd_askServer;
+			[_this select 0, ""] call hcd_askServer;
 		}`, s.player.Unit)
 		s.Run(1)
 	}
-	if len(*calls) > 20+50 {
+	if len(*calls) > 2*20 {
 		t.Errorf("of 1,000 calls, %d reached the node", len(*calls))
 	}
 	wantValue(t, s.player, "hcd_watcher", `"server"`)
-	wantLogged(t, server, 1, "owner 10 calls the watchdog too often")
+	if warnings := len(logged(server, "owner 10 calls the watchdog too often")); warnings < 1 || warnings > 2 {
+		t.Errorf("%d warnings", warnings)
+	}
 	s.runUntilOrder("doMove", 1)
 	wantLogged(t, s.player, 1, viaServer)
 	s.Run(40)

@@ -87,7 +87,7 @@ func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
 	m.wedge("parked", 5).commander.Destination = nil
 	m.wedge("a player's", 4).commander.Human = true
 	orders := m.orders()
-	m.Run(130)
+	m.Run(190)
 
 	r := m.stuckReport()
 	var got []string
@@ -96,7 +96,7 @@ func TestEveryMachinesStuckGroupsAreFoundAndNothingChanges(t *testing.T) {
 	}
 	slices.Sort(got)
 	const where = " Ural 012138 50 m from Millbrook"
-	if !slices.Equal(got, []string{"HC-1" + where, "HC-2" + where, "server" + where}) || r.Groups != 5 || len(r.Unwatched) > 0 {
+	if !slices.Equal(got, []string{"HC-1" + where, "HC-2" + where, "server" + where}) || r.Groups != 6 || len(r.Unwatched) > 0 {
 		t.Errorf("%q of %d groups; unwatched: %q", got, r.Groups, r.Unwatched)
 	}
 	if fmt.Sprint(r.Towns) != "[{Port Royal [6700 2500]} {Millbrook [1200 1500]}]" || len(r.Spots) != 1 || r.Name == "" {
@@ -117,7 +117,7 @@ func TestAGroupsDriverGetsBothPhasesOnceInEachCooldown(t *testing.T) {
 	t.Parallel()
 	m := newWedgedMatch(t, startDaemon(t, recovering))
 	orders := m.orders()
-	for round, seconds := range []float64{190, 120} {
+	for round, seconds := range []float64{210, 120} {
 		m.Run(seconds)
 		for _, driver := range []string{"driver 2", "driver 4", "driver 5"} {
 			if want := slices.Repeat(slices.Concat(phase1, phase2), round+1); !slices.Equal(orders[driver], want) || len(orders) != 3 {
@@ -154,7 +154,7 @@ func TestRecoveryLeavesSomeGroupsAlone(t *testing.T) {
 		}
 	}
 	orders := m.orders()
-	if m.Run(150); len(orders) > 0 {
+	if m.Run(170); len(orders) > 0 {
 		t.Errorf("the orders are %q", orders)
 	}
 	for reason, changes := range reasons {
@@ -206,7 +206,7 @@ func TestNoGroupIsRecoveredInObserveModeOrAtAPlayersWord(t *testing.T) {
 	d.change(registry.Change{Action: registry.ActionMode, Mode: "observe"})
 	m := newWedgedMatch(t, d)
 	player, orders := m.join(sqftest.Player, 9, m.human("WEST", "HC-2", 9)), m.orders()
-	m.Run(135)
+	m.Run(190)
 	name := m.hcs[1].Call(`(hcd_censusGroups select 0) call hcd_nameOf`)
 	player.Call(`
 		hcd_recover = ["", [["mayAct", true]], _this]; 5 publicVariableClient "hcd_recover";
@@ -223,7 +223,7 @@ func TestASurveyIsSpreadOverFrames(t *testing.T) {
 	for i := range 144 {
 		m.wedge(fmt.Sprint(i), 4)
 	}
-	m.Run(40)
+	m.Run(70)
 	// Only the survey runs, and nothing but itself holds it back.
 	hc.Budget = 1e6
 	hc.Call(`hcd_due = 1e10; call hcd_startSurvey`)
@@ -256,7 +256,7 @@ func TestSurveysListOnlyTheGroupsThatStandAndArePosted(t *testing.T) {
 		m.drive(m.wedge("moving", owner), 5)
 		m.wedge("arrived", owner).commander.Destination = []any{1240, 1540, 0}
 	}
-	m.Run(70)
+	m.Run(130)
 	surveys := record(m.server, `["standing"`)
 	waited := m.server.Waits
 	intercept(m.server, func(request string, ask func() string) string {
@@ -272,7 +272,7 @@ func TestSurveysListOnlyTheGroupsThatStandAndArePosted(t *testing.T) {
 			t.Errorf("a survey is %s", survey)
 		}
 	}
-	if r := m.stuckReport(); len(*surveys) != 2+4+4 || r.Groups != 9 || len(r.Stuck) != 3 {
+	if r := m.stuckReport(); len(*surveys) != 1+2+2 || r.Groups != 9 || len(r.Stuck) != 3 {
 		t.Errorf("%d surveys; %d of %d groups are stuck", len(*surveys), len(r.Stuck), r.Groups)
 	}
 }
@@ -293,7 +293,7 @@ func TestGroupsThatHoldOrCannotMoveAreCountedApart(t *testing.T) {
 	orders := m.orders()
 	m.Run(60)
 	idle(gaveUp)
-	m.Run(90)
+	m.Run(110)
 
 	r := m.stuckReport()
 	intents := map[groups.Intent]int{}
@@ -320,7 +320,7 @@ func TestTheStuckMapOpensOnlyOnceLeadersApproachTheirDestinations(t *testing.T) 
 					m.drive(m.wedge("moving", owner), speed)
 				}
 				orders := m.orders()
-				m.Run(260)
+				m.Run(420)
 
 				checks := m.daemon.Monitor.Snapshot().Checks
 				i := slices.IndexFunc(checks, func(c registry.Check) bool { return c.Name == "destination" })

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// staleAfter allows for a server with no groups, which surveys once a minute. After it, nothing is known of a machine's groups.
+	// staleAfter allows for the server, which surveys once a minute. After it, nothing is known of a machine's groups.
 	staleAfter  = 75 * time.Second
 	maxMachines = 256
 )

@@ -40,7 +40,7 @@ type Group struct {
 	Command  string // the driver's currentCommand, or the leader's on foot
 	Planning string // the mode that expectedDestination gives
 	Immobile bool
-	// Before is where the previous survey saw it on its way, though it may not have listed it.
+	// Before is where the previous survey saw it, unless it had nowhere to go then. That survey may not have listed it.
 	Before *Position
 }
 

@@ -22,7 +22,7 @@ hcd_askServer = {
 
 hcd_greet = {
 	hcd_greetingDue = diag_tickTime + 10;
-	[player, hcd_askSecret, false] call hcd_askServer;
+	[player, hcd_askSecret] call hcd_askServer;
 };
 
 // Takes the rules, or the reason why there are none.
@@ -42,7 +42,7 @@ hcd_onRules = {
 hcd_sendAccount = {
 	private "_account";
 	_account = ["account", hcd_session, time] + (call hcd_sense) + (call hcd_accountOfPasses) + [call hcd_accountOfRecoveries];
-	[hcd_askToken, str _account, false] call hcd_askServer;
+	[hcd_askToken, str _account] call hcd_askServer;
 };
 
 // [request, the index of the first line wanted] call hcd_askForDiagnosis

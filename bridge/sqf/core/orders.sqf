@@ -4,20 +4,6 @@
 // "hcd_hold": [destination before that order, deadline, what was done to its move].
 hcd_held = [];
 
-// The runs of orders that recoveries share.
-hcd_resetAll = [
-	["enableAI", "MOVE"], ["enableAI", "ANIM"], ["enableAI", "TARGET"], ["enableAI", "AUTOTARGET"],
-	["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]
-];
-hcd_resetMovement = [["enableAI", "MOVE"], ["enableAI", "ANIM"], ["setUnitPos", "AUTO"], ["doWatch", ""], ["disableAI", "FSM"]];
-hcd_enableMovement = [["enableAI", "MOVE"], ["enableAI", "ANIM"], ["enableAI", "FSM"], ["setUnitPos", "AUTO"], ["doWatch", ""]];
-
-// Takes [[command, argument], ...], and gives them to the caller's _unit.
-hcd_giveOrders = {
-	private "_x";
-	{([_unit] + _x) call hcd_order} forEach _this;
-};
-
 // Takes a valid destination, and returns one near it.
 hcd_shifted = {
 	private ["_shifted", "_low", "_high"];
@@ -33,43 +19,67 @@ hcd_shifted = {
 // [unit, where its recovery began] call hcd_isFreed. It rounds to whole metres, as the mission does.
 hcd_isFreed = {round (getPosATL (_this select 0) distance (_this select 1)) >= hcd_rule_recoveredDistance};
 
-// [unit, seconds, what was done to its move: "stopped", "following" or nothing] call hcd_hold
+// The functions below, up to hcd_mayMove, act on their caller's _unit, which must be a living AI.
+
+// [seconds, what was done to its move: "stopped", "following" or nothing] call hcd_hold
 hcd_hold = {
-	private ["_unit", "_hold"];
-	_unit = _this select 0;
+	private "_hold";
 	if (!(_unit in hcd_held)) then {
 		hcd_held = hcd_held + [_unit];
 		_unit setVariable ["hcd_hold", [_unit call hcd_destinationOf, 0, ""]];
 	};
 	_hold = _unit getVariable "hcd_hold";
-	_hold set [1, diag_tickTime + (_this select 1)];
-	if (_this select 2 != "" || _hold select 2 == "following") then {_hold set [2, _this select 2]};
+	_hold set [1, diag_tickTime + (_this select 0)];
+	if (_this select 1 != "" || _hold select 2 == "following") then {_hold set [2, _this select 1]};
 };
 
-// [unit, command, argument] call hcd_order. Only these seven commands are ever run.
-hcd_order = {
-	private ["_unit", "_argument"];
-	_unit = _this select 0;
-	_argument = _this select 2;
-	if (!alive _unit || isPlayer _unit) exitWith {};
-	if (_this select 1 == "doMove") exitWith {
-		if (_argument call hcd_isPosition) then {
-			_unit doMove _argument;
-			hcd_held = hcd_held - [_unit];
-		};
-	};
-	if (typeName _argument != "STRING") exitWith {};
-	switch (_this select 1) do {
-		case "enableAI": {
-			_unit enableAI _argument;
-			if (_argument == "FSM" && _unit in hcd_held && {(_unit getVariable "hcd_hold") select 2 == ""}) then {hcd_held = hcd_held - [_unit]};
-		};
-		case "disableAI": {[_unit, 1.25, ""] call hcd_hold; _unit disableAI _argument};
-		case "doStop": {[_unit, 1.25, "stopped"] call hcd_hold; doStop _unit};
-		case "doFollow": {[_unit, 6.25, "following"] call hcd_hold; _unit doFollow player};
-		case "setUnitPos": {_unit setUnitPos _argument};
-		case "doWatch": {_unit doWatch objNull};
-	};
+hcd_disableFSM = {
+	[1.25, ""] call hcd_hold;
+	_unit disableAI "FSM";
+};
+
+hcd_enableFSM = {
+	_unit enableAI "FSM";
+	if (_unit in hcd_held && {(_unit getVariable "hcd_hold") select 2 == ""}) then {hcd_held = hcd_held - [_unit]};
+};
+
+hcd_doStop = {
+	[1.25, "stopped"] call hcd_hold;
+	doStop _unit;
+};
+
+hcd_doFollow = {
+	[6.25, "following"] call hcd_hold;
+	_unit doFollow player;
+};
+
+// Takes a position.
+hcd_doMove = {
+	_unit doMove _this;
+	hcd_held = hcd_held - [_unit];
+};
+
+// Takes the parts of the unit's AI to enable. It also frees its stance and its gaze.
+hcd_reset = {
+	private "_x";
+	{_unit enableAI _x} forEach _this;
+	_unit setUnitPos "AUTO";
+	_unit doWatch objNull;
+};
+
+// The steps that a player's recovery and a group's have in common.
+hcd_beginPhase1 = {
+	["MOVE", "ANIM", "TARGET", "AUTOTARGET"] call hcd_reset;
+	call hcd_disableFSM;
+};
+hcd_resetStopped = {
+	["MOVE", "ANIM"] call hcd_reset;
+	call hcd_disableFSM;
+};
+// Takes a position.
+hcd_resume = {
+	call hcd_enableFSM;
+	call hcd_doMove;
 };
 
 // Whether a recovery may still move this unit of the player's.

@@ -73,6 +73,24 @@ hcd_onSilence = {
 	call hcd_startAsking;
 };
 
+// [unit, command, argument] call hcd_order. Whatever a reply says, only these seven commands are ever run.
+hcd_order = {
+	private ["_unit", "_argument"];
+	_unit = _this select 0;
+	_argument = _this select 2;
+	if (!alive _unit || isPlayer _unit) exitWith {};
+	if (_this select 1 == "doMove") exitWith {if (_argument call hcd_isPosition) then {_argument call hcd_doMove}};
+	if (typeName _argument != "STRING") exitWith {};
+	switch (_this select 1) do {
+		case "enableAI": {if (_argument == "FSM") then hcd_enableFSM else {_unit enableAI _argument}};
+		case "disableAI": {if (_argument == "FSM") then hcd_disableFSM};
+		case "doStop": hcd_doStop;
+		case "doFollow": hcd_doFollow;
+		case "setUnitPos": {_unit setUnitPos _argument};
+		case "doWatch": {_unit doWatch objNull};
+	};
+};
+
 // [a watch call's reply, when the call began] call hcd_obey
 hcd_obey = {
 	private ["_reply", "_began", "_command", "_argument"];

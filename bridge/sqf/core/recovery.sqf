@@ -73,7 +73,7 @@ hcd_holdsStopped = {(_recovery select NEXT) in [RESET_STOPPED, MOVE_SHIFTED, MOV
 
 // Takes the reason. It ends the recovery early, with the unit's FSM running.
 hcd_leaveUnit = {
-	if (_unit in hcd_held && _recovery select NEXT <= MOVE) then {[["enableAI", "FSM"]] call hcd_giveOrders};
+	if (_unit in hcd_held && _recovery select NEXT <= MOVE) then hcd_enableFSM;
 	["left", _this] call hcd_endRecovery;
 };
 
@@ -85,21 +85,25 @@ hcd_hasNewOrder = {
 
 // Each is followed by the pause at its index in hcd_rule_pauses.
 hcd_recoverySteps = [
-	{hcd_resetAll call hcd_giveOrders},
-	{[["enableAI", "FSM"], ["doMove", _recovery select DESTINATION]] call hcd_giveOrders},
-	{[["doStop", ""]] call hcd_giveOrders},
-	{hcd_resetMovement call hcd_giveOrders},
-	{[["enableAI", "FSM"], ["doMove", (_recovery select DESTINATION) call hcd_shifted]] call hcd_giveOrders},
+	hcd_beginPhase1,
+	{(_recovery select DESTINATION) call hcd_resume},
+	hcd_doStop,
+	hcd_resetStopped,
+	{((_recovery select DESTINATION) call hcd_shifted) call hcd_resume},
 	{
 		// doFollow upsets the formation, so it takes a player who asked, and a vehicle.
 		if (_recovery select MODE == "manual" && _recovery select DROVE && vehicle _unit != _unit && _unit call hcd_isWhollyLocal && alive player) then {
-			(hcd_enableMovement + [["doFollow", ""]]) call hcd_giveOrders;
+			["MOVE", "ANIM", "FSM"] call hcd_reset;
+			call hcd_doFollow;
 		} else {
 			["failed", ""] call hcd_endRecovery;
 		};
 	},
-	{[["doStop", ""]] call hcd_giveOrders},
-	{(hcd_enableMovement + [["doMove", _recovery select DESTINATION]]) call hcd_giveOrders},
+	hcd_doStop,
+	{
+		["MOVE", "ANIM", "FSM"] call hcd_reset;
+		(_recovery select DESTINATION) call hcd_doMove;
+	},
 	{["failed", ""] call hcd_endRecovery}
 ];
 
@@ -119,7 +123,7 @@ hcd_advanceRecovery = {
 	_step = _recovery select NEXT;
 	_isCheck = _step in [CHECK_PHASE_1, CHECK_PHASE_2, CHECK_PHASE_3];
 	switch (true) do {
-		case (_gate == "dead"): {["left", _gate] call hcd_endRecovery};
+		case (_gate in ["dead", "human"]): {["left", _gate] call hcd_endRecovery};
 		case (call hcd_holdsStopped): {call hcd_takeStep};
 		// It moved by itself, whatever has halted it since.
 		case (_isCheck && _gate in (hcd_haltingGates + [""]) && {[_unit, _recovery select START] call hcd_isFreed}): {["recovered", ""] call hcd_endRecovery};

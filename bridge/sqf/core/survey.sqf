@@ -1,15 +1,16 @@
 // The server and each HC: tells hcd which of this machine's groups stand, though they have somewhere to go.
 
-// The server has less time to spare.
-hcd_surveyPeriod = if (isServer) then {30} else {15};
+// The server has less time to spare, and counts its groups only once a minute.
+hcd_surveyPeriod = if (isServer) then {60} else {30};
 hcd_surveyDue = 0;
 hcd_surveyScript = [];
 
-// The groups that the latest survey found with a far destination, and where their leaders were.
-hcd_travellers = [];
-hcd_travellerPlaces = [];
-// Those of them that stood.
+// The groups of the latest survey, and where their leaders were.
+hcd_surveyedGroups = [];
+hcd_surveyedPlaces = [];
+// The ones that stood: those that it listed, and those that had nowhere to go.
 hcd_standingGroups = [];
+hcd_idleGroups = [];
 
 // Takes the names of groups. It does nothing unless unstick.sqf is loaded.
 hcd_onGroupsToRecover = {};
@@ -19,58 +20,55 @@ hcd_isSurveyed = {alive leader _this && local leader _this && !isPlayer leader _
 
 hcd_isFighting = {behaviour _this == "COMBAT" || {currentCommand _this in ["ATTACK", "ATTACKFIRE", "FIRE"]}};
 
-// The next two read the locals of hcd_survey.
+// The next two use the locals of hcd_survey.
 
-// A group that stood at the latest survey is followed whatever it is told, or one episode could count as two.
-hcd_isTravelling = {
+// Whether a group that stands is listed. One that was listed stays so whatever it is told, or one episode could count as two.
+hcd_wantsToMove = {
+	if (!(_x call hcd_isSurveyed)) exitWith {false};
+	_plan = expectedDestination leader _x + [[], ""];
 	_x in hcd_standingGroups || {
 		count (_plan select 0) > 1 && {((_plan select 0) select 0) + ((_plan select 0) select 1) > 0}
 			&& {_position distance (_plan select 0) > hcd_rule_groupMinDistance}
 			// A static gun goes nowhere, whatever destination its gunner still has.
-			&& {!(typeOf vehicle _leader isKindOf "StaticWeapon")}
+			&& {!(typeOf vehicle leader _x isKindOf "StaticWeapon")}
 	}
 };
 
 hcd_surveyEntry = {
 	private "_vehicle";
-	_vehicle = vehicle _leader;
+	_vehicle = vehicle leader _x;
 	[
-		_x call hcd_nameOf, _position, _plan select 0, _leader call hcd_isFighting, if (_vehicle == _leader) then {""} else {typeOf _vehicle},
-		currentCommand driver _vehicle, _plan select 1, canMove _vehicle && alive driver _vehicle, hcd_travellerPlaces select _index
+		_x call hcd_nameOf, _position, _plan select 0, leader _x call hcd_isFighting, if (_vehicle == leader _x) then {""} else {typeOf _vehicle},
+		currentCommand driver _vehicle, _plan select 1, canMove _vehicle && alive driver _vehicle,
+		if (_x in hcd_idleGroups) then {[]} else {hcd_surveyedPlaces select _index}
 	]
 };
 
-// Returns the text that ends a "standing" call, so the server has only to pass it on. It takes ten groups a frame, so it must be spawned.
+// Returns the text that ends a "standing" call, so the server has only to pass it on. It may pause, so it must be spawned.
 hcd_survey = {
-	private ["_count", "_travellers", "_places", "_standing", "_entries", "_leader", "_position", "_plan", "_index"];
-	_count = 0;
-	_travellers = [];
+	private ["_groups", "_places", "_standing", "_idle", "_entries", "_position", "_index", "_plan"];
+	_groups = hcd_censusGroups;
 	_places = [];
 	_standing = [];
+	_idle = [];
 	_entries = [];
 	{
-		if (_x call hcd_isSurveyed) then {
-			_leader = leader _x;
-			_position = getPosATL _leader;
-			_plan = expectedDestination _leader + [[], ""];
-			if (call hcd_isTravelling) then {
-				_travellers set [count _travellers, _x];
-				_places set [count _places, _position];
-				_index = hcd_travellers find _x;
-				if (_index >= 0 && {_position distance (hcd_travellerPlaces select _index) <= hcd_rule_groupReach}) then {
-					_standing set [count _standing, _x];
-					_entries set [count _entries, call hcd_surveyEntry];
-				};
-			};
-			_count = _count + 1;
-			if (_count mod 10 == 0) then {sleep 0.001};
+		_position = getPosATL leader _x;
+		_places set [_forEachIndex, _position];
+		_index = hcd_surveyedGroups find _x;
+		if (_index >= 0 && {_position distance (hcd_surveyedPlaces select _index) <= hcd_rule_groupReach}) then {
+			if (!call hcd_wantsToMove) exitWith {_idle set [count _idle, _x]};
+			_standing set [count _standing, _x];
+			_entries set [count _entries, call hcd_surveyEntry];
+			if (count _entries mod 10 == 0) then {sleep 0.001};
 		};
-	} forEach hcd_censusGroups;
-	hcd_travellers = _travellers;
-	hcd_travellerPlaces = _places;
+	} forEach _groups;
+	hcd_surveyedGroups = _groups;
+	hcd_surveyedPlaces = _places;
 	hcd_standingGroups = _standing;
+	hcd_idleGroups = _idle;
 	// Unlike str, format cuts a long text short.
-	str time + "," + str _entries + "," + str (_count - count _entries) + "]"
+	str time + "," + str _entries + "," + str (count _groups - count _entries) + "]"
 };
 
 // On a busy machine the survey waits its turn with the mission's scripts.

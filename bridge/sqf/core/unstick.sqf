@@ -14,8 +14,7 @@ hcd_onGroupsToRecover = {
 	// If the scheduler stalls in mid-recovery, the timer frees the unit.
 	if (!hcd_guardsHolds) then {
 		hcd_guardsHolds = true;
-		hcd_roleJobs = hcd_roleJobs + [{diag_tickTime call hcd_release}];
-		hcd_jobs = hcd_jobs + [{diag_tickTime call hcd_release}];
+		hcd_chores = hcd_chores + [{diag_tickTime call hcd_release}];
 		hcd_stops = hcd_stops + [{1e10 call hcd_release}];
 	};
 	{
@@ -64,8 +63,9 @@ hcd_unstickCheck = {
 	_outcome != ""
 };
 
-// Ends the recovery, and returns true, if a step came so late that the timer has freed the unit.
+// Ends the recovery, and returns true, if the unit is gone, or a step came so late that the timer has freed it.
 hcd_unstickLate = {
+	if (!alive _unit || isPlayer _unit) exitWith hcd_unstickLeft;
 	if (!(_unit in hcd_held)) then {_outcome = "left alone: the scheduler was too late"};
 	_outcome != ""
 };
@@ -76,20 +76,18 @@ hcd_unstickSteps = [{
 	_start = getPosATL _unit;
 	_destination = leader _group call hcd_destinationOf;
 	if (!(_destination call hcd_isPosition)) exitWith {_outcome = "left alone: it has no destination"};
-	hcd_resetAll call hcd_giveOrders;
+	call hcd_beginPhase1;
 }, {
 	if (call hcd_unstickLate) exitWith {};
-	[["enableAI", "FSM"]] call hcd_giveOrders;
-	if (!call hcd_unstickLeft) then {[["doMove", _destination]] call hcd_giveOrders};
+	call hcd_enableFSM;
+	if (!call hcd_unstickLeft) then {_destination call hcd_doMove};
 }, {
-	if (!(1 call hcd_unstickCheck)) then {[["doStop", ""]] call hcd_giveOrders};
+	if (!(1 call hcd_unstickCheck)) then hcd_doStop;
 }, {
 	// Nothing comes between the recovery's own doStop and its doMove.
-	if (call hcd_unstickLate) exitWith {};
-	hcd_resetMovement call hcd_giveOrders;
+	if (!call hcd_unstickLate) then hcd_resetStopped;
 }, {
-	if (call hcd_unstickLate) exitWith {};
-	[["enableAI", "FSM"], ["doMove", _destination call hcd_shifted]] call hcd_giveOrders;
+	if (!call hcd_unstickLate) then {(_destination call hcd_shifted) call hcd_resume};
 }, {
 	if (!(2 call hcd_unstickCheck)) then {_outcome = "failed"};
 }];
