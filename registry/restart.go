@@ -44,6 +44,23 @@ type Restart struct {
 	Forced bool          `json:"forced,omitempty"`
 }
 
+// ServerOrder is an operator's latest request to restart the game server, or to call that off.
+// The server's supervisor takes each one once, and keeps the plan itself.
+type ServerOrder struct {
+	ID     string        `json:"id"`
+	Time   time.Time     `json:"time"`
+	Within time.Duration `json:"within"`
+	Cancel bool          `json:"cancel,omitempty"`
+}
+
+func (s Settings) withServerOrder(c Change) (Settings, string) {
+	s.ServerOrder = ServerOrder{ID: c.ID, Time: c.Time.UTC(), Within: c.Within, Cancel: c.Action == ActionServerRestartCancelled}
+	if s.ServerOrder.Cancel {
+		return s, "restart of the game server called off"
+	}
+	return s, "restart of the game server asked for"
+}
+
 // RestartOf returns the request in which it is that HC's turn.
 func (s Settings) RestartOf(name string) (Restart, bool) {
 	if i := slices.IndexFunc(s.Restarts, isTurnOf(name)); i >= 0 {
@@ -79,7 +96,7 @@ func (s Settings) Restarting(name string) bool {
 
 func (c Change) validateRestart() error {
 	switch {
-	case len(c.Names) == 0 || slices.Contains(c.Names, ""):
+	case c.Action == ActionRestart && len(c.Names) == 0 || slices.Contains(c.Names, ""):
 		return errors.New("the HC's name is empty")
 	case c.Within < 0 || c.Within > 24*time.Hour:
 		return fmt.Errorf("a restart may wait for up to 24h, not %v", c.Within)
@@ -96,7 +113,8 @@ func (s Settings) withRestart(c Change) (Settings, string, error) {
 		if len(c.Names) > 1 {
 			s.Restarts[i].Within = min(s.Restarts[i].Within, c.Within)
 		}
-		if s.Restarts[i].Forced = s.Restarts[i].Forced || c.Force; restart.Due.Before(s.Restarts[i].Due) {
+		s.Restarts[i].Forced = s.Restarts[i].Forced || c.Force
+		if restart.Due.Before(s.Restarts[i].Due) {
 			s.Restarts[i].Due = restart.Due
 		}
 		return s, text + " again", nil
@@ -128,9 +146,10 @@ func (s Settings) withRestartEnded(c Change) (Settings, string, error) {
 }
 
 func (s Settings) withRestartCancelled(c Change) (Settings, string, error) {
-	names := []string{c.Name}
-	if c.Name == "" {
-		names = nil
+	names := c.Names
+	if c.Name != "" {
+		names = []string{c.Name}
+	} else if names == nil {
 		for _, restart := range s.Restarts {
 			names = append(names, restart.Names...)
 		}
@@ -159,9 +178,16 @@ func (s Settings) withoutRestarts(now time.Time, names ...string) Settings {
 func (s Settings) withSupervisor(c Change) (Settings, string, error) {
 	supervisors := map[string][]string{}
 	maps.Copy(supervisors, s.Supervisors)
-	supervisors[c.Name] = c.Names
-	text := fmt.Sprintf("the supervisor of node %s looks after %s", c.Name, strings.Join(c.Names, ", "))
-	if len(c.Names) == 0 {
+	supervisors[c.Name] = append([]string{}, c.Names...)
+	games := c.Names
+	if c.Server {
+		s.ServerNode = c.Name
+		games = append([]string{"the game server"}, games...)
+	} else if s.ServerNode == c.Name {
+		s.ServerNode = ""
+	}
+	text := fmt.Sprintf("the supervisor of node %s looks after %s", c.Name, strings.Join(games, ", "))
+	if len(games) == 0 {
 		delete(supervisors, c.Name)
 		text = fmt.Sprintf("node %s has no supervisor any more", c.Name)
 	}

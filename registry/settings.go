@@ -32,6 +32,9 @@ type Settings struct {
 	// Supervisors names the HCs of each node that has a supervisor, so that one which never comes back is missed.
 	Supervisors map[string][]string `json:"supervisors,omitempty"`
 	Restarts    []Restart           `json:"restarts,omitempty"`
+	// ServerNode is the node whose supervisor looks after the game server.
+	ServerNode  string      `json:"server_node,omitempty"`
+	ServerOrder ServerOrder `json:"server_order,omitzero"`
 }
 
 // After reports whether s is the later of two copies.
@@ -75,13 +78,16 @@ const (
 	ActionRestart          = "restart"
 	ActionRestartCancelled = "restart-cancelled"
 	ActionRestartEnded     = "restart-ended"
-	// ActionSupervise records the HCs of the node in Name. With none, it forgets that node's supervisor.
+	// These two make a ServerOrder.
+	ActionServerRestart          = "server-restart"
+	ActionServerRestartCancelled = "server-restart-cancelled"
+	// ActionSupervise records the games of the node in Name. With none, it forgets that node's supervisor.
 	ActionSupervise = "supervise"
 )
 
 var actions = []string{
 	ActionDrain, ActionUndrain, ActionWeight, ActionMode, ActionMaintenance,
-	ActionRestart, ActionRestartCancelled, ActionRestartEnded, ActionSupervise,
+	ActionRestart, ActionRestartCancelled, ActionRestartEnded, ActionServerRestart, ActionServerRestartCancelled, ActionSupervise,
 }
 
 // Change is an operator's write.
@@ -96,8 +102,10 @@ type Change struct {
 	Mode   string  `json:"mode,omitempty"`
 	// Until is when a maintenance ends. If it is zero, the maintenance ends now.
 	Until time.Time `json:"until,omitzero"`
-	// Names are the HCs to restart or to supervise.
+	// Names are the HCs to supervise or to restart, or whose restarts to call off.
 	Names []string `json:"names,omitempty"`
+	// Server says that the game server is supervised as well.
+	Server bool `json:"server,omitempty"`
 	// Within and Force become those of a Restart.
 	Within time.Duration `json:"within,omitempty"`
 	Force  bool          `json:"force,omitempty"`
@@ -112,8 +120,8 @@ type Change struct {
 // Validate reports what is wrong with the change, whatever the settings are.
 func (c Change) Validate() error {
 	switch {
-	case c.Action == ActionMaintenance || c.Action == ActionRestartCancelled:
-	case c.Action == ActionRestart:
+	case c.Action == ActionMaintenance || c.Action == ActionRestartCancelled || c.Action == ActionServerRestartCancelled:
+	case c.Action == ActionRestart || c.Action == ActionServerRestart:
 		return c.validateRestart()
 	case c.Action == ActionMode:
 		if c.Mode != "on" && c.Mode != "observe" {
@@ -143,6 +151,8 @@ func (s Settings) with(c Change) (Settings, string, error) {
 		s, text, err = s.withRestartCancelled(c)
 	case ActionRestartEnded:
 		s, text, err = s.withRestartEnded(c)
+	case ActionServerRestart, ActionServerRestartCancelled:
+		s, text = s.withServerOrder(c)
 	case ActionSupervise:
 		s, text, err = s.withSupervisor(c)
 	case ActionMaintenance:

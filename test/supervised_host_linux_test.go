@@ -25,24 +25,39 @@ import (
 // supervisedHost is a node, a game server, and a supervisor in a process of its own.
 type supervisedHost struct {
 	*standin.Games
-	t               *testing.T
-	settings        config.Config
-	node            *agent.Agent
-	stopNode        func()
-	dir, file, game string
+	t        *testing.T
+	settings config.Config
+	node     *agent.Agent
+	stopNode func()
+	dir      string
+	file     string
 	// killSupervisor is kill -9.
 	killSupervisor func()
 }
 
 func newSupervisedHost(t *testing.T) *supervisedHost {
 	t.Parallel()
-	h := &supervisedHost{t: t, settings: agenttest.Config(t, "box"), dir: t.TempDir()}
-	h.settings.Delegation.SuspectAfter, h.settings.Delegation.SilentAfter = time.Second, 2*time.Second
-	h.file, h.game = filepath.Join(h.dir, "hcd.yaml"), standin.Install(t, h.dir, "linux")
-	h.startNode()
-	h.Games = standin.New(t, h.game, h.settings.Bridge)
+	h := (&supervisedHost{t: t}).neighbour(agenttest.Config(t, "box"))
+	h.Games = standin.New(t, h.install(), h.settings.Bridge)
 	return h
 }
+
+// neighbour returns another node with a supervisor of its own, for the same games.
+func (h *supervisedHost) neighbour(settings config.Config) *supervisedHost {
+	settings.Delegation.SuspectAfter = time.Second
+	settings.Delegation.SilentAfter = 2 * time.Second
+	settings.Alerts.Grace = 2 * time.Second
+	other := &supervisedHost{Games: h.Games, t: h.t, settings: settings, dir: h.t.TempDir()}
+	other.file = filepath.Join(other.dir, "hcd.yaml")
+	other.startNode()
+	return other
+}
+
+// install returns a stand-in with a name of its own.
+func (h *supervisedHost) install() string { return standin.Install(h.t, h.dir, "linux") }
+
+// path returns a path as the games and the supervisor see it.
+func (h *supervisedHost) path(path string) string { return path }
 
 // newHostOfHCs has a game server that the operator has started.
 func newHostOfHCs(t *testing.T) *supervisedHost {
@@ -50,6 +65,8 @@ func newHostOfHCs(t *testing.T) *supervisedHost {
 	h.startByHand(standin.Server)
 	return h
 }
+
+func yamlText(text string) string { return "'" + text + "'" }
 
 func yamlList(items ...string) string { return "['" + strings.Join(items, "', '") + "']" }
 
@@ -106,7 +123,7 @@ func (h *supervisedHost) background(cmd *exec.Cmd) (kill func(), output func() s
 func (h *supervisedHost) supervise() { h.killSupervisor, _ = h.background(h.command("supervise")) }
 
 func (h *supervisedHost) startByHand(name string, arguments ...string) {
-	cmd := exec.Command(h.game, append(h.Command(name)[1:], arguments...)...)
+	cmd := exec.Command(h.Program, append(h.Command(name)[1:], arguments...)...)
 	cmd.Dir = h.dir
 	cmd.Env = append(os.Environ(), "SteamAppId=33930", "HCD_EXTENSION_TIMEOUT_MS=9")
 	h.Start(h.t, name, cmd)

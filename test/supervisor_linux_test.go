@@ -85,8 +85,8 @@ func TestSupervisorEndsTheGameAndNeverItsLauncher(t *testing.T) {
 	h := newHostOfHCs(t)
 	launcher := standin.Install(t, h.dir, "linux")
 	entry := func(name, more string) string {
-		start := slices.Concat([]string{launcher, "-launch=" + h.game, more}, h.Command(name)[1:])
-		return fmt.Sprintf("{name: %s, program: %s, start: %s}", name, filepath.Base(h.game), yamlList(start...))
+		start := slices.Concat([]string{launcher, "-launch=" + h.Program, more}, h.Command(name)[1:])
+		return fmt.Sprintf("{name: %s, program: %s, start: %s}", name, filepath.Base(h.Program), yamlList(start...))
 	}
 	h.configure("kill_after: 2s", entry("Exits", "-noSound"), entry("Stays", "-stay"))
 	h.supervise()
@@ -161,7 +161,7 @@ func TestSupervisorWaitsForTheServerTheAgentAndMaintenance(t *testing.T) {
 	hold := func(reason string, begin, endLast func()) {
 		begin()
 		endLast()
-		testkit.Eventually(t, reason, func() bool { return strings.Contains(output(), "nothing is started or ended while "+reason) })
+		testkit.Eventually(t, reason, func() bool { return strings.Contains(output(), "no HC is started or judged while "+reason) })
 	}
 	hold("maintenance is on", func() { h.hcd("Maintenance", "maintenance", "1h") }, func() {})
 	h.signal("Dies", syscall.SIGKILL)
@@ -300,7 +300,7 @@ func TestSupervisorWithANewTokenAndARestartThatIsPartlyCalledOff(t *testing.T) {
 
 func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 	h := newHostOfHCs(t)
-	name := strings.TrimSuffix(filepath.Base(h.game), ".exe")
+	name := strings.TrimSuffix(filepath.Base(h.Program), ".exe")
 	h.startByHand(name, "-password=sesame")
 	h.hcd("-name="+name+" -password=(hidden)", "supervise", "init", "--port", fmt.Sprint(h.Port))
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -316,7 +316,7 @@ func TestSuperviseInitListsTheRunningHCsAndADryRunStartsNone(t *testing.T) {
 
 	h.configure("", h.entry("HC-1"))
 	_, output := h.background(h.command("supervise", "--dry-run"))
-	testkit.Eventually(t, "it says what it would do", func() bool { return strings.Contains(output(), "would start it: "+h.game) })
+	testkit.Eventually(t, "it says what it would do", func() bool { return strings.Contains(output(), "would start it: "+h.Program) })
 	if _, err := os.Stat(filepath.Join(h.dir, "state")); err == nil || len(h.Runs("HC-1")) > 0 || len(h.status().Supervised) > 0 {
 		t.Error("the dry run left a trace")
 	}

@@ -24,9 +24,9 @@ func superviseCommand() *cobra.Command {
 	var dryRun, background bool
 	cmd := &cobra.Command{
 		Use:   "supervise",
-		Short: "Start this host's HCs, and bring back one that dies or freezes",
-		Long: "Start the HCs that are listed under supervisor.hcs, and bring back one that dies or freezes.\n" +
-			"Run it as the user who owns the games, once for each node. The HCs keep running when it stops.",
+		Short: "Start this host's game server and HCs, and bring back one that dies or freezes",
+		Long: "Start the games that are listed under supervisor.server and supervisor.hcs, and bring back one that dies or freezes.\n" +
+			"Run it as the user who owns the games, once for each node. The games keep running when it stops.",
 		Example: "  hcd supervise init        list the HCs that are running now\n" +
 			"  hcd supervise --dry-run   see what it would do\n" +
 			"  hcd supervise install     have it start by itself",
@@ -55,8 +55,8 @@ func addNodeFlags(cmd *cobra.Command) {
 
 func loadSupervisor(cmd *cobra.Command) (config.Config, error) {
 	settings, err := config.Load(cmd.Flags(), config.ForSupervisor)
-	if err == nil && len(settings.Supervisor.HCs) == 0 {
-		err = fmt.Errorf("%s lists no HC under supervisor.hcs: start your HCs as you always do, and run `hcd supervise init%s`",
+	if err == nil && len(settings.Supervisor.Targets()) == 0 {
+		err = fmt.Errorf("%s lists no HC under supervisor.hcs, and no supervisor.server: start your games as you always do, and run `hcd supervise init%s`",
 			settings.Source.Places.Config, placeFlags(settings.Source))
 	}
 	return settings, err
@@ -83,7 +83,7 @@ func supervise(cmd *cobra.Command, dryRun bool) error {
 	defer log.Close()
 	// Otherwise a log line to a closed pipe would end the process. An ignored signal would pass to the HCs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	log.Info("the supervisor is running", "hcs", settings.Supervisor.HCs, "node", settings.HTTP, "state_dir", dir, "dry_run", dryRun)
+	log.Info("the supervisor is running", "games", settings.Supervisor.Targets(), "node", settings.HTTP, "state_dir", dir, "dry_run", dryRun)
 	if err := errors.Join(host.Session(), settings.CheckSecrets()); err != nil {
 		log.Warn(err.Error())
 	}

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -17,6 +19,8 @@ const RestartWithin = 10 * time.Minute
 type Restart struct {
 	Name string `json:"name,omitempty"`
 	All  bool   `json:"all,omitempty"`
+	// Server stands for the game server, with all of its HCs.
+	Server bool `json:"server,omitempty"`
 	// Within is in seconds.
 	Within *float64 `json:"within,omitempty"`
 	Now    bool     `json:"now,omitempty"`
@@ -29,22 +33,31 @@ func (s *Server) restart(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := literal.Name(body.Name)
-	if body.All == (name != "") {
-		return nil, failf(http.StatusBadRequest, "give either an HC's name, or all")
-	} else if body.Cancel {
-		return s.Fleet.Change(r.Context(), registry.Change{Action: registry.ActionRestartCancelled, Name: name}, true)
+	change, err := s.restartChange(body)
+	if err != nil {
+		return nil, failf(http.StatusBadRequest, "%v", err)
 	}
-	change := registry.Change{Action: registry.ActionRestart, Within: RestartWithin, Force: body.Force}
 	if body.Now {
 		change.Within = 0
 	} else if body.Within != nil {
 		change.Within = time.Duration(max(-1e6, min(*body.Within, 1e6)) * float64(time.Second))
 	}
-	if change.Names, err = s.Supervision.Restartable(name); err != nil {
-		return nil, failf(http.StatusBadRequest, "%v", err)
+	return s.Fleet.Change(r.Context(), change, body.Force || change.Action != registry.ActionRestart)
+}
+
+func (s *Server) restartChange(body Restart) (registry.Change, error) {
+	name := literal.Name(body.Name)
+	switch {
+	case body.Server && !body.All && name == "":
+		return s.Supervision.ServerOrder(body.Cancel)
+	case body.Server || body.All == (name != ""):
+		return registry.Change{}, errors.New("give either an HC's name, or all, or server")
+	case body.Cancel:
+		names, err := s.Supervision.Cancellable(name)
+		return registry.Change{Action: registry.ActionRestartCancelled, Name: name, Names: names}, err
 	}
-	return s.Fleet.Change(r.Context(), change, body.Force)
+	names, err := s.Supervision.Restartable(name)
+	return registry.Change{Action: registry.ActionRestart, Names: names, Within: RestartWithin, Force: body.Force}, err
 }
 
 // Supervise sends a supervisor's report, and returns the node's answer.
@@ -71,10 +84,8 @@ func (s *Server) forgetSupervisor(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, node := s.Snapshot().Settings, write.Name
-	if node == "" {
-		node = s.Name
-	}
+	settings := s.Snapshot().Settings
+	node := cmp.Or(write.Name, s.Name)
 	if settings.Supervisors[node] != nil {
 		return s.Fleet.Change(r.Context(), registry.Change{Action: registry.ActionSupervise, Name: node}, true)
 	} else if write.Name != "" {

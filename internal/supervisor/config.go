@@ -105,3 +105,11 @@ func (c Config) Targets() (targets []Target) {
 func (c Config) HasSecrets() bool {
 	return slices.ContainsFunc(c.Targets(), func(t Target) bool { return len(t.Secrets()) > 0 })
 }
+
+// StartLimit returns how long a target's start may take, and so may its before_start.
+func (c Config) StartLimit(target Target) time.Duration {
+	if target.IsServer() {
+		return c.Server.StartWithin
+	}
+	return c.JoinWithin
+}

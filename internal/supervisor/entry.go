@@ -3,7 +3,6 @@ package supervisor
 import (
 	"cmp"
 	"fmt"
-
 	"slices"
 	"strconv"
 	"strings"

@@ -1,75 +1,40 @@
-// Package supervisor decides when to start an HC and when to end one. It does no
-// I/O and is handed the time; package host carries its decisions out.
+// Package supervisor decides when to start and when to end the game server and its HCs.
+// It does no I/O and is handed the time; package host carries its decisions out.
+//
+// The server's policy is in server.go (the sequence of a restart), signs.go (is it frozen?)
+// and plan.go (planned restarts). An HC's is in hc.go and present.go.
 package supervisor
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"time"
 
 	"hcd/registry"
 )
 
-// Process is one process. Systems reuse ids, so it is known by its id and Born together.
-type Process struct {
-	PID int `json:"pid"`
-	// Born is its start time, in the system's own units.
-	Born uint64 `json:"born"`
-}
-
-// Local is what the host knows of an HC.
-type Local struct {
-	// Processes have the HC's program and name. Age is that of the first.
-	Processes []Process
-	Age       time.Duration
-	// Scanned says that all of the host's processes were looked at for this step, and not only the known ones.
-	Scanned bool
-	// Launch is how this supervisor's latest start of the HC has fared.
-	Launch Launch
-	// EndError is why the process could not be ended, and TuneError why its cores or priority could not be set.
-	EndError, TuneError string
-}
-
-// Launch is the fate of a start's command, which may be the game or a launcher.
-type Launch struct {
-	// Exited is set once the command has ended, or could not be run. Error is empty if it ended well.
-	Running, Exited bool
-	// NeverRan says that it could not be run, and so has started nothing.
-	NeverRan      bool
-	Error, Output string
-}
-
-// Verb is a thing that the host can do to an HC.
-type Verb string
-
-// Tune sets cores and priority. Scan asks for another step, after a look at all processes.
-const (
-	Scan  Verb = "scan"
-	Start Verb = "start"
-	End   Verb = "end"
-	Tune  Verb = "tune"
-)
-
-// Action is something for the host to do.
-type Action struct {
-	Verb    Verb
-	HC      HC
-	Process Process
-}
+// longestStep is the most that one step counts for, so that a host which was asleep finds nothing overdue.
+const longestStep = 10 * time.Second
 
 // Memory is what a Machine needs to go on after a restart. Store it before carrying out a step's actions.
 type Memory struct {
+	// LastStart is that of an HC.
 	LastStart time.Time          `json:"last_start,omitzero"`
 	HCs       map[string]*Record `json:"hcs"`
+	Server    *ServerRecord      `json:"server,omitempty"`
+	// MaintenanceUntil is obeyed while the node does not answer.
+	MaintenanceUntil time.Time `json:"maintenance_until,omitzero"`
 }
 
-// Machine looks after one host's HCs. It is not safe for concurrent use.
+// Machine looks after one host's games. It is not safe for concurrent use.
 type Machine struct {
-	// DryRun makes it say what it would do, and return no actions.
+	// DryRun makes it say what it would do, and return no action but Scan.
 	DryRun bool
 
 	config Config
 	memory Memory
+	// server is nil unless it is supervised on this host.
+	server *server
 	hcs    []*hc
 
 	// clock is the time that counts against HCs. See advance.
@@ -78,6 +43,7 @@ type Machine struct {
 
 	// These belong to the step in hand.
 	now     time.Time
+	elapsed time.Duration
 	facts   Facts
 	actions []Action
 	events  []registry.Event
@@ -85,56 +51,95 @@ type Machine struct {
 
 // New returns a machine that goes on from memory, which may be empty. The config must be valid.
 func New(config Config, memory Memory, now time.Time) *Machine {
-	// The host's clock may have been set back since.
-	m := &Machine{config: config, memory: Memory{LastStart: earlier(memory.LastStart, now), HCs: map[string]*Record{}}}
-	for _, entry := range config.HCs {
-		h := &hc{HC: entry, state: Waiting}
-		if record := memory.HCs[entry.Name]; record != nil {
-			h.Record = *record
-			h.NotBefore = earlier(h.NotBefore, now.Add(config.wait(h.Failures)))
-			h.StartedAt, h.GoneAt = earlier(h.StartedAt, now), earlier(h.GoneAt, now)
+	m := &Machine{config: config, now: now}
+	m.memory = Memory{LastStart: earlier(memory.LastStart, now), MaintenanceUntil: memory.MaintenanceUntil, HCs: map[string]*Record{}}
+	for _, target := range config.Targets() {
+		if target.IsServer() {
+			m.memory.Server = cmp.Or(memory.Server, new(ServerRecord))
+			m.server = newServer(config, target, m.memory.Server, now)
+			continue
 		}
-		m.hcs, m.memory.HCs[entry.Name] = append(m.hcs, h), &h.Record
+		record := cmp.Or(memory.HCs[target.Name], new(Record))
+		m.memory.HCs[target.Name] = record
+		m.hcs = append(m.hcs, newHC(config, target, record, now))
 	}
 	return m
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
 }
 
 // Memory returns what to store. It is good until the next step.
 func (m *Machine) Memory() Memory { return m.memory }
 
-// Step takes what the node and the host know, and returns what to do and what has happened.
-// Call it about once a second.
+// Step takes what the node knows, and what the host knows of each target by its name. It returns
+// what to do and what has happened. Call it about once a second.
 func (m *Machine) Step(now time.Time, facts Facts, local map[string]Local) ([]Action, []registry.Event) {
-	m.now, m.facts, m.actions, m.events = now, facts, nil, nil
+	m.elapsed = min(max(0, now.Sub(m.now)), longestStep)
+	m.now = now
+	m.actions = nil
+	m.events = nil
+	m.takeFacts(facts)
+	if m.server != nil {
+		m.server.local = local[ServerName]
+		m.reviewServer(m.server)
+		m.facts.Server = m.serverStatus()
+	}
+	m.followServer()
 	m.advance()
+
 	var wanted []*hc
 	for _, h := range m.hcs {
-		h.health, h.local = facts.HCs[h.Name], local[h.Name]
-		if m.review(h) {
+		h.local = local[h.Name]
+		if m.reviewHC(h) {
 			wanted = append(wanted, h)
 		}
 	}
 	// Longest wait first, so that an HC which keeps crashing cannot take every turn.
 	slices.SortStableFunc(wanted, func(a, b *hc) int { return a.StartedAt.Compare(b.StartedAt) })
 	for _, h := range wanted {
-		m.start(h)
+		m.startHC(h)
 	}
 	return m.actions, m.events
 }
 
+func (m *Machine) takeFacts(facts Facts) {
+	m.facts = facts
+	if facts.Away {
+		m.facts.Maintenance = m.now.Before(m.memory.MaintenanceUntil)
+	} else {
+		m.memory.MaintenanceUntil = facts.MaintenanceUntil
+	}
+}
+
+// followServer lets a supervised server, on whichever host, say when HCs may be started and ended.
+func (m *Machine) followServer() {
+	switch server := m.facts.Server; {
+	case server == nil || m.facts.Away || m.facts.Maintenance:
+	case !server.Ready:
+		m.facts.Hold = "the game server is not ready for HCs"
+	case server.Unscripted:
+		m.facts.Hold = ""
+	}
+}
+
+// Hold says why the latest step could start no HC and judge none, or "".
+func (m *Machine) Hold() string { return m.facts.Hold }
+
+func (m *Machine) held() bool { return m.facts.Hold != "" }
+
+// unscripted reports whether HCs can be judged only by their processes.
+func (m *Machine) unscripted() bool {
+	return m.facts.Blind || m.facts.Server != nil && m.facts.Server.Unscripted
+}
+
 // advance runs the clock from one roster to the next, so that only time in which
 // the server is known to have worked counts against an HC. One gap counts for no more
-// than half of KillAfter: one late roster cannot condemn an HC.
+// than half of KillAfter, so one late roster never ends an HC.
 func (m *Machine) advance() {
 	if m.held() {
 		m.lastRoster = time.Time{}
+		return
+	}
+	if m.unscripted() {
+		m.clock += m.elapsed
 		return
 	}
 	roster := m.now.Add(-m.facts.RosterAge)
@@ -146,60 +151,28 @@ func (m *Machine) advance() {
 	}
 }
 
-func (m *Machine) held() bool { return m.facts.Hold != "" }
-
 // mark returns the present on the clock, which lags by the age of the last roster.
 func (m *Machine) mark() time.Duration {
-	if m.held() {
+	if m.held() || m.unscripted() {
 		return m.clock
 	}
 	return m.clock + m.facts.RosterAge
 }
 
-func (m *Machine) start(h *hc) {
-	switch {
-	case m.DryRun:
-		h.show(Waiting, "would start it: "+h.Command())
-		return
-	case m.now.Sub(m.memory.LastStart) < m.config.Stagger:
-		h.showTrouble(Waiting, fmt.Sprintf("starts are %s apart", span(m.config.Stagger)))
-		return
-	case !m.scanned(h):
-		return
-	}
-	text := "is started"
-	if h.Known {
-		h.Restarts++
-		text += " again"
-	}
-	if h.Failures > 0 {
-		text += fmt.Sprintf(" (try %d)", h.Failures+1)
-	} else if h.Cause != "" {
-		text += ": " + h.Cause
-	}
-	m.memory.LastStart, h.StartedAt, h.since = m.now, m.now, m.mark()
-	h.Known, h.Trying, h.Match = true, true, m.facts.Match
-	m.actions = append(m.actions, Action{Verb: Start, HC: h.HC})
-	m.raise(h, registry.EventHCStarted, text)
-	h.showTrouble(Starting, "waiting for its process")
-}
-
-// scanned reports whether it is certain which processes the HC has, and asks for a scan if not.
-func (m *Machine) scanned(h *hc) bool {
-	if !h.local.Scanned {
-		m.actions = append(m.actions, Action{Verb: Scan, HC: h.HC})
-	}
-	return h.local.Scanned
-}
-
-func (m *Machine) raise(h *hc, kind, text string) {
-	m.events = append(m.events, registry.Event{Time: m.now, Kind: kind, Match: m.facts.Match, Name: h.Name, Text: h.Name + " " + text})
+// raise takes an event whose text goes on from the game's name.
+func (m *Machine) raise(g *instance, event registry.Event) {
+	event.Time = m.now
+	event.Match = m.facts.Match
+	event.Name = g.Name
+	event.Text = g.String() + " " + event.Text
+	m.events = append(m.events, event)
 }
 
 // Report returns the state after the latest step.
-func (m *Machine) Report() (report Report) {
+func (m *Machine) Report() Report {
+	report := Report{Server: m.serverStatus(), RosterWithin: m.config.RosterWithin, DryRun: m.DryRun}
 	for _, h := range m.hcs {
-		report.HCs = append(report.HCs, Supervised{Name: h.Name, PID: h.Process.PID, Restarts: h.Restarts, State: h.state, Reason: h.reason, Output: h.Output})
+		report.HCs = append(report.HCs, m.hcStatus(h))
 		if h.Restart.Done && h.Restart.ID == h.health.Restart.ID {
 			report.Outcomes = append(report.Outcomes, Outcome{Request: h.Restart.ID, Name: h.Name, Failure: h.Restart.Failure})
 		}
@@ -207,26 +180,16 @@ func (m *Machine) Report() (report Report) {
 	return report
 }
 
-// span words a time as an operator would.
-func span(d time.Duration) string {
-	switch {
-	case d < time.Second:
-		return d.Round(time.Millisecond).String()
-	case d < 2*time.Minute:
-		return fmt.Sprintf("%.0f s", d.Seconds())
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
 	}
-	return fmt.Sprintf("%.0f min", d.Minutes())
+	return b
 }
 
-const maxBackoff = 5 * time.Minute
-
-func (c Config) wait(failures int) time.Duration {
-	if failures >= c.GiveUpAfter {
-		return c.RetryEvery
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
 	}
-	wait := c.Backoff
-	for ; failures > 1 && wait < maxBackoff; failures-- {
-		wait = min(2*wait, maxBackoff)
-	}
-	return wait
+	return b
 }

@@ -46,7 +46,7 @@ func TestACrashedHCIsStartedAtOnceAndItsLastRelayIsNotTheNewOnes(t *testing.T) {
 	w.expect("start A at 101", Starting)
 	w.run(20 * time.Second)
 	w.expect("", Running)
-	w.expectEvent(registry.EventHCBack, "A is back after 4 min")
+	w.expectEvent(registry.EventHCBack, "A is back after 4 min 4 s")
 	if restarts := w.machine.Report().HCs[0].Restarts; restarts != 1 {
 		t.Errorf("%d restarts", restarts)
 	}
@@ -59,7 +59,7 @@ func TestAFrozenHCIsEndedAfterKillAfter(t *testing.T) {
 	w.expect("", "running: it is silent")
 	w.run(70 * time.Second)
 	w.expect("end A at 206, start A at 207", Running)
-	w.expectEvent(registry.EventHCEnded, "A was ended: it was silent for 90 s")
+	w.expectEvent(registry.EventHCEnded, "A was ended: it was silent for 1 min 30 s")
 }
 
 func TestAnHCThatRecoversInTimeStartsFromZero(t *testing.T) {
@@ -272,7 +272,7 @@ func TestAProcessThatCannotBeEndedIsGivenUp(t *testing.T) {
 	w, a := running(t, nil, "A")
 	a.games[0].frozen, a.endError = true, "Access is denied."
 	w.run(106 * time.Second)
-	w.expect("end A at 206", "given-up: it was silent for 90 s, but process 103 cannot be ended: Access is denied.")
+	w.expect("end A at 206", "given-up: it was silent for 1 min 30 s, but process 103 cannot be ended: Access is denied.")
 }
 
 func TestARestartFromLongAgoEndsNoHC(t *testing.T) {
@@ -292,7 +292,7 @@ func TestNothingIsStartedOrEndedOnAnOldScan(t *testing.T) {
 	w.set(func(s *registry.Settings) {
 		s.Restarts = []registry.Restart{{ID: "r", Names: []string{"A"}, Due: w.now, Forced: true}}
 	})
-	facts := FactsOf(w.now, w.view, w.settings, DefaultConfig().RosterWithin, w.machine.Report().HCs)
+	facts := FactsOf(w.now, w.view, w.settings, Overview{}, w.machine.Report())
 	actions, _ := w.machine.Step(w.now, facts, map[string]Local{"A": {Processes: []Process{a.games[0].Process}}})
 	if len(actions) != 2 || slices.ContainsFunc(actions, func(a Action) bool { return a.Verb != Scan }) {
 		t.Errorf("it does %v", actions)
@@ -309,7 +309,7 @@ func TestADryRunOnlySays(t *testing.T) {
 	w, a := running(t, func(c *Config) { c.HCs[0].Start = append(c.HCs[0].Start, "-password=sesame") }, "A")
 	w.machine.DryRun, a.games[0].frozen = true, true
 	w.run(5 * time.Minute)
-	w.expect("", "running: would end process 103: it was silent for 90 s")
+	w.expect("", "running: would end process 103: it was silent for 1 min 30 s")
 	w.kill(a, a.games[0])
 	w.run(5 * time.Minute)
 	w.expect("", "waiting: would start it: game -name=A -password=(hidden)")
@@ -318,7 +318,7 @@ func TestADryRunOnlySays(t *testing.T) {
 func TestAClockThatWasSetBackHoldsNoStartUp(t *testing.T) {
 	w := newWorld(t, nil, "A")
 	late := epoch.Add(24 * time.Hour)
-	w.machine = New(w.config, Memory{LastStart: late, HCs: map[string]*Record{"A": {Failures: 1, NotBefore: late}}}, w.now)
+	w.machine = New(w.config, Memory{LastStart: late, HCs: map[string]*Record{"A": {Life: Life{RestartTracker: RestartTracker{Failures: 1, NotBefore: late}}}}}, w.now)
 	w.run(time.Minute)
 	w.expect("start A at 20", Starting)
 }

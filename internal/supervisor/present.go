@@ -5,48 +5,66 @@ import (
 	"fmt"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/registry"
 )
 
-const newMatch = "a new match has begun"
+// verdict is why an HC's process must be ended. The zero value lets it run.
+type verdict struct {
+	reason  string
+	planned bool
+}
+
+var (
+	serverRestarts = verdict{reason: "the game server is restarted", planned: true}
+	operatorAsked  = verdict{reason: "an operator asked for a restart", planned: true}
+	newMatch       = verdict{reason: "a new match has begun", planned: true}
+)
 
 // reviewPresent looks after an HC that has exactly one process.
 func (m *Machine) reviewPresent(h *hc) {
-	if h.Process == (Process{}) {
-		h.Process, h.Known, h.tuned = h.local.Processes[0], true, false
+	if !h.hasProcess() {
+		if !h.Awaited {
+			h.Round = 0
+		}
 		if !h.Trying {
 			h.since = m.mark()
 		}
+		m.adopt(&h.instance)
 	}
-	if m.reportedWithin(h, h.local.Age) {
+	if m.unscripted() || m.reportedWithin(h, h.local.Age) {
 		m.join(h)
 	}
-	if !h.tuned && !m.DryRun && (len(h.CPUs) > 0 || h.Priority != "") {
-		m.actions, h.tuned = append(m.actions, Action{Tune, h.HC, h.Process}), true
-	}
+	m.tune(&h.instance)
 	trouble := m.watch(h)
-	verdict := m.verdict(h, trouble)
-	if verdict != newMatch || m.DryRun {
-		h.announced = Process{}
-	} else if h.announced != h.Process {
-		// The node hears of it a step ahead, so that it takes the HC's leaving for no crash.
-		m.raise(h, registry.EventHCRenewed, "is restarted on purpose: "+verdict)
-		m.events[len(m.events)-1].Owner, h.announced, verdict = h.health.Owner, h.Process, ""
+	end := m.announce(h, m.judge(h, trouble))
+	// A process that was told to end may take a while to go, and the reason must last until then.
+	if end.reason != "" && !m.DryRun && m.scanned(&h.instance) {
+		m.act(End, &h.instance)
+		h.Ending = end.reason
+		h.Planned = end.planned
+	} else if end.reason == "" {
+		h.Ending = ""
+		h.Planned = false
 	}
-	if h.Ending = ""; verdict != "" && !m.DryRun && m.scanned(h) {
-		m.actions, h.Ending = append(m.actions, Action{End, h.HC, h.Process}), verdict
-	}
+	m.showPresent(h, end, trouble)
+}
+
+func (m *Machine) showPresent(h *hc, end verdict, trouble string) {
+	joined := h.Owner != 0 || m.unscripted()
 	switch {
-	case verdict != "" && m.DryRun:
-		h.show(Running, fmt.Sprintf("would end process %d: %s", h.Process.PID, verdict))
-	case verdict != "" && h.local.EndError != "":
+	case end.reason != "" && m.DryRun:
+		h.show(Running, fmt.Sprintf("would end process %d: %s", h.Process.PID, end.reason))
+	case end.reason != "" && h.local.EndError != "":
 		h.finishRestart("its process cannot be ended: " + h.local.EndError)
-		h.show(GivenUp, fmt.Sprintf("%s, but process %d cannot be ended: %s", verdict, h.Process.PID, h.local.EndError))
-	case h.leftAlone() && (h.Owner == 0 || trouble != ""):
+		h.show(GivenUp, fmt.Sprintf("%s, but process %d cannot be ended: %s", end.reason, h.Process.PID, h.local.EndError))
+	case end == serverRestarts:
+		h.show(Waiting, end.reason)
+	case h.leftAlone() && (!joined || trouble != "" || m.serverIsDown()):
 		h.show(Held, "it is drained")
-	case h.Owner == 0:
-		h.showTrouble(Starting, cmp.Or(m.facts.Hold, "waiting for its first report"))
-	case h.restarting():
+	case !joined:
+		h.showUnlessGivenUp(Starting, cmp.Or(m.facts.Hold, "waiting for its first report"))
+	case h.restarting() && end.reason == "":
 		h.show(Running, "its restart waits: "+cmp.Or(m.facts.Hold, "it still holds AI"))
 	case trouble != "":
 		h.show(Running, "it is "+trouble)
@@ -55,33 +73,49 @@ func (m *Machine) reviewPresent(h *hc) {
 	}
 }
 
-// join notes that the HC's present process has reported in this match.
+// announce tells the node of a renewal a step ahead, so that it takes the HC's leaving for no crash.
+func (m *Machine) announce(h *hc, end verdict) verdict {
+	if end != newMatch || m.DryRun {
+		h.announced = Process{}
+		return end
+	}
+	if h.announced == h.Process {
+		return end
+	}
+	h.announced = h.Process
+	m.raise(&h.instance, registry.Event{Kind: registry.EventHCRenewed, Owner: h.health.Owner, Text: "is restarted on purpose: " + end.reason})
+	return verdict{}
+}
+
+// join notes that the HC's present process has reported in this match, or merely runs if it cannot report.
 func (m *Machine) join(h *hc) {
-	first := h.Owner == 0
-	if h.Owner = h.health.Owner; !first {
-		return
+	if h.Owner == 0 && h.health.Owner != 0 {
+		h.tuned = false // the game may have chosen its own cores while it loaded
 	}
 	if !h.DownSince.IsZero() {
-		m.raise(h, registry.EventHCBack, "is back after "+span(m.now.Sub(h.DownSince)))
+		m.tell(h, registry.EventHCBack, "is back after "+english.Duration(m.now.Sub(h.DownSince)))
 	}
 	if h.Restart.Ended {
 		h.finishRestart("")
 	}
-	h.Trying, h.Failures, h.Failure, h.Output, h.GaveUp, h.Cause = false, 0, "", "", "", ""
-	h.DownSince, h.NotBefore = time.Time{}, time.Time{}
-	h.tuned = false // the game may have chosen its own cores while it loaded
+	h.Owner = h.health.Owner
+	h.Trying = false
+	h.Cause = ""
+	h.DownSince = time.Time{}
+	if h.troubledAt.IsZero() {
+		h.recordWorking(m.config, m.now)
+	}
 }
 
 // watch times the trouble of an HC that has joined, and names it.
 func (m *Machine) watch(h *hc) (trouble string) {
 	if h.leftAlone() {
-		h.since, h.Used = m.mark(), false
+		h.since = m.mark()
+		h.Used = false
 	}
 	switch state := h.health.State; {
-	case h.Owner == 0:
+	case h.Owner == 0 || m.facts.Match == "":
 		return ""
-	case m.facts.Match == "":
-		return "" // nothing is known
 	case h.health.Owner == 0:
 		trouble = "out of the roster"
 	case state == registry.StateSilent || state == registry.StateStalled:
@@ -90,33 +124,67 @@ func (m *Machine) watch(h *hc) (trouble string) {
 	if trouble == "" {
 		h.troubledAt = time.Time{}
 	} else if h.troubledAt.IsZero() {
-		h.troubledAt, h.since = m.now.Add(-h.health.ReportAge), m.mark()
+		h.troubledAt = m.now.Add(-h.health.ReportAge)
+		h.since = m.mark()
 	}
 	return trouble
 }
 
-// verdict says why the HC's process must be ended now, or "".
-func (m *Machine) verdict(h *hc, trouble string) string {
-	waited, request := m.clock-h.since, h.health.Restart
+func (m *Machine) judge(h *hc, trouble string) verdict {
+	waited := m.clock - h.since
+	request := h.health.Restart
 	asked := h.restarting() && !h.Restart.Ended && (request.Due || !h.health.HoldsAI)
-	late := "it did not report within " + span(m.config.JoinWithin)
+	isLate := h.Owner == 0 && waited >= m.config.JoinWithin
 	switch {
+	case m.isLeftOver(h):
+		return serverRestarts
 	case m.held() || h.leftAlone():
 	case asked && request.Needed && h.Owner != 0 && trouble == "":
 		h.finishRestart("it has become the last HC that can take work")
 	case asked:
-		return "an operator asked for a restart"
-	case h.Owner == 0 && waited >= m.config.JoinWithin && !h.HasReported:
-		h.GaveUp = late + ". No HC of this name ever has, so hcd does not end it: look at its window, and check the name"
-		h.Trying, h.Output, h.DownSince = false, h.local.Launch.Output, cmp.Or(h.DownSince, m.now.Add(-waited))
-		h.finishRestart(late)
+		return operatorAsked
+	case m.unscripted():
+	case isLate && !h.HasReported:
+		h.GaveUp = m.lateness() + ". No HC of this name ever has, so hcd does not end it: look at its window, and check the name" + h.windows()
+		h.Trying = false
+		h.Output = h.local.Launch.Output
+		h.DownSince = cmp.Or(h.DownSince, m.now.Add(-waited))
+		h.finishRestart(m.lateness())
 	case !h.HasReported:
 	case h.Used && m.facts.MatchAge < m.config.JoinWithin: // any later, it would take AI with it
 		return newMatch
-	case h.Owner == 0 && waited >= m.config.JoinWithin:
-		return late
+	case isLate:
+		return verdict{reason: m.lateness() + h.windows()}
 	case trouble != "" && waited >= m.config.KillAfter:
-		return fmt.Sprintf("it was %s for %s", trouble, span(m.config.KillAfter))
+		return verdict{reason: fmt.Sprintf("it was %s for %s", trouble, english.Duration(m.config.KillAfter))}
 	}
-	return ""
+	return verdict{}
+}
+
+func (m *Machine) lateness() string {
+	return "it did not report within " + english.Duration(m.config.JoinWithin)
+}
+
+// isLeftOver reports whether a restart of the server takes the HC's process with it. A supervisor
+// that has missed the restart sees from the round that the process is of an earlier server.
+func (m *Machine) isLeftOver(h *hc) bool {
+	server := m.facts.Server
+	switch {
+	case server == nil:
+		return false
+	case server.State == ServerEndingHCs:
+		return !m.facts.Maintenance && !h.leftAlone()
+	case h.Round == 0 || h.Round >= server.Round || !m.held() && h.health.Owner != 0: // it has joined the new one
+		h.Round = server.Round
+		return false
+	case m.facts.Maintenance || h.leftAlone():
+		return false
+	}
+	return m.serverIsDown() || !m.held()
+}
+
+// serverIsDown reports whether a supervised server has no process, or is about to lose it.
+func (m *Machine) serverIsDown() bool {
+	server := m.facts.Server
+	return server != nil && (server.State == ServerEndingHCs || server.State == ServerEnding || server.PID == 0 && !server.Ready)
 }

@@ -19,6 +19,20 @@ const (
 // States lists them all.
 var States = []string{Waiting, Starting, Running, BackingOff, GivenUp, Held}
 
+// RestartStep is where an `hcd restart` of an HC stands.
+type RestartStep string
+
+// The steps, in their order.
+const (
+	RestartQueued   RestartStep = "queued"
+	RestartDraining RestartStep = "draining"
+	RestartEnding   RestartStep = "ending"
+	RestartStarting RestartStep = "starting"
+)
+
+// IsCancellable reports whether the HC has not been ended yet.
+func (s RestartStep) IsCancellable() bool { return s == RestartQueued || s == RestartDraining }
+
 // Supervised is one HC in a node's status.
 type Supervised struct {
 	Name     string `json:"name"`
@@ -33,6 +47,9 @@ type Supervised struct {
 	Output string `json:"output,omitempty"`
 	// Restarting is set while an `hcd restart` of it is queued or under way.
 	Restarting bool `json:"restarting,omitempty"`
+	// RestartStep is where that restart stands, and RestartDeadline when the step ends at the latest, if that is known.
+	RestartStep     RestartStep `json:"restart_step,omitempty"`
+	RestartDeadline time.Time   `json:"restart_deadline,omitzero"`
 	// Duplicates lists the processes that all look like this HC, if there are several.
 	Duplicates []int `json:"duplicates,omitempty"`
 	// Stale is set while its supervisor does not report.
@@ -60,6 +77,8 @@ type Report struct {
 	// ID tells two supervisors apart, and stays the same when one restarts.
 	ID  string       `json:"id"`
 	HCs []Supervised `json:"hcs"`
+	// Server is nil unless it looks after the game server.
+	Server *ServerStatus `json:"server,omitempty"`
 	// Age is how long it has been running, and RosterWithin that setting of its own.
 	Age          time.Duration `json:"age,omitempty"`
 	RosterWithin time.Duration `json:"roster_within,omitempty"`
@@ -82,12 +101,30 @@ type Outcome struct {
 type Facts struct {
 	// Rival is the ID of another supervisor that the node already has.
 	Rival string `json:"rival,omitempty"`
-	// Hold says why nothing may be started or ended, if that is so.
-	Hold        string        `json:"hold,omitempty"`
-	Maintenance bool          `json:"maintenance,omitempty"`
-	Match       string        `json:"match"`
-	MatchAge    time.Duration `json:"match_age"`
-	RosterAge   time.Duration `json:"roster_age"`
+	// Away says that the node does not answer, or cannot tell which settings are in force.
+	Away bool `json:"away,omitempty"`
+	// Hold says why no HC may be started or ended, if that is so.
+	Hold             string    `json:"hold,omitempty"`
+	Maintenance      bool      `json:"maintenance,omitempty"`
+	MaintenanceUntil time.Time `json:"maintenance_until,omitzero"`
+
+	Match     string        `json:"match"`
+	MatchAge  time.Duration `json:"match_age"`
+	RosterAge time.Duration `json:"roster_age"`
+	Ended     bool          `json:"ended,omitempty"`
+	EndedAge  time.Duration `json:"ended_age,omitempty"`
+	// Deaf says that the node which the game server calls is down, so rosters may go unheard.
+	Deaf bool `json:"deaf,omitempty"`
+	// Blind says that the scripts cannot see any HC, by their own check.
+	Blind bool `json:"blind,omitempty"`
+	// Players counts the people of the last roster, if that said so, and RosterNames lists its HCs.
+	Players     *int     `json:"players,omitempty"`
+	RosterNames []string `json:"roster_names,omitempty"`
+
+	// Server is the supervised game server, and Others are the HCs of other hosts, as far as their supervisors report.
+	Server *ServerStatus `json:"server,omitempty"`
+	Others []Supervised  `json:"others,omitempty"`
+	Order  Order         `json:"order,omitzero"`
 	// HCs holds what is known of each name in the report.
 	HCs map[string]Health `json:"hcs"`
 }
@@ -114,4 +151,12 @@ type Request struct {
 	Due bool `json:"due,omitempty"`
 	// Needed is set if no other HC can take work, and the restart was not forced.
 	Needed bool `json:"needed,omitempty"`
+}
+
+// Order is an `hcd restart --server` that was given Age ago.
+type Order struct {
+	ID     string        `json:"id"`
+	Age    time.Duration `json:"age"`
+	Within time.Duration `json:"within"`
+	Cancel bool          `json:"cancel,omitempty"`
 }

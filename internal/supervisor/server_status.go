@@ -1,9 +1,11 @@
 package supervisor
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"hcd/internal/game/steam"
 	"hcd/registry"
 )
 
@@ -42,10 +44,17 @@ type ServerStatus struct {
 	State    ServerState `json:"state"`
 	Reason   string      `json:"reason"`
 	Restarts int         `json:"restarts"`
-	// NextRestart is the latest time at which the next planned restart begins, or nil.
+	// NextRestart is the next time of restart_at, or nil. While RestartDue, it is when the wait ends.
 	NextRestart *time.Time `json:"next_restart"`
 	// RestartDue says that this restart only waits for a good moment, and can be called off.
 	RestartDue bool `json:"restart_due,omitempty"`
+	// RestartBy is when that restart would cut a match short, so the players are warned by it. It is zero if maintenance holds it.
+	RestartBy time.Time `json:"restart_by,omitzero"`
+	// RestartWithin is that setting, in seconds.
+	RestartWithin float64 `json:"restart_within"`
+	// Round rises with each restart, and Ready says that HCs may be started. The supervisors of other hosts go by both.
+	Round int  `json:"round"`
+	Ready bool `json:"ready"`
 	// Deadline is when the present step of a restart is given up, or a back-off ends.
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Outage is nil while the server and its HCs are up. LastOutage is the latest one that is over.
@@ -88,4 +97,61 @@ type ServerQuery struct {
 	Playing bool `json:"playing"`
 	// People does not count HCs.
 	People int `json:"people"`
+	// Names are theirs, as far as the server lists them. They belong in no event and no log.
+	Names []string `json:"names,omitempty"`
+}
+
+func (m *Machine) serverStatus() *ServerStatus {
+	s := m.server
+	if s == nil {
+		return nil
+	}
+	status := &ServerStatus{
+		PID: s.Process.PID, State: cmp.Or(s.shown, s.Step, ServerHeld), Reason: s.reason, Restarts: s.Restarts,
+		RestartWithin: s.config.RestartWithin.Seconds(), Round: s.Round, Ready: m.isReady(s),
+		Outage: s.Outage.orNil(), LastOutage: s.LastOutage.orNil(), Output: s.Output, Duplicates: s.duplicates(),
+	}
+	status.Unscripted = s.hasProcess() && !s.Signs.Scripted && (status.Ready || s.Step == ServerStartingHCs)
+	if status.State.IsStep() || s.Step == ServerBackingOff {
+		status.Deadline = s.Deadline
+	}
+	if answer := s.local.Answer; answer != nil {
+		status.Query = &ServerQuery{
+			Map: answer.Map, Mission: answer.Mission, Playing: answer.State == steam.Playing,
+			People: m.peopleIn(answer), Names: m.namesOfPeople(answer),
+		}
+	}
+	if slot := m.nextSlot(s); !slot.IsZero() {
+		status.NextRestart = &slot
+		status.RestartBy = slot.Add(s.config.RestartWithin)
+	}
+	if s.Plan.exists() && !s.Step.IsStep() {
+		status.RestartDue = true
+		status.RestartBy = earlier(s.Plan.Deadline, cmp.Or(status.RestartBy, s.Plan.Deadline))
+		status.NextRestart = new(status.RestartBy)
+	}
+	if status.RestartBy.Before(m.memory.MaintenanceUntil) {
+		status.RestartBy = time.Time{}
+	}
+	return status
+}
+
+// isReady also holds for a server that is left to the operator, since its HCs may be all that it lacks.
+func (m *Machine) isReady(s *server) bool {
+	switch s.Step {
+	case ServerRunning, ServerStartingHCs:
+		return !m.now.Before(s.ReadyAt)
+	case ServerGivenUp:
+		return true
+	case "":
+		return s.local.PortBusy || s.duplicates() != nil
+	}
+	return false
+}
+
+func (o Outage) orNil() *Outage {
+	if o.Since.IsZero() {
+		return nil
+	}
+	return &o
 }

@@ -205,8 +205,9 @@ func (w *world) supervise() {
 	if w.machine == nil {
 		return
 	}
-	if w.facts = (Facts{Hold: "the node does not answer"}); !w.agentDown {
-		w.facts = FactsOf(w.now, w.view, w.settings, DefaultConfig().RosterWithin, w.machine.Report().HCs)
+	w.facts = Facts{Away: true, Hold: "the node does not answer"}
+	if !w.agentDown {
+		w.facts = FactsOf(w.now, w.view, w.settings, Overview{}, w.machine.Report())
 	}
 	local := map[string]Local{}
 	for _, s := range w.seats {
@@ -228,7 +229,7 @@ func (w *world) supervise() {
 }
 
 func (w *world) do(action Action) {
-	s := w.seats[slices.IndexFunc(w.seats, func(s *seat) bool { return s.Name == action.HC.Name })]
+	s := w.seats[slices.IndexFunc(w.seats, func(s *seat) bool { return s.Name == action.Target.Name })]
 	w.acted = append(w.acted, fmt.Sprintf("%s %s at %.0f", action.Verb, s.Name, w.now.Sub(epoch).Seconds()))
 	if w.onAction != nil {
 		w.onAction(action.Verb, s)

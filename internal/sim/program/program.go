@@ -5,6 +5,7 @@
 package program
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -74,7 +75,8 @@ type process struct {
 	orders  atomic.Pointer[Orders]
 }
 
-// Run plays the role that a command line gives. With -launch=GAME it is a launcher, which -stay keeps running.
+// Run plays the role that a command line gives. With -launch=GAME it is a launcher, which -stay keeps
+// running. With -hook=NAME it is a hook, which ends once it has loaded.
 func Run(arguments []string) error {
 	p := &process{command: game.ReadCommand(arguments), started: time.Now()}
 	name := Server
@@ -85,11 +87,14 @@ func Run(arguments []string) error {
 	if launched != "" {
 		name = Launcher + name
 	}
-	if err := p.obey(option(arguments, "-director"), name); err != nil {
+	hook := option(arguments, "-hook")
+	if err := p.obey(option(arguments, "-director"), cmp.Or(hook, name)); err != nil {
 		return err
 	}
 	fmt.Println("started with", arguments[1:])
 	switch {
+	case hook != "":
+		return p.load()
 	case launched != "":
 		return p.launch(launched, arguments[1:])
 	case p.command.Role == game.HC:
@@ -135,9 +140,20 @@ func (p *process) loaded(orders *Orders) bool {
 	return !orders.Hang && time.Since(p.started) >= orders.Load
 }
 
-func (p *process) launch(program string, arguments []string) error {
+// load takes the time that the orders give, and fails if they say so.
+func (p *process) load() error {
 	for !p.loaded(p.orders.Load()) {
 		time.Sleep(tick)
+	}
+	if p.orders.Load().Crash {
+		return errors.New("it was told to fail")
+	}
+	return nil
+}
+
+func (p *process) launch(program string, arguments []string) error {
+	if err := p.load(); err != nil {
+		return err
 	}
 	isOwn := func(argument string) bool { return strings.HasPrefix(argument, "-launch=") }
 	cmd := exec.Command(program, slices.DeleteFunc(slices.Clone(arguments), isOwn)...)

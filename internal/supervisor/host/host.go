@@ -1,17 +1,17 @@
 // Package host runs a supervisor.Machine: it talks to the node, looks at this
-// host's processes, and starts and ends them.
+// host's processes, starts and ends them, runs hooks and archives logs.
 package host
 
 import (
 	"context"
 	"fmt"
 	"log/slog"
-	"reflect"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"hcd/internal/supervisor"
-	"hcd/registry"
 )
 
 const (
@@ -19,10 +19,10 @@ const (
 	scanEvery = 15 * time.Second
 	// followUp is the pause after a step that changed something.
 	followUp = 50 * time.Millisecond
+	// glance is how often the known processes are checked, and how often a restart of the server takes a step.
+	glance = 250 * time.Millisecond
 	// nodePatience is how long the node may take to answer.
 	nodePatience = 3 * time.Second
-	// maxEvents is how many events wait for a node that is down.
-	maxEvents = 32
 )
 
 // Node sends a report to the supervisor's node, and returns its answer.
@@ -34,141 +34,184 @@ type runner struct {
 	node    Node
 	log     *slog.Logger
 	machine *supervisor.Machine
-	hcs     map[string]*tracked
+	targets map[string]*tracked
+	// server is nil unless it is supervised here.
+	server *serverWatch
 
-	report    supervisor.Report
-	hold      string
+	started   time.Time
+	outbox    outbox
 	nextScan  time.Time
-	lastEvent uint64
 	saveFault error
+	// logged has the last line about each subject, so that only changes are logged.
+	logged map[string]string
 }
 
-// Run keeps the HCs running until ctx ends, and leaves them running then.
+// Run keeps the games running until ctx ends, and leaves them running then.
 // If the store is read-only, it only logs what it would do.
 func Run(ctx context.Context, config supervisor.Config, store *Store, node Node, log *slog.Logger) error {
-	memory, err := store.load(log)
+	state, err := store.load(log)
 	if err != nil {
 		return err
 	}
-	r := &runner{config: config, store: store, node: node, log: log, hcs: map[string]*tracked{}}
-	r.machine = supervisor.New(config, memory, time.Now())
-	r.machine.DryRun = store.readOnly()
-	for _, hc := range config.Targets() {
-		if hc.IsServer() {
-			continue
-		}
-		r.hcs[hc.Name] = &tracked{Target: hc, output: store.outputPath(hc.Name)}
-	}
-	// The first report names the HCs, and claims nothing about them.
-	r.report = supervisor.Report{ID: store.id, DryRun: store.readOnly(), RosterWithin: config.RosterWithin, HCs: r.machine.Report().HCs}
-	for started := time.Now(); ; {
-		r.report.Age = time.Since(started)
+	r := &runner{config: config, store: store, node: node, log: log, started: time.Now(), targets: map[string]*tracked{}, logged: map[string]string{}}
+	r.resume(state)
+	for {
 		facts := r.ask(ctx)
 		if ctx.Err() != nil {
 			return nil
-		} else if facts.Rival != "" {
+		}
+		if facts.Rival != "" {
 			return fmt.Errorf("this node already has a supervisor (%s): stop that one first", facts.Rival)
 		}
-		switch {
-		case r.step(facts):
-			sleep(ctx, followUp)
-		case !r.allWell():
-			sleep(ctx, max(followUp, min(time.Second, config.KillAfter/4, config.JoinWithin/4)))
-		default:
-			// Asking the node is most of the work, and while all is well every other second will do.
-			if sleep(ctx, time.Second); r.allWell() {
-				sleep(ctx, time.Second)
+		if r.step(ctx, facts) {
+			r.sleep(ctx, followUp)
+		} else {
+			r.sleep(ctx, r.pause(facts))
+		}
+	}
+}
+
+func (r *runner) resume(state stateFile) {
+	r.machine = supervisor.New(r.config, state.Memory, time.Now())
+	r.machine.DryRun = r.store.readOnly()
+	for _, target := range r.config.Targets() {
+		t := newTracked(target, r.store)
+		r.targets[target.Name] = t
+		for verb, process := range state.Commands[target.Name] {
+			if c := t.commands[verb]; c != nil && !r.store.readOnly() {
+				c.resume(process)
 			}
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
-
-func (r *runner) allWell() bool {
-	for _, hc := range r.report.HCs {
-		games := r.hcs[hc.Name].games
-		if hc.State != supervisor.Running || hc.Reason != "" || len(games) != 1 || !alive(games[0].Process) {
-			return false
+		if target.IsServer() {
+			r.server = newServerWatch(t, r.config.Server, state.hostState, r.machine.Memory().Server.Process)
 		}
 	}
-	return true
+}
+
+// pause is the time until the next step, if there is no news. Asking the node is most of the work.
+func (r *runner) pause(facts supervisor.Facts) time.Duration {
+	isUnwell := func(hc supervisor.Supervised) bool { return hc.State != supervisor.Running || hc.Reason != "" }
+	switch {
+	case facts.Server != nil && facts.Server.State.IsStep():
+		return glance
+	case facts.Server != nil || r.server != nil || slices.ContainsFunc(r.machine.Report().HCs, isUnwell):
+		return max(followUp, min(time.Second, r.config.KillAfter/4, r.config.JoinWithin/4))
+	}
+	return 2 * time.Second
+}
+
+// sleep returns early when a game ends.
+func (r *runner) sleep(ctx context.Context, length time.Duration) {
+	targets := slices.Collect(maps.Values(r.targets))
+	for left := length; left > 0; left -= glance {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(min(left, glance)):
+		}
+		if slices.ContainsFunc(targets, (*tracked).hasLostGame) {
+			return
+		}
+	}
 }
 
 func (r *runner) ask(ctx context.Context) supervisor.Facts {
 	ctx, cancel := context.WithTimeout(ctx, nodePatience)
 	defer cancel()
-	facts, err := r.node(ctx, r.report)
+	report := r.machine.Report()
+	report.ID = r.store.id
+	report.Age = time.Since(r.started)
+	report.Events = r.outbox.next()
+	facts, err := r.node(ctx, report)
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return supervisor.Facts{Hold: "the node does not answer: " + cause}
+		return supervisor.Facts{Away: true, Hold: "the node does not answer: " + cause}
 	}
-	r.report.Events = nil
+	r.outbox.drop(len(report.Events))
 	return facts
 }
 
 // step reports whether there is news, for the machine or for the node.
-func (r *runner) step(facts supervisor.Facts) (news bool) {
-	local, err := r.look()
+func (r *runner) step(ctx context.Context, facts supervisor.Facts) (news bool) {
+	local, err := r.look(ctx)
 	if err != nil {
-		facts.Hold = "this host's processes cannot be listed: " + err.Error()
-	}
-	if facts.Hold != r.hold {
-		if r.hold = facts.Hold; r.hold == "" {
-			r.log.Info("the match is running, so HCs may be started and ended")
-		} else {
-			r.log.Info("nothing is started or ended while " + r.hold)
-		}
+		facts = supervisor.Facts{Away: true, Hold: "this host's processes cannot be listed: " + err.Error()}
 	}
 	actions, events := r.machine.Step(time.Now(), facts, local)
-	// Before the actions: a supervisor that dies in between must know that it may have started an HC.
+	// Before the actions: a supervisor that dies among them must know that it may have started a game.
 	r.save()
 	for _, action := range actions {
-		news = r.do(action) || news
+		if r.do(action) && err == nil {
+			news = true
+		}
 	}
 	for _, event := range events {
-		r.tell(event)
+		r.log.Info(event.Text, "event", event.Kind)
+		r.outbox.add(event)
 	}
-	return r.update() || news || len(events) > 0
+	return r.logStates() || news || len(r.outbox.events) > 0 && !facts.Away
 }
 
 // look checks the known processes, and now and then all of them.
-func (r *runner) look() (map[string]supervisor.Local, error) {
-	var games []Process
-	var err error
+func (r *runner) look(ctx context.Context) (local map[string]supervisor.Local, err error) {
 	scan := !time.Now().Before(r.nextScan)
-	for name, hc := range r.hcs {
-		changed := hc.check()
-		scan = scan || changed || len(hc.games) == 0 && r.machine.Memory().HCs[name].Trying
+	for _, t := range r.targets {
+		changed := t.check(r.config.StartLimit(t.Target), r.log)
+		scan = scan || changed || len(t.games) == 0 && r.isStarting(t)
 	}
 	if scan {
-		games, err = Find(r.config.Targets())
-		r.nextScan = time.Now().Add(min(scanEvery, r.config.KillAfter/4))
+		err = r.scan()
 	}
-	local := make(map[string]supervisor.Local, len(r.hcs))
-	for name, hc := range r.hcs {
-		if scan && err == nil {
-			hc.adopt(games)
+	local = map[string]supervisor.Local{}
+	for name, t := range r.targets {
+		seen := t.local(scan && err == nil, r.isStarting(t))
+		if t.IsServer() {
+			r.server.look(ctx, &seen)
 		}
-		if scan && !r.store.readOnly() {
-			hc.tidyOutput()
-		}
-		local[name] = hc.local(scan && err == nil)
-	}
-	if err != nil {
-		r.nextScan = time.Time{}
+		local[name] = seen
 	}
 	return local, err
 }
 
-// save goes on after a fault: HCs that stay down would be worse than a memory that is lost.
+func (r *runner) isStarting(t *tracked) bool {
+	if t.IsServer() {
+		return r.machine.Memory().Server.Trying
+	}
+	return r.machine.Memory().HCs[t.Name].Trying
+}
+
+func (r *runner) scan() error {
+	games, err := Find(r.config.Targets())
+	if err != nil {
+		return err
+	}
+	r.nextScan = time.Now().Add(min(scanEvery, r.config.KillAfter/4))
+	for _, t := range r.targets {
+		t.adopt(games)
+		for _, c := range t.commands {
+			if !r.store.readOnly() {
+				c.tidyOutput()
+			}
+		}
+	}
+	return nil
+}
+
+// save goes on after a fault: games that stay down would be worse than a memory that is lost.
 func (r *runner) save() {
-	err := r.store.save(r.machine.Memory())
+	state := hostState{Commands: map[string]map[supervisor.Verb]supervisor.Process{}}
+	for name, t := range r.targets {
+		state.Commands[name] = map[supervisor.Verb]supervisor.Process{}
+		for verb, c := range t.commands {
+			if c.launch.Running {
+				state.Commands[name][verb] = c.process
+			}
+		}
+	}
+	if r.server != nil {
+		state.Log = r.server.log.path
+	}
+	err := r.store.save(r.machine.Memory(), state)
 	if err != nil && r.saveFault == nil {
 		r.log.Warn("the supervisor's state cannot be saved", "error", err)
 	}
@@ -177,25 +220,42 @@ func (r *runner) save() {
 
 // do reports whether the next step should follow at once.
 func (r *runner) do(action supervisor.Action) bool {
-	hc := r.hcs[action.HC.Name]
+	t := r.targets[action.Target.Name]
 	switch action.Verb {
 	case supervisor.Scan:
 		r.nextScan = time.Time{}
-		return r.hold == ""
-	case supervisor.Start:
-		r.log.Info("running "+hc.Command(), "hc", hc.Name)
-		hc.start()
-		return true
+	case supervisor.Start, supervisor.BeforeStart, supervisor.AfterStart:
+		r.run(t, action.Verb)
 	case supervisor.End:
-		first := hc.ended != action.Process
-		hc.ended, hc.endError = action.Process, words(end(action.Process))
+		first := t.ended != action.Process
+		t.ended = action.Process
+		t.endError = words(end(action.Process))
 		return first
 	case supervisor.Tune:
-		if hc.tuneError = words(tune(action.Process, hc.CPUs, hc.Priority)); hc.tuneError != "" {
-			r.log.Warn(hc.tuneError, "hc", hc.Name)
+		t.tuneError = words(tune(action.Process, t.CPUs, t.Priority))
+		if t.tuneError != "" {
+			r.log.Warn(t.tuneError, "for", t.String())
+		}
+	case supervisor.Archive:
+		if err := r.server.log.archive(); err != nil {
+			r.log.Warn("the game server's log cannot be archived", "error", err)
 		}
 	}
-	return false
+	return true
+}
+
+func (r *runner) run(t *tracked, verb supervisor.Verb) {
+	c := t.commands[verb]
+	switch {
+	case verb == supervisor.AfterStart && c.launch.Running:
+		_ = end(c.process) // it may stay for as long as its game, but copies must not pile up
+	case verb == supervisor.Start && t.IsServer():
+		r.server.log.begin(time.Now())
+	}
+	r.log.Info("running "+t.Hide(strings.Join(c.entry.Start, " ")), "for", t.String())
+	c.run()
+	r.save()
+	t.warnOfHook(verb, r.log)
 }
 
 func words(err error) string {
@@ -205,24 +265,29 @@ func words(err error) string {
 	return strings.ReplaceAll(err.Error(), "\n", "; ")
 }
 
-func (r *runner) tell(event registry.Event) {
-	r.log.Info(event.Text, "event", event.Kind)
-	// The time keeps the numbers rising across a restart.
-	r.lastEvent = max(r.lastEvent+1, uint64(event.Time.UnixMicro()))
-	event.Number = r.lastEvent
-	r.report.Events = append(r.report.Events[max(0, len(r.report.Events)+1-maxEvents):], event)
-}
-
-// update brings the report up to date, and says whether that changed it.
-func (r *runner) update() (changed bool) {
-	next := r.machine.Report()
-	for i, hc := range next.HCs {
-		if !reflect.DeepEqual(hc, r.report.HCs[i]) {
+// logStates logs what has changed, and reports whether anything has.
+func (r *runner) logStates() (changed bool) {
+	say := func(subject, line string, pid int) {
+		if key := fmt.Sprint(line, pid); r.logged[subject] != key {
+			r.logged[subject] = key
+			r.log.Info(strings.TrimSuffix(line, ": "), "pid", pid)
 			changed = true
-			r.log.Info(strings.TrimSuffix(fmt.Sprintf("%s is %s: %s", hc.Name, hc.State, hc.Reason), ": "), "pid", hc.PID)
 		}
 	}
-	changed = changed || !reflect.DeepEqual(next.Outcomes, r.report.Outcomes)
-	r.report.HCs, r.report.Outcomes = next.HCs, next.Outcomes
+	report := r.machine.Report()
+	if server := report.Server; server != nil {
+		say("server", fmt.Sprintf("the game server is %s: %s", server.State, server.Reason), server.PID)
+	}
+	for _, hc := range report.HCs {
+		say("hc "+hc.Name, fmt.Sprintf("%s is %s: %s", hc.Name, hc.State, hc.Reason), hc.PID)
+	}
+	if hold := r.machine.Hold(); hold != r.logged["hold"] && len(report.HCs) > 0 {
+		r.logged["hold"] = hold
+		if hold == "" {
+			r.log.Info("HCs may be started and ended")
+		} else {
+			r.log.Info("no HC is started or judged while " + hold)
+		}
+	}
 	return changed
 }

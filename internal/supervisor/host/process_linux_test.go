@@ -53,7 +53,7 @@ func TestOnlyTheWholeNameAndTheProgramMatch(t *testing.T) {
 }
 
 func TestOutputIsKeptShortAndFreeOfPasswords(t *testing.T) {
-	hc := tracked{Target: supervisor.Target{Entry: supervisor.Entry{Start: []string{"game", "-password=sesame"}}}, output: filepath.Join(t.TempDir(), "output")}
+	hc := command{hide: supervisor.Entry{Start: []string{"game", "-password=sesame"}}.Hide, output: filepath.Join(t.TempDir(), "output")}
 	if err := os.WriteFile(hc.output, []byte(strings.Repeat("tried sesame\r\n", 100_000)+"\x1b[31mthe end\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}

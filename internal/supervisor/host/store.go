@@ -12,9 +12,9 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 
 	"hcd/internal/supervisor"
+	"hcd/internal/wholefile"
 )
 
 // format is the version of the state file.
@@ -23,13 +23,23 @@ const format = 1
 type stateFile struct {
 	Format int `json:"format"`
 	supervisor.Memory
+	hostState
+}
+
+// hostState is what the host remembers beside the machine.
+type hostState struct {
+	// Commands are the starts and hooks that still run, by their target's name.
+	Commands map[string]map[supervisor.Verb]supervisor.Process `json:"commands,omitempty"`
+	// Log is that of the game server's latest run.
+	Log string `json:"log,omitempty"`
 }
 
 // Store is a supervisor's state folder.
 type Store struct {
-	dir, id string
-	lock    *flock.Flock
-	saved   []byte
+	dir   string
+	id    string
+	lock  *flock.Flock
+	saved []byte
 }
 
 // Peek opens a state folder for a dry run, which changes nothing in it.
@@ -41,7 +51,8 @@ func Open(dir string) (*Store, error) {
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}
-	lock, locked := flock.New(filepath.Join(dir, "lock")), false
+	lock := flock.New(filepath.Join(dir, "lock"))
+	locked := false
 	if err == nil {
 		locked, err = lock.TryLock()
 	}
@@ -76,37 +87,45 @@ func LogFile(dir string) string { return filepath.Join(dir, "supervisor.log") }
 func (s *Store) readOnly() bool    { return s.lock == nil }
 func (s *Store) statePath() string { return filepath.Join(s.dir, "state.json") }
 
-func (s *Store) outputPath(name string) string {
-	return filepath.Join(s.dir, "output-"+url.QueryEscape(name)+".log")
+// outputPath is output-NAME.log for an HC's start, before_start-NAME.log for its hook, and has no name for the server.
+func (s *Store) outputPath(target supervisor.Target, verb supervisor.Verb) string {
+	name := string(verb)
+	if verb == supervisor.Start {
+		name = "output"
+	}
+	if !target.IsServer() {
+		name += "-" + url.QueryEscape(target.Name)
+	}
+	return filepath.Join(s.dir, name+".log")
 }
 
 // load does without a damaged file: all that it costs is patience, and a count of restarts.
-func (s *Store) load(log *slog.Logger) (supervisor.Memory, error) {
-	var state stateFile
+func (s *Store) load(log *slog.Logger) (state stateFile, err error) {
 	data, err := os.ReadFile(s.statePath())
 	if errors.Is(err, fs.ErrNotExist) {
-		return state.Memory, nil
+		return state, nil
 	} else if err != nil {
-		return state.Memory, fmt.Errorf("cannot read the supervisor's state: %w", err)
+		return state, fmt.Errorf("cannot read the supervisor's state: %w", err)
 	}
 	err = json.Unmarshal(data, &state)
 	if state.Format > format {
-		return state.Memory, fmt.Errorf("%s has format %d, and this hcd reads %d: upgrade hcd, or delete that file", s.statePath(), state.Format, format)
+		return state, fmt.Errorf("%s has format %d, and this hcd reads %d: upgrade hcd, or delete that file", s.statePath(), state.Format, format)
 	} else if err != nil {
 		log.Warn("the supervisor's state is damaged, so it starts without it", "file", s.statePath(), "error", err)
-		return supervisor.Memory{}, nil
+		return stateFile{}, nil
 	}
-	return state.Memory, nil
+	return state, nil
 }
 
 // save writes only what has changed.
-func (s *Store) save(memory supervisor.Memory) error {
-	data, err := json.Marshal(stateFile{format, memory})
+func (s *Store) save(memory supervisor.Memory, host hostState) error {
+	data, err := json.Marshal(stateFile{format, memory, host})
 	if err != nil || s.readOnly() || bytes.Equal(data, s.saved) {
 		return err
 	}
-	if err = atomic.WriteFile(s.statePath(), bytes.NewReader(data)); err == nil {
-		s.saved = data
+	if err := wholefile.Write(s.statePath(), data, 0o600); err != nil {
+		return err
 	}
-	return err
+	s.saved = data
+	return nil
 }

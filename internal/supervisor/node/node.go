@@ -5,13 +5,11 @@ package node
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"hcd/cluster"
 	"hcd/internal/health"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/replica"
@@ -59,39 +57,18 @@ func (c *Coordinator) Answer(report supervisor.Report) (supervisor.Facts, error)
 			return supervisor.Facts{Rival: rival}, nil
 		}
 	}
-	known, status := c.fleet.KnowsSettings(), c.snapshot()
-	rosterWithin := min(c.quietAfter(), cmp.Or(report.RosterWithin, supervisor.DefaultConfig().RosterWithin))
-	facts := supervisor.FactsOf(c.now(), status.View, status.Settings, rosterWithin, report.HCs)
+	known := c.fleet.KnowsSettings()
+	status := c.snapshot()
+	report.RosterWithin = min(c.quietAfter(), cmp.Or(report.RosterWithin, supervisor.DefaultConfig().RosterWithin))
+	facts := supervisor.FactsOf(c.now(), status.View, status.Settings, status.Overview, report)
+	facts.Deaf = slices.ContainsFunc(status.Nodes, func(node cluster.Member) bool {
+		return node.Name == status.Writer && node.State != cluster.StateAlive
+	})
 	if !known {
+		facts.Away = true
 		facts.Hold = "the node cannot tell which drains are in force"
 	}
 	return facts, nil
-}
-
-// clean makes a report safe to store and show.
-func clean(report *supervisor.Report) error {
-	if len(report.HCs) == 0 || len(report.HCs) > supervisor.MaxHCs || report.ID == "" && !report.DryRun {
-		return fmt.Errorf("a report has an id, and 1 to %d HCs", supervisor.MaxHCs)
-	}
-	report.ID = literal.Text(report.ID)
-	seen := map[string]bool{}
-	for i, hc := range report.HCs {
-		if hc.Name == "" || hc.Name != literal.Name(hc.Name) || seen[hc.Name] || !slices.Contains(supervisor.States, hc.State) {
-			return errors.New("each HC of a report has a name of its own, in plain text, and a known state")
-		}
-		seen[hc.Name] = true
-		lines := strings.Split(hc.Output, "\n")
-		for i, line := range lines {
-			lines[i] = literal.Text(line)
-		}
-		report.HCs[i].Reason, report.HCs[i].Output = literal.Text(hc.Reason), strings.Join(lines, "\n")
-	}
-	for _, event := range report.Events {
-		if !slices.Contains(registry.SupervisorEvents, event.Kind) {
-			return fmt.Errorf("a supervisor has no event of the kind %.40q", event.Kind)
-		}
-	}
-	return nil
 }
 
 // take returns the ID of the supervisor that was there first, if that is another.
@@ -105,14 +82,17 @@ func (c *Coordinator) take(report supervisor.Report) (rival string) {
 	// A report that got no answer is sent again, with its events.
 	for _, event := range report.Events {
 		if event.Number > c.lastEvent {
-			c.fleet.Raise(registry.Event{Time: event.Time, Kind: event.Kind, Match: literal.Name(event.Match), Owner: event.Owner, Name: literal.Name(event.Name), Text: literal.Text(event.Text)})
+			c.fleet.Raise(cleanEvent(event))
 		}
 	}
-	c.id, c.heard, c.age, c.lastEvent = report.ID, c.now(), report.Age, 0
+	c.id = report.ID
+	c.heard = c.now()
+	c.age = report.Age
+	c.lastEvent = 0
 	for _, event := range report.Events {
 		c.lastEvent = event.Number
 	}
-	c.fleet.SetNote(Topic, report.HCs)
+	c.fleet.SetNote(Topic, Note{HCs: report.HCs, Server: report.Server})
 	select {
 	case <-c.reports:
 	default:
@@ -145,8 +125,9 @@ func changesFor(status health.Snapshot, report supervisor.Report) (changes []reg
 	for _, hc := range report.HCs {
 		names = append(names, hc.Name)
 	}
-	if !slices.Equal(names, status.Settings.Supervisors[status.Node]) {
-		changes = append(changes, registry.Change{Action: registry.ActionSupervise, Name: status.Node, Names: names})
+	hasServer := report.Server != nil && status.SupervisedServer != nil && status.SupervisedServer.Node == status.Node
+	if !slices.Equal(names, status.Settings.Supervisors[status.Node]) || hasServer != (status.Settings.ServerNode == status.Node) {
+		changes = append(changes, registry.Change{Action: registry.ActionSupervise, Name: status.Node, Names: names, Server: hasServer})
 	}
 	for _, outcome := range report.Outcomes {
 		if restart, _ := status.Settings.RestartOf(outcome.Name); restart.ID == outcome.Request {

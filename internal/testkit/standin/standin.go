@@ -58,6 +58,7 @@ type Run struct {
 	program.Hello
 	Started time.Time
 	Ended   bool
+	EndedAt time.Time
 
 	orders Orders
 	conn   net.Conn
@@ -109,6 +110,11 @@ func (g *Games) Command(name string) []string {
 		return append(command, "-config=server.cfg", "-profiles=srv", "-autoInit")
 	}
 	return append(command, "-client", "-connect=127.0.0.1", "-name="+name)
+}
+
+// Hook returns the command line of a hook whose runs have that name.
+func (g *Games) Hook(name string) []string {
+	return []string{g.Program, "-hook=" + name, "-client", "-director=" + g.director}
 }
 
 // Start starts a process as an operator would, and waits until it runs.
@@ -187,4 +193,5 @@ func (g *Games) direct(conn net.Conn) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	run.Ended = true
+	run.EndedAt = time.Now()
 }

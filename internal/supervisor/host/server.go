@@ -1,0 +1,76 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"hcd/internal/game"
+	"hcd/internal/supervisor"
+)
+
+// readLogEvery is how often the log of a server that answers its query is read.
+const readLogEvery = 5 * time.Second
+
+// serverWatch gathers what is known of the game server beyond its process: its log, its query and its port.
+type serverWatch struct {
+	*tracked
+	queryAddress string
+	log          serverLog
+	logReadAt    time.Time
+	querier      querier
+	// followed is the process that the log and the query are about.
+	followed supervisor.Process
+}
+
+func newServerWatch(server *tracked, config *supervisor.Server, saved hostState, process supervisor.Process) *serverWatch {
+	log := serverLog{configured: config.Log, path: saved.Log, port: server.Port, keep: config.KeepLogs}
+	return &serverWatch{tracked: server, queryAddress: config.Query, log: log, followed: process}
+}
+
+// look adds to what the host knows of the server's process.
+func (w *serverWatch) look(ctx context.Context, local *supervisor.Local) {
+	var game Process
+	if len(w.games) > 0 {
+		game = w.games[0]
+	}
+	local.PortBusy = len(w.games) == 0 && local.Scanned && isPortBusy(w.Port)
+	switch {
+	case game.Process == w.followed:
+		if w.querier.answer == nil || time.Since(w.logReadAt) >= readLogEvery {
+			w.readLog()
+		}
+		local.Run = w.log.run
+	case len(w.games) == 0:
+		w.readLog()
+		local.Run = w.log.run
+	default:
+		// The log may already be the successor's, so the lost run is told as it was last read.
+		if w.followed != (supervisor.Process{}) {
+			local.Run = w.log.run
+		}
+		w.log.begin(game.Started)
+	}
+	if game.Process != w.followed {
+		w.followed = game.Process
+		w.querier = querier{}
+	}
+	w.querier.poll(ctx, cmp.Or(w.queryAddress, fmt.Sprint("127.0.0.1:", cmp.Or(w.log.queryPort, w.Port+1))))
+	local.Answer = w.querier.answer
+}
+
+func (w *serverWatch) readLog() {
+	w.logReadAt = time.Now()
+	switch {
+	case w.log.path != "":
+	case len(w.games) > 0:
+		w.log.find(w.games[0].Command, w.games[0].logFolder())
+	default:
+		command := game.ReadCommand(w.Start)
+		command.Program = w.Game()
+		w.log.find(command, command.LogFolder(w.folder(), os.Getenv("LOCALAPPDATA")))
+	}
+	w.log.read()
+}

@@ -1,0 +1,148 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"hcd/internal/game"
+	"hcd/internal/report/rpt"
+	"hcd/registry"
+)
+
+// serverLog follows the log of the game server's present run, and archives it afterwards.
+type serverLog struct {
+	// configured is the setting `log`, and path the file of this run once that has been found.
+	configured string
+	path       string
+	port       int
+	keep       int
+	// since is when the run began. A file that has not been written since is of an earlier one.
+	since time.Time
+
+	tail *rpt.Tail
+	// run is nil until the log has been read.
+	run       *registry.Run
+	queryPort int
+}
+
+// begin forgets the last run.
+func (l *serverLog) begin(since time.Time) {
+	*l = serverLog{configured: l.configured, port: l.port, keep: l.keep, since: since}
+}
+
+// find looks for the run's log in the folder where the game writes it.
+func (l *serverLog) find(command game.Command, folder string) {
+	if l.configured != "" {
+		l.path = l.configured
+	}
+	if l.path != "" {
+		return
+	}
+	entries, _ := os.ReadDir(folder) // it may not exist yet
+	// The names of Arma 3's logs end in their time. Its HCs and other servers may write to the same folder.
+	for _, entry := range slices.Backward(entries) {
+		path := filepath.Join(folder, entry.Name())
+		isOnlyLog := strings.EqualFold(entry.Name(), game.ProgramName(command.Program)+".rpt")
+		if command.IsLog(entry.Name()) && l.isOfThisRun(path) && (isOnlyLog || l.hasOwnHeader(path)) {
+			l.path = path
+			return
+		}
+	}
+}
+
+func (l *serverLog) isOfThisRun(path string) bool {
+	const coarseClock = time.Second
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.ModTime().After(l.since.Add(-coarseClock))
+}
+
+// hasOwnHeader reports whether the command line at the top of a log is that of this server.
+func (l *serverLog) hasOwnHeader(path string) bool {
+	const longestHeader = 40 << 10
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, longestHeader))
+	header, _, complete := strings.Cut(string(head), "Current time:")
+	command := game.ReadCommand(game.SplitCommand(header))
+	return complete && command.Role != game.HC && cmp.Or(command.Port, game.DefaultPort) == l.port
+}
+
+func (l *serverLog) read() {
+	if !l.isOfThisRun(l.path) {
+		return
+	}
+	if l.tail == nil {
+		l.tail = rpt.NewTail(l.path, l.previousRun())
+	}
+	if l.tail.Update() == nil {
+		l.run = new(l.tail.Run())
+		l.queryPort = l.tail.QueryPort()
+	}
+}
+
+// previousRun tells which script errors are new.
+func (l *serverLog) previousRun() *registry.Run {
+	archived := l.archived()
+	if len(archived) == 0 {
+		return nil
+	}
+	run, err := rpt.LastRun(archived[len(archived)-1], nil)
+	if err != nil {
+		return nil
+	}
+	return &run
+}
+
+// archiveFolder is beside the log, so that a move copies nothing.
+func (l *serverLog) archiveFolder() string {
+	return filepath.Join(filepath.Dir(l.path), fmt.Sprint("hcd-logs-", l.port))
+}
+
+// archiveStamp begins the name of an archived log. It is in UTC, so that the names sort by time.
+const archiveStamp = "2006-01-02_15-04-05.000Z"
+
+// archived lists the logs that hcd has put away, oldest first, and no file of anyone else's.
+func (l *serverLog) archived() (paths []string) {
+	entries, _ := os.ReadDir(l.archiveFolder())
+	for _, entry := range entries {
+		stamp, _, _ := strings.Cut(entry.Name(), "Z_")
+		if _, err := time.Parse(archiveStamp, stamp+"Z"); err == nil {
+			paths = append(paths, filepath.Join(l.archiveFolder(), entry.Name()))
+		}
+	}
+	return paths
+}
+
+// archive moves the log of a run that has ended, and deletes the oldest beyond keep_logs. With 0 it does neither.
+func (l *serverLog) archive() error {
+	info, err := os.Stat(l.path)
+	if l.keep == 0 || errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return nil
+	}
+	if err == nil {
+		err = os.MkdirAll(l.archiveFolder(), 0o755)
+	}
+	if err != nil {
+		return err
+	}
+	older := l.archived()
+	name := info.ModTime().UTC().Format(archiveStamp) + "_" + filepath.Base(l.path)
+	if err := os.Rename(l.path, filepath.Join(l.archiveFolder(), name)); err != nil {
+		return err
+	}
+	for _, path := range older[:max(0, len(older)+1-l.keep)] {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return err
+}
