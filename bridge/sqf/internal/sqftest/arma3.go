@@ -72,7 +72,7 @@ func (t *thread) remoteExec(arguments, order *Array) any {
 	}
 	for _, m := range t.world.machines {
 		if owner == 0 || m.Owner == owner {
-			m.inbox = append(m.inbox, message{value: deepCopy(arguments), remote: t.compile(source), from: t.Machine})
+			m.post(message{value: deepCopy(arguments), remote: t.compile(source), from: t.Machine})
 		}
 	}
 	return nil
@@ -109,7 +109,11 @@ func init() {
 		return nil
 	})
 	binary("remoteExec", (*thread).remoteExec)
-	binary("pushBack", func(_ *thread, a *Array, item any) any { a.Items = append(a.Items, item); return nil })
+	binary("pushBack", func(_ *thread, a *Array, item any) any {
+		itemLimit.check(len(a.Items))
+		a.Items = append(a.Items, item)
+		return nil
+	})
 	binary("apply", func(t *thread, a *Array, change *code) any {
 		changed := &Array{}
 		for _, item := range a.Items {

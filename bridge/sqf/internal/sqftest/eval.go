@@ -249,6 +249,9 @@ func (t *thread) refuse(left, right any) any {
 	n := t.at
 	isUnary := len(n.operands) == 1
 	switch {
+	case t.tolerates(n.place) && scenery[n.name] != nil:
+		result, _ := scenery[n.name][0](t, left, right)
+		return result
 	case n.forms == nil:
 		return t.fail("%s is not modelled in this position", n.name)
 	case t.tolerates(n.place) && (right == nil || left == nil && !isUnary):

@@ -25,11 +25,15 @@ func (t *thread) send(owner int, name string) any {
 	}
 	for _, m := range t.world.machines {
 		if m.Owner == owner && m != t.Machine && !lost {
-			inboxLimit.check(len(m.inbox))
-			m.inbox = append(m.inbox, message{name: name, value: deepCopy(t.globals[name]), from: t.Machine, arrival: t.world.Time() + delay})
+			m.post(message{name: name, value: deepCopy(t.globals[name]), from: t.Machine, arrival: t.world.Time() + delay})
 		}
 	}
 	return nil
+}
+
+func (m *Machine) post(v message) {
+	inboxLimit.check(len(m.inbox))
+	m.inbox = append(m.inbox, v)
 }
 
 func (m *Machine) receive() {

@@ -150,12 +150,11 @@ func (p *parser) atBinary() bool {
 	return binaries[p.peek()] != nil
 }
 
-// command takes a command. If it is not modelled, it is scenery, or else fails when it runs.
+// command takes a command. One that is not modelled fails when it runs, unless it is scenery.
 func (p *parser) command(commands table) *node {
 	forms := commands[p.peek()]
 	if forms == nil {
 		p.object("%s is not modelled in this position", p.peek())
-		forms = scenery[p.peek()]
 	}
 	n := p.take(command)
 	n.forms = forms

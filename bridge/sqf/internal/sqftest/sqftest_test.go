@@ -47,7 +47,7 @@ func TestRejects(t *testing.T) {
 		`parseSimpleArray "[]"`:                 "missing ;",
 		`[] remoteExec ["f"]`:                   "missing ;",
 		`addMissionEventHandler ["Ended", {}]`:  "missing ;",
-		`systemChat "hello"`:                    "not modelled",
+		`systemChat "hello"`:                    "does not take STRING",
 		`clientOwner`:                           "undefined variable",
 		`private _a = 1`:                        "missing ;",
 		`[1] # 0`:                               "invalid text",
