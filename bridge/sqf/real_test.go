@@ -26,6 +26,7 @@ func TestRealMission(t *testing.T) {
 		m.wantEachPieceOnce()
 		m.awaitAsking("town")
 		m.crash(m.hcs[0])
+		m.settle(20)
 		if len(m.shortfall()) == 0 {
 			t.Error("nothing is missing, so a crash does not test hcd")
 		}
@@ -63,10 +64,11 @@ func playThrough(t *testing.T, files fs.FS, u upset) {
 		m.waitForHCsToBeLive()
 		m.waitForHcdToPlace(realKinds...)
 		m.waitForChecksToPass()
-		for _, hc := range m.hcs {
-			hc.Budget = busyBudget
-		}
+		m.setBudgets(busyBudget)
 		u.befalls(m, u.at(m, kind))
+		m.setBudgets(m.server.Budget)
+		m.Run(20)
+		m.settle(20)
 		m.wantEachPieceOnce()
 		if countByHcd(m.made[kind]) == 0 {
 			t.Errorf("hcd has placed no %s", kind)
@@ -79,6 +81,12 @@ func playThrough(t *testing.T, files fs.FS, u upset) {
 
 // busyBudget is so few commands in a frame that an HC can be caught between two men of a group.
 const busyBudget = 200
+
+func (m *realMatch) setBudgets(commands int) {
+	for _, hc := range m.hcs {
+		hc.Budget = commands
+	}
+}
 
 func (m *realMatch) askForEachKind() {
 	m.t.Helper()
@@ -156,6 +164,11 @@ func groupsMadeInARush(t *testing.T, d *daemon, files fs.FS, turn float64) int {
 	m.settle(30)
 
 	m.wantEachPieceOnce()
+	for _, kind := range realKinds {
+		if len(m.made[kind]) > m.asked[kind] {
+			t.Errorf("a %s was begun %d times, but asked for %d times", kind, len(m.made[kind]), m.asked[kind])
+		}
+	}
 	made := m.made["town"][before:]
 	if d != nil && countByHcd(made) != len(made) {
 		t.Errorf("hcd has placed only %d of the %d groups", countByHcd(made), len(made))

@@ -78,7 +78,6 @@ func (m *realMatch) crashTogether(hcs []*sqftest.Machine) {
 		hc.Disconnect()
 	}
 	m.Run(30)
-	m.settle(20)
 }
 
 // holdsUntraceable says whether an HC is between making a vehicle and handing it back, or between making
@@ -100,5 +99,4 @@ func (m *realMatch) freeze(hc *sqftest.Machine) {
 	m.Run(100)
 	hc.Frozen = false
 	m.Run(30)
-	m.settle(20)
 }
