@@ -320,3 +320,19 @@ func TestAMatchThatTheNodeMissedIsNotJudgedAgain(t *testing.T) {
 		t.Errorf("the judge recorded nothing, but it has %+v", missed.Incidents)
 	}
 }
+
+func TestAMatchThatWasPushedAsideKeepsItsAge(t *testing.T) {
+	n := newNode(t, history.DefaultConfig())
+	n.play(10*time.Minute, step)
+	n.begin("intruder")
+	n.play(time.Minute, step)
+	n.begin("m1")
+	n.play(time.Minute, step)
+	n.restart()
+	n.play(time.Minute, step)
+	gone := n.raise(registry.EventGone)
+	r := n.recording("m1")
+	if last := r.Events[len(r.Events)-1]; r.Seconds != 13*60 || r.Samples[len(r.Samples)-1].Age != 13*60 || !r.At(last.Age).Equal(gone.Time) {
+		t.Errorf("it took %d s, and its last event is from second %d", r.Seconds, last.Age)
+	}
+}

@@ -35,7 +35,7 @@ func (s *Store) lock() {
 func (s *Store) takeIn() {
 	for _, b := range s.empty() {
 		if b.Match != "" {
-			s.addView(b)
+			s.addView(&b)
 		}
 		for _, event := range b.events {
 			s.addEvent(heardEvent{Event: Event{Event: event}, heard: b.Now.Unix()})
@@ -47,19 +47,25 @@ func (s *Store) takeIn() {
 	}
 }
 
-func (s *Store) addView(b batch) {
-	if s.current != nil && s.current.ID != b.Match {
-		lastWords := b
+// addView takes a batch that shows a match. It corrects the batch's MatchAge.
+func (s *Store) addView(b *batch) {
+	changed := s.current != nil && s.current.ID != b.Match
+	if changed {
+		lastWords := *b
 		lastWords.View = s.last.View
 		s.addFigures(lastWords)
 		s.sampler = sampler{}
 		s.urgent = true
 	}
 	match := s.match(b.Match, b.Now.Add(-time.Duration(b.MatchAge*float64(time.Second))))
+	if changed && match.watched {
+		match.AgeOffset = max(0, match.ageAt(b.Now)-b.MatchAge)
+	}
+	b.MatchAge += match.AgeOffset
 	s.current = match
 	match.seen = b.Now
 	match.age = b.MatchAge
-	s.addFigures(b)
+	s.addFigures(*b)
 
 	before := match.State
 	match.follow(b.View)
@@ -116,6 +122,8 @@ func (x *index) match(id string, started time.Time) *record {
 	}
 	return x.matches[id]
 }
+
+func (r *record) ageAt(t time.Time) float64 { return r.age + t.Sub(r.seen).Seconds() }
 
 // follow takes the facts of a view, and keeps those that it lacks.
 func (r *record) follow(view delegation.View) {
@@ -180,7 +188,7 @@ func (s *Store) addEvent(event heardEvent) {
 		s.match(event.Match, event.Time)
 	}
 	if match := s.matches[event.Match]; match != nil {
-		event.Age = cmp.Or(event.Age, int(max(0, match.age+event.Time.Sub(match.seen).Seconds())))
+		event.Age = cmp.Or(event.Age, int(max(0, match.ageAt(event.Time))))
 		match.hear(event.Event)
 		match.unsaved = true
 	}

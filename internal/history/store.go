@@ -65,6 +65,8 @@ type index struct {
 type record struct {
 	Match
 	place
+	// AgeOffset is added to a view's age of the match, which begins again when a second server has pushed the match aside.
+	AgeOffset float64 `json:"age_offset,omitempty"`
 
 	// arrival orders matches that began in the same second.
 	arrival int
