@@ -63,8 +63,7 @@ type agent struct {
 	judge  health.Judge
 	outbox notify.Outbox
 	// heard counts the events that it has had.
-	heard    int
-	snapshot health.Snapshot
+	heard int
 }
 
 func newWorld(t *testing.T, adjust ...func(*health.Config)) *world {
@@ -85,6 +84,12 @@ func newWorld(t *testing.T, adjust ...func(*health.Config)) *world {
 	w.join(5, "B")
 	w.play(10 * time.Second)
 	w.began = w.now
+	return w
+}
+
+// onOneBox leaves only the game server's node.
+func (w *world) onOneBox() *world {
+	w.nodes = w.nodes[1:2]
 	return w
 }
 
@@ -125,9 +130,16 @@ func (w *world) commitSettings() {
 func (w *world) end() { w.tracker.End(w.now, w.match, "WEST") }
 
 // begin starts another match, which has no HCs yet.
-func (w *world) begin(match string) { w.match, w.roster, w.quiet = match, nil, false }
+func (w *world) begin(match string) {
+	w.match = match
+	w.roster = nil
+	w.quiet = false
+}
 
-func (w *world) kill(node int) { w.nodes[node].State, w.nodes[node].Alerts = "failed", false }
+func (w *world) kill(node int) {
+	w.nodes[node].State = cluster.StateFailed
+	w.nodes[node].Alerts = false
+}
 
 // restart gives a node a new judge, which knows only the events.
 func (w *world) restart(name string) {
@@ -194,7 +206,6 @@ func (w *world) review(name string) health.Snapshot {
 		w.sent = append(w.sent, alert)
 		w.raise(a.outbox.Delivered(w.now, alert))
 	}
-	a.snapshot = snapshot
 	return snapshot
 }
 
@@ -230,7 +241,8 @@ func words(values ...any) string { return strings.Join(strings.Fields(fmt.Sprint
 // after plays on, and checks the alerts that were sent meanwhile.
 func (w *world) after(d time.Duration, want ...string) {
 	w.t.Helper()
-	w.began, w.sent = w.now, nil
+	w.began = w.now
+	w.sent = nil
 	w.play(d)
 	var got []string
 	for _, alert := range w.sent {
@@ -252,7 +264,14 @@ func (w *world) lastSaid(want string) {
 	}
 }
 
-func (w *world) assess() health.Snapshot { return w.review("alpha") }
+func (w *world) assess() health.Snapshot { return w.review(w.nodes[0].Name) }
+
+func (w *world) summaryIs(level health.Level, text string) {
+	w.t.Helper()
+	if got := w.assess().Summary; got != (health.Summary{Level: level, Text: text}) {
+		w.t.Errorf("the summary is %+v, want %s: %s", got, level, text)
+	}
+}
 
 func (w *world) needsAttention(want ...string) {
 	w.t.Helper()

@@ -1,0 +1,121 @@
+package health_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"hcd/internal/health"
+	"hcd/internal/supervisor"
+	"hcd/registry"
+)
+
+func (w *world) expects(want ...string) {
+	w.t.Helper()
+	var got []string
+	for _, hc := range w.assess().Expected {
+		got = append(got, fmt.Sprint(hc.Name, " ", map[bool]string{true: "present", false: "absent"}[hc.Present]))
+	}
+	if !slices.Equal(got, want) {
+		w.t.Errorf("it expects %q, want %q", got, want)
+	}
+}
+
+func TestHCsOfAnEarlierMatchAreExpected(t *testing.T) {
+	w := newWorld(t)
+	w.end()
+	w.outage(time.Minute)
+	w.begin("m2")
+	w.after(6*time.Minute, "5m11s bravo: too-few A", "5m11s bravo: too-few B")
+	w.needsAttention("too-few A", "too-few B")
+	w.expects("A absent", "B absent")
+
+	w.join(6, "A")
+	w.drain("B")
+	w.after(time.Minute, "11s bravo: resolved too-few A", "11s bravo: resolved too-few B")
+	w.lastSaid("B was drained after 6 min")
+	w.drain()
+	w.outage(time.Minute)
+	w.after(10 * time.Minute)
+	w.expects("A present")
+}
+
+func TestHCIsExpectedForSevenDaysOfPlay(t *testing.T) {
+	w := newWorld(t).onOneBox()
+	for day := range 7 {
+		w.expects("A present", map[bool]string{true: "B present", false: "B absent"}[day == 0])
+		w.end()
+		w.outage(72 * time.Hour) // days with no match do not count
+		w.begin(fmt.Sprint("day", day))
+		w.join(4, "A")
+		w.play(6 * time.Minute)
+	}
+	w.expects("A present")
+	w.sentOne(health.TooFew, "resolved")
+}
+
+func TestHCThatCrashedStaysListedUntilItIsRetired(t *testing.T) {
+	for _, number := range []int{0, 2} {
+		w := newWorld(t, expecting(number))
+		w.drop(5)
+		w.after(time.Minute, "1s bravo: gone B")
+		w.expects("A present", "B absent")
+		w.drain("B")
+		w.after(time.Minute, "11s bravo: resolved gone B")
+		w.expects("A present")
+	}
+}
+
+func TestSupervisedHCThatFailsToStartIsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.overview.Supervised = []supervisor.Supervised{{Name: "C", State: supervisor.BackingOff, Reason: "2 starts have failed"}}
+	w.summaryIs(health.Unknown, "C has not joined the match yet: 2 starts have failed.")
+	w.after(6*time.Minute, "5m1s bravo: too-few C")
+	w.lastSaid("C has not joined the match: 2 starts have failed")
+}
+
+func TestRenewedHCHasTheWholeJoinGrace(t *testing.T) {
+	w := newWorld(t, func(c *health.Config) { c.JoinGrace = 10 * time.Minute })
+	w.raise(registry.Event{Time: w.now, Kind: registry.EventHCRenewed, Match: w.match, Name: "A", Owner: 4})
+	w.drop(4)
+	w.after(7 * time.Minute)
+	w.join(6, "A")
+	w.after(10 * time.Minute)
+	if got := health.InEvents(w.events); len(got) > 0 {
+		t.Errorf("the events record %+v", got)
+	}
+}
+
+func TestSumSaysThatItLeavesOutASilentHC(t *testing.T) {
+	w := newWorld(t)
+	whole := w.assess().AIOnHCs
+	w.mute[4] = true
+	w.play(time.Minute)
+	if partial := w.assess().AIOnHCs; whole != (health.Sum{Units: 16, Groups: 2}) || partial != (health.Sum{Units: 8, Groups: 1, Partial: true}) {
+		t.Errorf("the sums are %+v and %+v", whole, partial)
+	}
+}
+
+func TestRestartOfAnHCShowsEachStep(t *testing.T) {
+	w := newWorld(t)
+	due := w.now.Add(time.Minute)
+	isAt := func(step health.Step, deadline time.Time) {
+		t.Helper()
+		want := []health.Restart{{Name: "A", Step: step, Deadline: deadline}, {Name: "B", Step: health.StepQueued}}
+		if got := w.assess().Restarts; !slices.Equal(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+		w.summaryIs(health.Unknown, "A is being restarted.")
+	}
+	w.overview.Supervised = []supervisor.Supervised{{Name: "A", PID: 70, State: supervisor.Running}}
+	w.settings.Restarts = []registry.Restart{{ID: "r", Names: []string{"A", "B"}, Due: due}}
+	w.commitSettings()
+	isAt(health.StepDraining, due)
+	w.after(time.Minute)
+	isAt(health.StepEnding, due.Add(registry.OverdueLimit))
+	w.drop(4)
+	w.overview.Supervised = []supervisor.Supervised{{Name: "A", PID: 71, State: supervisor.Starting}}
+	w.after(6 * time.Minute)
+	isAt(health.StepStarting, due.Add(registry.OverdueLimit))
+}
