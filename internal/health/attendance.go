@@ -44,7 +44,7 @@ func (a *attendance) hear(events []registry.Event) {
 	for _, event := range events {
 		switch event.Kind {
 		case registry.EventJoined, registry.EventGone, registry.EventMatch:
-			a.events = append(a.events, event)
+			a.insert(event)
 		case registry.EventHCRenewed:
 			a.renewals[event.Name] = renewal{Event: event}
 		case registry.EventHCEnded:
@@ -58,6 +58,19 @@ func (a *attendance) hear(events []registry.Event) {
 	if len(a.events) > before {
 		a.replay()
 	}
+}
+
+// insert keeps the order of arrival, with one exception: a node that started
+// without quorum and without its cache gets old committed events after newer ones.
+func (a *attendance) insert(event registry.Event) {
+	isNewer := func(known registry.Event) bool {
+		return event.ID > 0 && known.Time.After(event.Time) && (known.ID == 0 || known.ID > event.ID)
+	}
+	at := len(a.events)
+	for at > 0 && isNewer(a.events[at-1]) {
+		at--
+	}
+	a.events = slices.Insert(a.events, at, event)
 }
 
 // replay pairs each HC that went with the one that took its place. Names may repeat, so one that joins replaces only one.

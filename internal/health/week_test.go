@@ -3,6 +3,7 @@ package health_test
 import (
 	"flag"
 	"fmt"
+	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,34 +13,15 @@ import (
 	"hcd/delegation"
 	"hcd/internal/game"
 	"hcd/internal/health"
-	"hcd/internal/health/notify"
+	"hcd/internal/history"
+	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
 var (
-	days = flag.Float64("days", 0.5, "how long TestWeek plays")
+	days = flag.Float64("days", 0.4, "how long TestWeek plays")
 	seed = flag.Uint64("seed", 1, "what TestWeek plants")
 )
-
-// noticeWithin is how long trouble may last in plain sight before its alert is
-// missed. An all-clear has as long.
-const noticeWithin = time.Minute
-
-// trouble names what is really wrong, in the words of the alert that it should bring.
-type trouble struct {
-	kind health.Kind
-	name string
-}
-
-// spell is the week's own record of one trouble. The judge never sees it.
-type spell struct {
-	trouble
-	from, to time.Time
-	// inSight is how long it has lasted, or been over, with nothing to keep hcd from saying so.
-	inSight          time.Duration
-	alerted, cleared bool
-	overdue          bool
-}
 
 // week plays matches with three HCs, plants faults in them, and holds each alert against what it planted.
 type week struct {
@@ -47,52 +29,82 @@ type week struct {
 	random *rand.Rand
 	owners map[string]int
 	// undo holds what ends each fault, by the second in which it does.
-	undo   map[int64][]func()
-	spells []*spell
-	open   map[trouble]*spell
-	counts map[string]int
+	undo map[int64][]func()
 	// restUntil keeps faults of one game two minutes apart, so that each is a spell of its own.
 	restUntil map[string]time.Time
 	lastOwner int
+	// calm is set for the last match, in which nothing goes wrong.
+	calm        bool
+	restartedAt time.Time
+	counts      map[string]int
+
+	// watched holds those of the spells that may still be owed something.
+	spells  []*spell
+	watched []*spell
+	open    map[trouble]*spell
+	// webhookBack is when the webhook works again, and blockedAt the last time that nothing could be delivered.
+	webhookBack time.Time
+	blockedAt   time.Time
+	status      health.Snapshot
+	history     *history.Store
 }
 
 var hcNames = []string{"A", "B", "C"}
 
-func TestWeek(t *testing.T) {
+func newWeek(t *testing.T) *week {
 	w := &week{
-		world: newWorld(t, expecting(len(hcNames))), random: rand.New(rand.NewPCG(*seed, 0)), lastOwner: 10,
+		world: newWorld(t), random: rand.New(rand.NewPCG(*seed, 0)), lastOwner: 10,
 		owners: map[string]int{}, undo: map[int64][]func(){}, open: map[trouble]*spell{}, counts: map[string]int{}, restUntil: map[string]time.Time{},
+		history: history.Open(t.TempDir(), history.DefaultConfig(), slog.New(slog.DiscardHandler)),
 	}
+	t.Cleanup(w.history.Close)
+	w.subscriber = func(snapshot health.Snapshot, news []registry.Event) {
+		w.status = snapshot
+		w.history.Record(snapshot, news)
+	}
+	w.nodes = w.nodes[:2]
+	w.connect("C")
+	w.play(time.Minute)
 	w.end()
-	end, restartAt := w.now.Add(time.Duration(*days*24*float64(time.Hour))), w.now.Add(6*time.Hour)
+	return w
+}
+
+func TestWeek(t *testing.T) {
+	w := newWeek(t)
+	end := w.now.Add(time.Duration(*days * 24 * float64(time.Hour)))
+	restartAt := w.now.Add(6 * time.Hour)
 	for w.now.Before(end) {
 		w.startMatch()
 		for until := w.now.Add(w.between(time.Hour, 3*time.Hour)); w.now.Before(until) && w.now.Before(restartAt); {
 			w.plant()
-			w.pass(w.between(10*time.Second, 20*time.Minute))
+			w.pass(w.between(10*time.Second, 15*time.Minute))
 		}
 		w.rosterGap = 0
-		switch dice := w.random.IntN(8); {
+		w.settle()
+		switch dice := w.random.IntN(10); {
 		case !w.now.Before(restartAt):
 			restartAt = restartAt.Add(24 * time.Hour)
-			w.counts["daily restarts"]++
+			w.counts["restarts by hand, in maintenance"]++
 			w.maintain(20 * time.Minute)
 			w.crashServer()
 		case dice == 0:
-			w.counts["server crashes"]++
+			w.counts["server crashes with no supervisor"]++
 			w.crashServer()
+		case dice <= 2:
+			w.counts["server crashes with a supervisor"]++
+			w.superviseRestart(supervisor.Outage{Cause: "its process ended", Crash: hiveCrash})
+		case dice == 3:
+			w.counts["planned restarts"]++
+			w.superviseRestart(supervisor.Outage{Planned: true})
 		default:
-			w.endMatch(dice == 1)
+			w.endMatch(dice == 4)
 		}
 	}
+	w.calm = true
 	w.startMatch()
-	w.pass(time.Hour)
+	w.pass(70 * time.Minute)
 
-	for _, s := range w.spells {
-		if s.alerted && !s.cleared {
-			t.Errorf("no all-clear for %+v", s)
-		}
-	}
+	w.checkAgreement()
 	for _, what := range slices.Sorted(maps.Keys(w.counts)) {
 		t.Logf("%4d %s", w.counts[what], what)
 	}
@@ -116,28 +128,93 @@ func (w *week) connect(name string) {
 	w.join(w.lastOwner, name)
 }
 
-// startMatch has the HCs register 1 to 3 minutes into a match. Now and then one takes far longer.
+// startMatch has the HCs register 1 to 3 minutes into a match. Now and then one takes far longer, or stays away.
 func (w *week) startMatch() {
 	w.counts["matches"]++
 	w.begin(fmt.Sprint("match-", w.counts["matches"]))
 	w.close(trouble{kind: health.ServerQuiet})
+	clear(w.owners)
+	absent := trouble{health.TooFew, "A"}
+	joinA := func() {
+		w.connect("A")
+		w.close(absent)
+	}
 	for _, name := range hcNames[1:] {
 		w.later(w.between(time.Minute, 3*time.Minute), func() { w.connect(name) })
 	}
-	if w.random.IntN(10) > 0 {
-		w.pass(w.between(time.Minute, 3*time.Minute))
-	} else {
-		w.pass(w.config.JoinGrace - w.config.Grace)
-		w.begins(trouble{kind: health.TooFew})
-		w.pass(w.between(2*time.Minute, 20*time.Minute))
-		w.close(trouble{kind: health.TooFew})
+	dice := w.random.IntN(8)
+	if dice > 1 || w.calm {
+		w.later(w.between(time.Minute, 3*time.Minute), joinA)
 	}
-	w.connect(hcNames[0])
 	w.pass(3 * time.Minute)
+	if server := w.overview.SupervisedServer; server != nil && server.Outage != nil {
+		w.endOutage()
+		w.close(trouble{kind: health.ServerDown})
+	}
+	w.pass(w.config.JoinGrace - 3*time.Minute)
+	if w.owners["A"] != 0 {
+		return
+	}
+	w.begins(absent, w.config.JoinGrace)
+	w.pass(w.between(2*time.Minute, 20*time.Minute))
+	if dice == 0 {
+		w.counts["HCs that never rejoined a match"]++
+		return
+	}
+	joinA()
+	w.pass(2 * time.Minute)
+}
+
+// superviseRestart has a supervisor end the HCs and start the server again. The next match ends its outage.
+func (w *week) superviseRestart(outage supervisor.Outage) {
+	outage.Since = w.now
+	w.beginOutage(supervisor.ServerStarting, outage)
+	w.stopFaults()
+	if outage.Planned {
+		w.roster = nil
+		w.pass(10 * time.Second)
+	} else {
+		w.begins(trouble{kind: health.ServerDown}, 0)
+	}
+	w.quiet = true
+	w.pass(w.between(2*time.Minute, 10*time.Minute))
+}
+
+// crashLoop has an HC die soon after each first report, for twenty minutes.
+func (w *week) crashLoop(name string) {
+	w.counts["crash loops"]++
+	gone := trouble{health.Gone, name}
+	for range 20 {
+		w.drop(w.owners[name])
+		w.begins(gone, 0)
+		w.pass(w.between(40*time.Second, time.Minute))
+		w.connect(name)
+		w.close(gone)
+		w.pass(w.between(6*time.Second, 20*time.Second))
+	}
+	w.restUntil[name] = w.now.Add(2 * time.Minute)
+}
+
+// killAgents stops hcd on every node for a while.
+func (w *week) killAgents() {
+	w.counts["restarts of hcd"]++
+	w.outage(w.between(2*time.Second, 90*time.Second))
+	w.restartedAt = w.now
+}
+
+// breakWebhook takes the webhook down for an hour, and kills the agents halfway through.
+func (w *week) breakWebhook() {
+	w.counts["hours with the webhook down"]++
+	w.webhookBack = w.now.Add(time.Hour)
+	w.later(30*time.Minute, func() {
+		if slices.ContainsFunc(w.watched, func(s *spell) bool { return s.owesAlert && s.alert == nil }) {
+			w.counts["restarts of hcd with alerts waiting"]++
+		}
+		w.killAgents()
+	})
 }
 
 func (w *week) endMatch(nextHangs bool) {
-	w.settle()
 	w.end()
 	w.stopFaults()
 	ended := w.now
@@ -151,15 +228,14 @@ func (w *week) endMatch(nextHangs bool) {
 		return
 	}
 	w.pass(w.config.RestartGrace - w.now.Sub(ended))
-	w.begins(trouble{kind: health.ServerQuiet})
+	w.begins(trouble{kind: health.ServerQuiet}, w.config.RestartGrace)
 	w.pass(w.between(2*time.Minute, 20*time.Minute))
 }
 
 func (w *week) crashServer() {
-	w.settle()
 	w.stopFaults()
 	w.quiet = true
-	w.begins(trouble{kind: health.ServerQuiet})
+	w.begins(trouble{kind: health.ServerQuiet}, 0)
 	w.pass(w.between(2*time.Minute, 10*time.Minute))
 }
 
@@ -178,7 +254,9 @@ func (w *week) stopFaults() {
 	w.facts = registry.Facts{}
 	w.drain()
 	for open := range w.open {
-		w.close(open)
+		if open.kind != health.TooFew { // an HC that stays away is not back because its match has ended
+			w.close(open)
+		}
 	}
 }
 
@@ -189,18 +267,22 @@ func (w *week) plant() {
 		lasts = w.between(time.Second, 8*time.Second)
 	}
 	name := hcNames[w.random.IntN(len(hcNames))]
-	owner, slowly := w.owners[name], []pace{crawling, lagging}[w.random.IntN(2)]
+	owner := w.owners[name]
+	slowly := []pace{crawling, lagging}[w.random.IntN(2)]
+	canFail := func(game string) bool {
+		return !w.now.Before(w.restUntil[game]) && !w.quiet && w.rival == "" && w.open[trouble{health.TooFew, game}] == nil
+	}
 	fault := func(what, game string, t trouble, start, stop func()) {
-		if w.now.Before(w.restUntil[game]) || w.quiet || w.rival != "" {
+		if !canFail(game) {
 			return
 		}
 		w.restUntil[game] = w.now.Add(lasts + 2*time.Minute)
 		w.counts[what]++
 		start()
-		w.begins(t)
+		w.begins(t, 0)
 		w.later(lasts, func() { stop(); w.close(t) })
 	}
-	switch w.random.IntN(17) {
+	switch w.random.IntN(19) {
 	case 0, 1, 2:
 		fault("HC crashes", name, trouble{health.Gone, name}, func() { w.drop(owner) }, func() { w.connect(name) })
 	case 3, 4:
@@ -231,8 +313,15 @@ func (w *week) plant() {
 		w.counts["other maintenances"]++
 		w.maintain(lasts)
 	case 13, 14:
-		w.counts["restarts of hcd"]++
-		w.outage(w.between(2*time.Second, 90*time.Second))
+		w.killAgents()
+	case 17:
+		if canFail(name) {
+			w.crashLoop(name)
+		}
+	case 18:
+		if !w.webhookDown {
+			w.breakWebhook()
+		}
 	case 16:
 		w.counts["spells of late rosters"]++
 		w.rosterGap = 7 + w.random.Int64N(3)
@@ -240,20 +329,6 @@ func (w *week) plant() {
 	case 15:
 		w.counts["changes of sender"]++
 		w.nodes[1].Alerts = !w.nodes[1].Alerts
-	}
-}
-
-func (w *week) begins(t trouble) {
-	if w.open[t] == nil {
-		w.open[t] = &spell{trouble: t, from: w.now}
-		w.spells = append(w.spells, w.open[t])
-	}
-}
-
-func (w *week) close(t trouble) {
-	if s := w.open[t]; s != nil {
-		s.to, s.inSight = w.now, 0
-		delete(w.open, t)
 	}
 }
 
@@ -269,12 +344,16 @@ func (w *week) pass(d time.Duration) {
 			}
 		}
 		w.followNoHC()
+		w.webhookDown = w.now.Before(w.webhookBack)
 		w.sent = nil
 		w.play(time.Second)
 		for _, alert := range w.sent {
 			w.check(alert)
 		}
-		w.checkOverdue()
+		w.watch()
+		if w.now.Unix()%600 == 0 {
+			w.history.Flush()
+		}
 	}
 }
 
@@ -286,45 +365,6 @@ func (w *week) followNoHC() {
 	if slices.ContainsFunc(w.roster, works) {
 		w.close(trouble{kind: health.NoHC})
 	} else if len(w.roster) > 0 {
-		w.begins(trouble{kind: health.NoHC})
-	}
-}
-
-func (w *week) check(alert notify.Alert) {
-	if w.settings.InMaintenance(w.now) {
-		w.t.Errorf("sent in maintenance: %+v", alert)
-	}
-	for _, s := range w.spells {
-		over := !s.to.IsZero()
-		switch {
-		case alert.Kind == notify.Resolved && s.trouble == trouble{alert.Resolves, alert.Name} && s.alerted && !s.cleared && over:
-			s.cleared = true
-			w.counts["all-clears"]++
-			return
-		// Reports are 5 s apart, and a state takes 10 s to turn back.
-		case s.trouble == trouble{alert.Kind, alert.Name} && !s.alerted && (!over || w.now.Sub(s.to) <= 15*time.Second) &&
-			(w.now.Sub(s.from) >= w.config.Grace || alert.Kind == health.Gone):
-			s.alerted = true
-			w.counts["alerts"]++
-			w.counts["alerts of the kind "+string(alert.Kind)]++
-			return
-		}
-	}
-	w.t.Errorf("false: %+v", alert)
-}
-
-// checkOverdue finds trouble that has had no alert, and alerts that have had no all-clear.
-func (w *week) checkOverdue() {
-	for _, s := range w.spells {
-		if s.overdue || s.cleared || s.alerted == s.to.IsZero() {
-			continue
-		}
-		hidden := w.settings.InMaintenance(w.now) || w.quiet && (s.kind != health.ServerQuiet || s.alerted) || w.rival != "" && s.kind != health.SecondServer
-		if s.inSight += time.Second; hidden {
-			s.inSight = 0
-		}
-		if s.overdue = s.inSight > noticeWithin; s.overdue {
-			w.t.Errorf("at %v, missed: %+v", w.now, *s)
-		}
+		w.begins(trouble{kind: health.NoHC}, 0)
 	}
 }

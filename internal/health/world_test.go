@@ -56,6 +56,8 @@ type world struct {
 	// sent holds what the webhook took.
 	sent        []notify.Alert
 	webhookDown bool
+	// subscriber, if set, follows bravo.
+	subscriber health.Subscriber
 }
 
 // agent is what one run of a node holds in memory.
@@ -198,6 +200,9 @@ func (w *world) review(name string) health.Snapshot {
 	snapshot, incidents := a.judge.Review(seen, news)
 	_, alerts := a.outbox.Review(snapshot, news)
 	w.raise(slices.Concat(incidents, alerts)...)
+	if w.subscriber != nil && name == "bravo" {
+		w.subscriber(snapshot, news)
+	}
 	for alert, found := a.outbox.Next(w.now); found; alert, found = a.outbox.Next(w.now) {
 		if w.webhookDown {
 			a.outbox.Failed(w.now, alert, errors.New("it cannot be reached"))
