@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -125,7 +126,7 @@ func (j *Judge) expected(o Observation) []ExpectedHC {
 		}
 	}
 	expected = slices.DeleteFunc(expected, func(hc ExpectedHC) bool { return o.Settings.Drained[hc.Name] })
-	slices.SortStableFunc(expected, func(a, b ExpectedHC) int { return english.CompareNames(a.Name, b.Name) })
+	slices.SortStableFunc(expected, func(a, b ExpectedHC) int { return cmp.Compare(a.Name, b.Name) })
 	if !o.Unscripted() {
 		seat(expected, o.HCs)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"hcd/internal/health"
 	"hcd/internal/health/notify"
+	"hcd/internal/history"
 	"hcd/internal/report"
 )
 
@@ -161,12 +162,12 @@ func (w *week) isSummedUp(s *spell) bool {
 func (w *week) checkAgreement() {
 	recorded := health.InEvents(w.events)
 	reports := map[string][]report.Finding{}
-	for _, match := range w.history.Matches() {
-		recording, err := w.history.Recording(match.ID)
-		if err != nil {
-			w.t.Fatal(err)
-		}
-		reports[match.ID] = report.New(recording).Findings
+	period, err := w.history.Period(history.Stretch{Before: w.now.Unix()}, history.Outline)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	for _, match := range period.Matches {
+		reports[match.ID] = report.New(match).Findings
 	}
 	for _, s := range w.spells {
 		if s.alert == nil {
@@ -178,6 +179,9 @@ func (w *week) checkAgreement() {
 		reported := slices.ContainsFunc(reports[incident.Match], func(f report.Finding) bool {
 			return f.Incident == incident.Kind && f.Name == s.name && f.Time.Equal(s.alert.Since) && f.Seconds == seconds
 		})
+		if s.kind == health.ServerQuiet && s.from.Sub(s.since) == w.config.RestartGrace {
+			reported = slices.Contains(period.Incidents, incident) // it is between two matches
+		}
 		switch {
 		case s.allClear == nil:
 			w.t.Errorf("no all-clear for %+v", s.alert)

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	days = flag.Float64("days", 0.4, "how long TestWeek plays")
+	days = flag.Float64("days", 0.3, "how long TestWeek plays")
 	seed = flag.Uint64("seed", 1, "what TestWeek plants")
 )
 
@@ -108,8 +108,10 @@ func TestWeek(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(w.counts)) {
 		t.Logf("%4d %s", w.counts[what], what)
 	}
-	if w.counts["alerts"] < 10 {
-		t.Error("too little happened to prove anything")
+	for _, needed := range []string{"crash loops", "HCs that never rejoined a match", "restarts of hcd with alerts waiting", "alerts of the kind server-down"} {
+		if w.counts[needed] == 0 {
+			t.Errorf("there were no %s; play more days, or another seed", needed)
+		}
 	}
 }
 

@@ -164,6 +164,8 @@ func (w *world) outage(d time.Duration) {
 func (w *world) raise(events ...registry.Event) {
 	for _, event := range events {
 		event.ID = uint64(len(w.events) + 1)
+		event.Source = "world"
+		event.Number = event.ID
 		w.events = append(w.events, event)
 	}
 }

@@ -4,9 +4,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"hcd/cluster"
 	"hcd/delegation"
 	"hcd/internal/api"
+	"hcd/internal/health"
+	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
@@ -62,4 +66,32 @@ func TestUnitsShowsTheWorkAndMarksOldGroups(t *testing.T) {
 		Work:   []delegation.Tally{{Kind: "town", Sent: 40, Confirmed: 37, Lost: 3, Resent: 2}},
 	})
 	expectLines(t, text.String(), `A +4 +8 +a1$`, `B +5 +6 +b1 \(as reported 1 min 30 s ago\)$`, `town +40 +37 +3 +2$`)
+}
+
+func TestStatusOfOneBoxHasTheServerAndTheChecksButNoVotes(t *testing.T) {
+	now := time.Date(2030, 1, 1, 12, 0, 0, 0, time.Local)
+	status := runningMatch()
+	status.Time = now.Unix()
+	status.Nodes = []cluster.Member{{Name: "alpha", Voter: true}}
+	status.Checks = []registry.Check{{Name: "echo", State: registry.CheckPassed}, {Name: "towns", State: registry.CheckFailed}}
+	status.Placing = []string{"team"}
+	status.Expected = []health.ExpectedHC{{Name: "A", Present: true}, {Name: "B"}}
+	status.ExpectedCount = 2
+	status.Supervised = []supervisor.Supervised{{Name: "A", Node: "alpha", State: supervisor.Running, PID: 70}}
+	status.Restarts = []health.Restart{{Name: "A", Step: health.StepDraining, Deadline: now.Add(time.Minute)}}
+	status.SupervisedServer = &supervisor.ServerStatus{
+		State: supervisor.ServerStarting, PID: 60, Restarts: 1, Deadline: now.Add(15 * time.Minute), NextRestart: new(now.Add(16 * time.Hour)),
+	}
+	var text strings.Builder
+	Status(&text, status)
+	expectLines(t, text.String(), `Checks: 1 of 2 passed; failed: towns$`, `Placed by hcd: team$`, `Expected HCs: 2; not in the match: B$`,
+		`Game server: starting, process 60, 1 restart$`, `This step must be done by: 12:15:00$`, `Next restart: 2030-01-02 04:00:00$`,
+		`A +alpha +running +70 +0 +it is restarted when its AI is gone, and at 12:01:00 at the latest$`)
+	if strings.Contains(text.String(), "VOTE") {
+		t.Errorf("it shows the votes:\n%s", &text)
+	}
+
+	status.Nodes = append(status.Nodes, cluster.Member{Name: "bravo", State: cluster.StateAlive})
+	Status(&text, status)
+	expectLines(t, text.String(), `bravo +alive +spare`)
 }

@@ -75,6 +75,7 @@ func (s *stand) open(kind health.Kind, name string) {
 
 func (s *stand) endAll() {
 	s.snapshot.Incidents = nil
+	s.snapshot.Recorded = slices.Clone(s.snapshot.Recorded)
 	for i, incident := range s.snapshot.Recorded {
 		s.snapshot.Recorded[i] = incident.Ended(time.Now(), "it is back")
 	}

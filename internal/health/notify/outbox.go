@@ -28,6 +28,9 @@ const mostNames = 32
 type Outbox struct {
 	Config health.Config
 
+	// followed is the judge's latest list of incidents, and recorded has the same by id.
+	followed health.Incidents
+	recorded map[health.ID]health.Incident
 	// messages holds what the fleet has told, or is about to, of each incident that is still recorded.
 	messages map[messageID]Alert
 	// queue holds those that the webhook has yet to take, oldest first.
@@ -66,15 +69,13 @@ func topicOf(incident health.Incident) topic {
 // now, and their events, which this node must raise.
 func (b *Outbox) Review(s health.Snapshot, news []registry.Event) (due []Alert, events []registry.Event) {
 	b.hear(news...)
-	recorded := make(map[health.ID]health.Incident, len(s.Recorded))
-	for _, incident := range s.Recorded {
-		recorded[incident.ID()] = incident
+	if len(news) > 0 || !slices.Equal(s.Recorded, b.followed) {
+		b.follow(s.Recorded)
 	}
-	b.forget(recorded)
 	if !b.takeTurn(s) {
 		return nil, nil
 	}
-	for _, alert := range slices.Concat(b.allClears(s), b.alerts(s, recorded)) {
+	for _, alert := range slices.Concat(b.allClears(s), b.alerts(s)) {
 		alert.Time = s.Now
 		alert.Match = s.Match
 		alert.Node = s.Node
@@ -116,10 +117,15 @@ func (b *Outbox) has(id messageID) bool {
 	return known
 }
 
-// forget drops an alert together with its all-clear, delivered or not, once the judge has dropped their incident.
-func (b *Outbox) forget(recorded map[health.ID]health.Incident) {
+// follow takes the judge's incidents. An alert is dropped with its incident, delivered or not, and so is its all-clear.
+func (b *Outbox) follow(incidents health.Incidents) {
+	b.followed = incidents
+	b.recorded = make(map[health.ID]health.Incident, len(incidents))
+	for _, incident := range incidents {
+		b.recorded[incident.ID()] = incident
+	}
 	forgotten := func(id messageID) bool {
-		_, known := recorded[id.incident]
+		_, known := b.recorded[id.incident]
 		return !known
 	}
 	maps.DeleteFunc(b.messages, func(id messageID, _ Alert) bool { return forgotten(id) })
@@ -143,14 +149,14 @@ func (b *Outbox) takeTurn(s health.Snapshot) bool {
 }
 
 // alerts returns one for each open incident that shows and has had none, unless its topic is summed up.
-func (b *Outbox) alerts(s health.Snapshot, recorded map[health.ID]health.Incident) (alerts []Alert) {
+func (b *Outbox) alerts(s health.Snapshot) (alerts []Alert) {
 	for _, incident := range s.Incidents {
-		record, isRecorded := recorded[incident.ID()]
+		record, isRecorded := b.recorded[incident.ID()]
 		if !isRecorded || !record.IsOpen() || !isSent(incident.Kind) || b.has(messageID{incident: incident.ID()}) {
 			continue
 		}
 		alert := Alert{Kind: incident.Kind, Name: incident.Name, Owner: incident.Owner, Text: incident.Text, output: incident.Output, Since: incident.Since}
-		times, summedUp := b.toldBefore(s.Now, topicOf(incident), recorded)
+		times, summedUp := b.toldBefore(s.Now, topicOf(incident))
 		switch {
 		case incident.Kind.Worst() == health.ServerDown: // always goes out
 		case times == 0 && incident.Owner != 0 && b.namesTold(s.Now) >= mostNames:
@@ -168,12 +174,12 @@ func (b *Outbox) alerts(s health.Snapshot, recorded map[health.ID]health.Inciden
 }
 
 // toldBefore counts the last hour's alerts on a topic whose incidents have ended, and says whether one that sums it up stands.
-func (b *Outbox) toldBefore(now time.Time, about topic, recorded map[health.ID]health.Incident) (times int, summedUp bool) {
+func (b *Outbox) toldBefore(now time.Time, about topic) (times int, summedUp bool) {
 	for id, alert := range b.messages {
 		if id.allClear || topicOf(alert.incident()) != about {
 			continue
 		}
-		if now.Sub(alert.Time) < time.Hour && !recorded[id.incident].IsOpen() {
+		if now.Sub(alert.Time) < time.Hour && !b.recorded[id.incident].IsOpen() {
 			times++
 		}
 		if alert.Repeats > 0 && b.owesAllClear(id.incident) {

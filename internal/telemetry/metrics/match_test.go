@@ -41,3 +41,10 @@ func TestWorkIsCountedByKind(t *testing.T) {
 	scrape(t, running, `hcd_work_groups_total{kind="town",outcome="confirmed"} 1`,
 		`hcd_work_groups_total{kind="town",outcome="lost"} 1`, `hcd_work_groups_total{kind="town",outcome="resent"} 1`)
 }
+
+func TestChecksAndWhatIsPlacedAreExported(t *testing.T) {
+	running, game, _ := start(t, config.RoleServer)
+	game.Call(`["roster","m1",[],[["checks",[["echo","passed"],["towns","failed","towns stay off"]]],["placing",["team"]]]]`)
+	scrape(t, running, `hcd_check_state{name="echo",state="passed"} 1`, `hcd_check_state{name="towns",state="failed"} 1`, `hcd_placing{kind="team"} 1`,
+		`hcd_incidents{kind="check-failed"} 1`, `hcd_incidents{kind="server-down"} 0`, `hcd_incidents{kind="duplicate-process"} 0`)
+}
