@@ -29,7 +29,7 @@ func TestOperatorLooksAndSteers(t *testing.T) {
 	prints(t, n, `call ["pick","m1","town","Elektro",[6]]`, `^\["ok",\[4\]\]$`)
 	refused(t, n, `["error","unknown-call"`, "call", `["nap"]`)
 
-	prints(t, n, "status", `A +4 +live +10 +6`, `B +5 +live +30 +0`, `20%`, `alpha +alive`)
+	prints(t, n, "status", `A +4 +live +10 +6`, `B +5 +live +30 +0`, `20%`, `^Expected HCs: 2$`)
 	prints(t, n, "units", `A +4 +10 +a1`, `A +4 +6 .*Elektro`, `server +2 +10 +s1`)
 	prints(t, n, "pick town 8", `A \(owner 4\)`, `least loaded`)
 	fleet{n}.expect(t, "m1: A live 10+6, B live 30+0", hcs)

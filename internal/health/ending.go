@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -92,8 +93,18 @@ func (j *Judge) absenceEnding(o Observation, expected []ExpectedHC, incident Inc
 	case !isExpected:
 		return endsIf(o.supervisorsReport(), o.Now, name+" is no longer expected")
 	default:
-		return endsIf(!isAbsent, o.Now, name+" is back")
+		return endsIf(!isAbsent, j.arrival(o, name), name+" is back")
 	}
+}
+
+// arrival returns when the last HC of a name first reported, or else the present. A server's restart may have hidden that.
+func (j *Judge) arrival(o Observation, name string) (at time.Time) {
+	for _, hc := range o.HCs {
+		if hc.Name == name && !o.Unscripted() {
+			at = latest(at, cmp.Or(j.paces.of[hc.Owner].first, o.Now))
+		}
+	}
+	return cmp.Or(at, o.Now)
 }
 
 // endingInMatch is for trouble that cannot outlast its match.

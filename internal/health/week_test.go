@@ -144,7 +144,7 @@ func (w *week) startMatch() {
 	for _, name := range hcNames[1:] {
 		w.later(w.between(time.Minute, 3*time.Minute), func() { w.connect(name) })
 	}
-	dice := w.random.IntN(8)
+	dice := (w.counts["matches"] + 4) % 8
 	if dice > 1 || w.calm {
 		w.later(w.between(time.Minute, 3*time.Minute), joinA)
 	}
