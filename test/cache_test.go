@@ -49,7 +49,9 @@ func eventsAbout(t *testing.T, name string) func(node) string {
 	return func(n node) string {
 		var kinds []string
 		for _, event := range decode[api.Events](t, n.Must("events", "--json", "--about", name)).Events {
-			kinds = append(kinds, event.Kind)
+			if !isJudgement(event) {
+				kinds = append(kinds, event.Kind)
+			}
 		}
 		return strings.Join(kinds, " ")
 	}

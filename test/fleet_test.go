@@ -144,12 +144,17 @@ func history(t testing.TB) func(node) string {
 	return func(n node) string {
 		var kinds []string
 		for _, event := range committed(t, n) {
-			if !strings.HasPrefix(event.Kind, "node-") {
+			if !strings.HasPrefix(event.Kind, "node-") && !isJudgement(event) {
 				kinds = append(kinds, event.Kind)
 			}
 		}
 		return strings.Join(kinds, " ")
 	}
+}
+
+// isJudgement reports whether an event is the judge's. It looks once a second, so their place among the others varies.
+func isJudgement(event registry.Event) bool {
+	return event.Kind == registry.EventHCExpected || event.Incident != ""
 }
 
 // tell sends a node calls that must succeed, and returns the last reply.

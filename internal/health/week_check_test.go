@@ -162,7 +162,7 @@ func (w *week) isSummedUp(s *spell) bool {
 func (w *week) checkAgreement() {
 	recorded := health.InEvents(w.events)
 	reports := map[string][]report.Finding{}
-	period, err := w.history.Period(history.Stretch{Before: w.now.Unix()}, history.Outline)
+	period, err := w.history.Period(history.Stretch{Before: w.now.Unix()})
 	if err != nil {
 		w.t.Fatal(err)
 	}
