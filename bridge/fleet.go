@@ -63,7 +63,8 @@ func fleetCall(parameters []string, answer func(*client, *arguments) ([]any, err
 }
 
 func (c *client) roster(args *arguments) ([]any, error) {
-	match, entries := args.match(), args.list(1)
+	match := args.match()
+	entries := args.list(1)
 	args.need(0, match != "", "a string that is not empty")
 	if args.err != nil {
 		return nil, args.err
@@ -104,7 +105,9 @@ func (c *client) report(args *arguments) ([]any, error) {
 	report.Groups = make(map[string]int, len(entries))
 	for _, value := range entries {
 		e := newEntry(value, groupFields)
-		if group, units := field(e, 0, "a short string", id), e.count(1, maxUnits); c.usable(e, args) {
+		group := field(e, 0, "a short string", id)
+		units := e.count(1, maxUnits)
+		if c.usable(e, args) {
 			report.Groups[group] = units
 		}
 	}
@@ -132,7 +135,8 @@ func (c *client) usable(e *entry, args *arguments) bool {
 func (c *client) pick(args *arguments) ([]any, error) {
 	request := delegation.Request{Match: args.match(), Kind: literal.Name(args.text(1)), Label: literal.Name(args.text(2))}
 	sizes := args.list(3)
-	if request.IDs = args.ids(4, maxBatch); args.err != nil {
+	request.IDs = args.ids(4, maxBatch)
+	if args.err != nil {
 		return nil, args.err
 	}
 	if request.IDs != nil && len(request.IDs) != len(sizes) {

@@ -104,9 +104,14 @@ func (f *loneFleet) summary() string {
 	return strings.Join(hcs, ", ")
 }
 
-func serveFleet(t testing.TB) (fleet *loneFleet, address string) {
-	fleet = new(loneFleet)
+func newLoneFleet() *loneFleet {
+	fleet := new(loneFleet)
 	fleet.tracker = delegation.NewTracker(delegation.DefaultConfig(), "alpha", rand.New(rand.NewPCG(1, 2)), fleet.clock.Now())
+	return fleet
+}
+
+func serveFleet(t testing.TB) (fleet *loneFleet, address string) {
+	fleet = newLoneFleet()
 	return fleet, serve(t, &Server{Fleet: fleet})
 }
 

@@ -2,17 +2,13 @@ package bridge
 
 import (
 	"encoding/json"
-	"log/slog"
-	"math/rand/v2"
 	"reflect"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
 
-	"hcd/delegation"
 	"hcd/internal/protocol/literal"
-	"hcd/watchdog"
 )
 
 // plainData is all that a reply may consist of. It owes nothing to the parser.
@@ -32,11 +28,17 @@ func FuzzConversation(f *testing.F) {
 ["watch","s",35,true,[true,true,""],[` + truck + `]]
 ["watch","s",38,false,[true,true,""],[` + truck + `]]
 ["diagnose","s",40,[true,true,""],[` + truck + `],0]`)
+	f.Add(`["roster","m1",[[4,"HC-1",true]]]
+["standing","m1",4,0,[],3]
+["standing","m1",4,70,[["g1",[100,100,0],[900,900,0],false,"Ural","MOVE","DoNotPlan",true,[101,100,0]]],2]
+["standing","m1",4,100,[["g1",[100,100,0],[900,900,0],false,"Ural","","DoNotPlan",true,[100,100,0]]],2]
+["briefing"]
+` + accountOf(`["u1",4,[100,100,0],"manual",1,"running","",false]`) + `
+["for-player",9,"Ann",["watch","s",101,true,[true,true,""],[` + truck + `]]]`)
 
 	f.Fuzz(func(t *testing.T, lines string) {
-		fleet := new(loneFleet)
-		fleet.tracker = delegation.NewTracker(delegation.DefaultConfig(), "alpha", rand.New(rand.NewPCG(1, 2)), fleet.clock.Now())
-		game := client{server: &Server{Log: slog.New(slog.DiscardHandler), Fleet: fleet, Watchdog: watchdog.New(watchdog.DefaultConfig())}}
+		fleet := newLoneFleet()
+		game := client{server: watchingServer(fleet)}
 		defer game.hangUp()
 		for line := range strings.SplitSeq(lines, "\n") {
 			fleet.clock.Advance(4 * time.Second)

@@ -17,9 +17,11 @@ func (c *client) lost(args *arguments) ([]any, error) {
 		return nil, args.err
 	}
 	ids, err := c.server.Fleet.Lost(match)
-	fitting, room := []any{}, maxReply-len(`["ok",[]]`)
+	fitting := []any{}
+	room := maxReply - len(`["ok",[]]`)
 	for _, id := range ids {
-		if room -= len(literal.Array(id)); room <= 0 {
+		room -= len(literal.Array(id))
+		if room <= 0 {
 			break
 		}
 		fitting = append(fitting, id)
@@ -52,7 +54,8 @@ func (a *arguments) ids(i, most int) []string {
 		a.err = failf(codeLimit, "%s: a call has at most %d ids, not %d", a.call, most, len(list))
 		return nil
 	}
-	ids, seen := make([]string, len(list)), make(map[string]bool, len(list))
+	ids := make([]string, len(list))
+	seen := make(map[string]bool, len(list))
 	for i, value := range list {
 		text, ok := id(value)
 		if !ok || text == "" {
@@ -63,7 +66,8 @@ func (a *arguments) ids(i, most int) []string {
 			a.err = failf(codeArguments, "%s: the id %.40q is given twice", a.call, text)
 			return nil
 		}
-		ids[i], seen[text] = text, true
+		ids[i] = text
+		seen[text] = true
 	}
 	return ids
 }

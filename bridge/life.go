@@ -78,7 +78,8 @@ func (c *client) readFacts(args *arguments) (facts registry.Facts) {
 		case "scripts":
 			facts.Scripts = word(given)
 		case "players":
-			if players := e.count(1, math.MaxInt32); e.fault == "" {
+			players := e.count(1, math.MaxInt32)
+			if e.fault == "" {
 				facts.Players = &players
 			}
 		case "groups":

@@ -23,8 +23,8 @@ const (
 	maxRequest = 64 << 10
 	// maxReply leaves room in the 4,096 bytes that the engine offers at the least.
 	maxReply = 4000
-	// patience is how long a client may leave its replies unread.
-	patience = 10 * time.Second
+	// writeTimeout is how long a client may leave its replies unread.
+	writeTimeout = 10 * time.Second
 )
 
 // Server answers games. Set its fields before Serve.
@@ -50,7 +50,7 @@ type Server struct {
 
 // Serve answers calls until ctx ends, then closes the listener and every connection.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) {
-	s.warnings.First, s.warnings.Interval = 10, time.Minute
+	s.warnings = rate.Sometimes{First: 10, Interval: time.Minute}
 	defer context.AfterFunc(ctx, func() { listener.Close() })()
 	var clients sync.WaitGroup
 	defer clients.Wait()
@@ -99,7 +99,7 @@ func (s *Server) serveConn(ctx context.Context, conn net.Conn) {
 			return
 		}
 		reply = append(client.answer(reply[:0], line), '\n')
-		_ = conn.SetWriteDeadline(time.Now().Add(patience))
+		_ = conn.SetWriteDeadline(time.Now().Add(writeTimeout))
 		if _, err := conn.Write(reply); err != nil {
 			return
 		}

@@ -69,7 +69,6 @@ func (c *client) readSurvey(args *arguments) groups.Survey {
 			survey.Groups = append(survey.Groups, groups.Group{ID: group.ID, Unreadable: true})
 		}
 	}
-	c.server.Watchdog.ForgetAbsentPlayers(c.server.now()) // surveys come for as long as a match runs
 	return survey
 }
 
@@ -107,7 +106,9 @@ func (c *client) describeMap(args *arguments) ([]any, error) {
 	}
 	for _, value := range towns {
 		e := newEntry(value, townFields)
-		if name, p := literal.Name(e.text(0)), field(e, 1, "a position on the map", onMap); c.usable(e, args) && name != "" {
+		name := literal.Name(e.text(0))
+		p := field(e, 1, "a position on the map", onMap)
+		if c.usable(e, args) && name != "" {
 			world.Towns = append(world.Towns, groups.Town{Name: name, Position: [2]float64{p[0], p[1]}})
 		}
 	}
@@ -118,9 +119,9 @@ func (c *client) describeMap(args *arguments) ([]any, error) {
 // edges leaves an edge that it cannot read empty, which costs the world only its grid.
 func edges(list []any) (edges [2]groups.Edge) {
 	for i := range min(len(list), len(edges)) {
-		values, _ := list[i].([]any)
-		e := &entry{values: values, names: edgeFields}
-		if edge := (groups.Edge{At: float64(e.count(0, offMap)), Reference: e.text(1)}); e.fault == "" {
+		e := newEntry(list[i], edgeFields)
+		edge := groups.Edge{At: float64(e.count(0, offMap)), Reference: e.text(1)}
+		if e.fault == "" {
 			edges[i] = edge
 		}
 	}

@@ -236,7 +236,7 @@ func (s *session) act(r *recovery, u Unit, out *draft, random func() float64) {
 		s.end(r, Failed, "", out)
 		return
 	}
-	r.next = r.next + 1
+	r.next++
 	r.due = s.now + pause
 }
 

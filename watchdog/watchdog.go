@@ -1,6 +1,6 @@
 // Package watchdog finds a player's stuck AI units and frees them in up to
-// three phases. The game senses and acts; this package only decides. It takes
-// time and randomness as arguments and does no I/O.
+// three phases. The game senses and acts; this package only decides. Its decisions
+// take time and randomness as arguments and do no I/O.
 //
 // A player with no node of their own would have to ask through the game server at every
 // step. So there the scripts take the same steps themselves, and send an Account. The
@@ -8,6 +8,7 @@
 package watchdog
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -89,6 +90,18 @@ func (w *Watchdog) Watch(call Call) (Reply, error) {
 		return Reply{}, err
 	}
 	return s.watch(call), nil
+}
+
+// Run forgets absent players until ctx ends, so that no game's call has to.
+func (w *Watchdog) Run(ctx context.Context, now func() time.Time) {
+	for ticks := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			w.ForgetAbsentPlayers(now())
+		}
+	}
 }
 
 // ForgetAbsentPlayers ends the sessions that came by way of the game server and are over.

@@ -1,13 +1,18 @@
 package sqf_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"hcd/bridge/sqf/internal/sqftest"
+	"hcd/internal/config"
 	"hcd/internal/testkit/watchcase"
 )
 
@@ -46,6 +51,75 @@ func TestWatchdogCasesByWayOfTheServer(t *testing.T) {
 			})
 		}
 	}
+}
+
+// The node and the scripts each hold the watchdog's steps. The reference cases have only the default settings.
+func TestBothRoutesAgreeInRandomWorldsWithOtherSettings(t *testing.T) {
+	t.Parallel()
+	d := startDaemon(t, func(s *config.Config) {
+		w := &s.Watchdog
+		w.StartDelay = 2 * time.Second
+		w.Tick = 3 * time.Second
+		w.StuckTime = 6 * time.Second
+		w.CloseStuckTime = 9 * time.Second
+		w.Cooldown = 18 * time.Second
+		w.ManualCooldown = 4 * time.Second
+		w.Phase1Check = 2 * time.Second
+		w.MinCloseDestinationDistance = 10
+		w.MinMovement = 8
+		w.LeaveAlone = "attack, Heal"
+		w.Shift = 0
+	})
+	files := mission(t)
+	orders := 0
+	for seed := range uint64(12) {
+		c := randomCase(t, seed)
+		c.Transcript = stage(newGame(t, d, files, seed), c).play()
+		// The timer frees a unit that a recovery has left, up to half a second sooner by one route than by the other.
+		for _, given := range c.Orders {
+			orders += len(given)
+			for i := range given {
+				given[i].Time -= 0.5
+			}
+		}
+		s := stage(newGame(t, d, files, seed), c)
+		s.player.Extension = nil
+		s.join(sqftest.Server, 2, nil)
+		got := s.playByWayOfTheServer()
+		if err := errors.Join(c.CheckOrders(got, 1), c.CheckNotices(got)); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+	if orders < 1000 {
+		t.Errorf("the worlds led to only %d orders", orders)
+	}
+}
+
+// randomCase has five units, to which something happens every few seconds. It expects nothing.
+func randomCase(t *testing.T, seed uint64) watchcase.Case {
+	const until = 90
+	random := rand.New(rand.NewPCG(seed, 2))
+	happenings := []string{
+		`"pos":[1000,1000,0]`, `"pos":[1003,1000,0]`, `"pos":[1010,1000,0]`,
+		`"dest":[1030,1000,0]`, `"dest":[1500,1000,0]`, `"dest":[1500,1020,0]`, `"dest":[0,0,1e9]`,
+		`"command":"STOP"`, `"command":"ATTACK"`, `"command":"MOVE"`, `"command":"MOVE"`, `"command":"MOVE"`,
+		`"ready":true`, `"ready":false`, `"canMove":false`, `"canMove":true`, `"canMove":true`, `"local":false`, `"local":true`, `"local":true`,
+	}
+	// Whole seconds and a bit, so that nothing happens in the frame of a step.
+	moment := func() float64 { return float64(random.IntN(until)) + 0.7 }
+	var units []string
+	for id := 1; id <= 5; id++ {
+		changes := []string{fmt.Sprintf(`{"t":0,"pos":[1000,1000,0],"dest":[1500,1000,0],"vehicle":%d,"driver":%t}`, id%2*id, id%2 == 1)}
+		for at := moment() / 10; at < until; at += moment() / 10 {
+			changes = append(changes, fmt.Sprintf(`{"t":%d.9,%s}`, int(at), happenings[random.IntN(len(happenings))]))
+		}
+		units = append(units, fmt.Sprintf(`"%d":[%s]`, id, strings.Join(changes, ",")))
+	}
+	cases, err := watchcase.Parse(fmt.Appendf(nil, `{"until":%d,"manual":[%v,%v,%v],"units":{%s}}`, until, moment(), moment(), moment(), strings.Join(units, ",")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cases[0]
 }
 
 // scene is a case's world, built of the mock engine's objects.

@@ -127,6 +127,7 @@ func (a *Agent) serve(games, web net.Listener, settings config.Config, options O
 		meters.WatchGroups(a.Stuck)
 	}
 	a.web = routes.HTTP(options.Log)
+	a.loops.Go(func() { dog.Run(a.ctx, options.Now) })
 	a.loops.Go(func() { calls.Serve(a.ctx, games) })
 	a.loops.Go(func() { _ = a.web.Serve(web) })
 }

@@ -18,7 +18,7 @@ func Stuck(w io.Writer, r groups.Report) {
 	if r.Watching {
 		stuckNow(w, r, world)
 	} else {
-		fmt.Fprintf(w, "No survey is arriving from %s, so hcd cannot tell what is stuck now. Surveys need a running match with this version's scripts.\n", world)
+		fmt.Fprintf(w, "No survey is arriving from %s, so hcd cannot tell what is stuck now. Surveys need a running match with this version's scripts, and begin once the check \"destination\" has seen AI move (see hcd status).\n", world)
 	}
 	fmt.Fprintln(w)
 	spots(w, r, world)
@@ -35,6 +35,10 @@ func stuckNow(w io.Writer, r groups.Report, world string) {
 	fmt.Fprintf(w, "Groups stuck now on %s: %d of %d. Recovery is %s.\n", world, len(r.Stuck), r.Groups, recovery)
 	if len(r.Unwatched) > 0 {
 		fmt.Fprintf(w, "Not counted, since no survey is arriving from them: %s.\n", literal.Text(strings.Join(r.Unwatched, ", ")))
+	}
+	if len(r.Apart) > 0 {
+		holding := len(slices.DeleteFunc(slices.Clone(r.Apart), func(g groups.Current) bool { return g.Intent != groups.Holding }))
+		fmt.Fprintf(w, "Standing short of their destination, but not stuck: %d holding their place, %d unable to move.\n", holding, len(r.Apart)-holding)
 	}
 	if len(r.Stuck) == 0 {
 		return

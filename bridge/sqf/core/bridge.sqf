@@ -5,7 +5,6 @@ hcd_fnc_log = {diag_log text ("hcd: " + _this)};
 
 // The extension's own account of its settings, or "" if the game has not loaded it.
 hcd_extension = "";
-// Whether it is loaded, on, and of the version that these scripts need.
 hcd_hasExtension = false;
 hcd_extensionDue = 0;
 
@@ -23,15 +22,6 @@ hcd_findExtension = {
 	if (hcd_hasExtension) then {hcd_send = {"hcd" callExtension _this}};
 };
 
-// [text, ending] call hcd_endsWith
-hcd_endsWith = {
-	private ["_text", "_ending"];
-	_text = toArray (_this select 0);
-	_ending = toArray (_this select 1);
-	_text resize ((count _text - count _ending) max 0);
-	toString (_text + _ending) == _this select 0
-};
-
 call hcd_findExtension;
 
 // Sends a request and returns the reply.
@@ -42,10 +32,6 @@ hcd_call = {
 	_answer call hcd_parse
 };
 hcd_onNoAnswer = {};
-
-// What goes before a request whose reply is not needed, and the answer if all is well.
-hcd_postPrefix = "post ";
-hcd_postAnswer = "ok";
 
 // Sends a request without waiting for the node.
 hcd_post = {("post " + str _this) call hcd_send};
@@ -81,18 +67,12 @@ hcd_unique = {
 	format ["%1-%2-%3", floor random 999999, floor random 999999, floor ((diag_tickTime * 1000) mod 999999)]
 };
 
-hcd_extensionState = {
-	if (hcd_extension == "") exitWith {"not loaded"};
-	if (hcd_hasExtension) exitWith {hcd_extension};
-	hcd_extension + " (not used: it must be on, and of the same release as these scripts)"
-};
-
 hcd_versions = {
 	private "_reply";
 	_reply = ["ping"] call hcd_call;
 	format ["scripts %1, game %2, daemon %3", hcd_version, productVersion select 2, if (_reply select 0 == "ok" && count _reply > 2) then {
 		format ["%1 (protocol %2)", _reply select 2, _reply select 1]
 	} else {
-		"absent; extension: " + call hcd_extensionState
+		"absent; extension: " + (if (hcd_hasExtension) then {hcd_extension} else {"not loaded"})
 	}]
 };

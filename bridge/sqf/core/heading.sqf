@@ -24,13 +24,13 @@ hcd_wentTowards = {
 	_along > 0
 };
 
-// A leader counts only if he was under way at the latest look, and has gone on since.
+// A leader counts only if he was under way at the latest look, and has gone on since. In a fight he may run anywhere.
 hcd_lookAtHeadings = {
 	private ["_groups", "_headings", "_position", "_index", "_last", "_moved"];
 	_groups = [];
 	_headings = [];
 	{
-		if (_x call hcd_isSurveyed) then {
+		if (_x call hcd_isSurveyed && {!(leader _x call hcd_isFighting)}) then {
 			_position = getPosATL leader _x;
 			_index = hcd_headingGroups find _x;
 			_last = if (_index < 0) then {[_position, [], false]} else {hcd_headings select _index};

@@ -70,9 +70,14 @@ func (c Case) CheckOrders(got Transcript, late float64) error {
 	return errors.Join(faults...)
 }
 
-// Check says how got differs from the case. The cases do not list "failed" notices.
+// Check says how got differs from the case.
 func (c Case) Check(got Transcript) error {
-	faults := []error{c.CheckOrders(got, 0)}
+	return errors.Join(c.CheckOrders(got, 0), c.CheckNotices(got))
+}
+
+// CheckNotices says how got's notices differ from the case's. The cases do not list "failed" notices.
+func (c Case) CheckNotices(got Transcript) error {
+	var faults []error
 	extra := slices.DeleteFunc(slices.Clone(got.Notices), func(e Event) bool { return e.Name == "failed" })
 	for _, want := range c.Notices {
 		if i := slices.IndexFunc(extra, func(e Event) bool { return want.matches(e, 0) }); i >= 0 {

@@ -6,12 +6,8 @@ import "strings"
 func (t *thread) callExtension(line string) any {
 	request, posted := strings.CutPrefix(line, "post ")
 	switch {
-	case line == "post?\n" && !t.Released:
-		return "yes"
 	case strings.Contains(line, "\n"):
 		return ""
-	case posted && t.Released:
-		return t.fail("the released extension passes a post on, and the node then hangs up")
 	case !posted:
 		t.Waits++
 		return t.Extension(line)

@@ -25,7 +25,6 @@ type Machine struct {
 	Owner      int
 	Unit       *Object                  // the player command's answer
 	Extension  func(line string) string // nil if hcd's library is missing
-	Released   bool                     // the library is the first release's, which has no post
 	Frozen     bool                     // it runs no frame, and what is sent to it waits
 	Budget     int                      // commands that scheduled scripts share in a frame; 0 starves them
 	Turn       float64                  // if set, a script runs only once in this many seconds, for a whole Budget at most
