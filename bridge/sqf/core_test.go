@@ -124,7 +124,7 @@ func TestNoNameHasTwoMeanings(t *testing.T) {
 		}
 	}
 	// These are defaults that another file replaces, lists that files add to, or differ by the machine's role.
-	meantTwice := regexp.MustCompile(`^hcd_(on_\w+|fnc_mark|fnc_confirm|on[a-z]+|carriedout|passon|groupprefix|chores|rechecks|checklisteners|roles|kinds|match|loaded|wasp_hooks)$`)
+	meantTwice := regexp.MustCompile(`^hcd_(on_\w+|fnc_mark|fnc_confirm|on[a-z]+|carriedout|passon|groupprefix|chores|rechecks|checklisteners|rulelisteners|roles|kinds|match|loaded|wasp_hooks)$`)
 	for name, count := range meanings {
 		if count > 1 && !meantTwice.MatchString(name) {
 			t.Errorf("%s is defined %d times", name, count)

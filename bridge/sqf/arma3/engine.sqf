@@ -9,7 +9,12 @@ hcd_load = {
 	{call compile (_x call hcd_textOf)} forEach _this;
 };
 
-hcd_newTrigger = {createTrigger ["EmptyDetector", [0, 0, 0], false]};
+hcd_newTrigger = {
+	private "_trigger";
+	_trigger = createTrigger ["EmptyDetector", [0, 0, 0], false];
+	if (isDedicated && isServer) then {_trigger setTriggerInterval 2};
+	_trigger
+};
 
 hcd_readArray = {parseSimpleArray _this};
 

@@ -4,7 +4,6 @@
 
 hcd_echoValues = [0, -1, 0.25, 999999, 1e9, true, "a'b, [c]", [[]]];
 hcd_echoFailures = 0;
-hcd_echoDue = 0;
 
 // The text is longer than any report. Its 16,384 bytes add up to 1,148,928.
 hcd_echoes = {
@@ -19,17 +18,14 @@ hcd_echoes = {
 
 // A busy box may miss an answer, so it takes three failures. After them it is tried once a minute.
 hcd_checkEcho = {
-	if (!hcd_rosterSent) exitWith {};
-	if (call hcd_echoes) exitWith {
-		hcd_echoDue = 1e10;
-		"echo" call hcd_pass;
-	};
+	if (!hcd_rosterSent || "echo" call hcd_stateOf == "passed") exitWith {};
+	if (call hcd_echoes) exitWith {"echo" call hcd_pass};
 	hcd_echoFailures = hcd_echoFailures + 1;
-	if (hcd_echoFailures >= 3) then {hcd_echoDue = diag_tickTime + 60};
+	if (hcd_echoFailures < 3) then {hcd_recheckDue = 0};
 	if (hcd_echoFailures == 3) then {
 		["echo", ["placing", "group lists"], ""] call hcd_addCheck;
 		["echo", "a test message did not come back whole from the node; HCs report no groups, and hcd places nothing"] call hcd_fail;
 	};
 };
 
-hcd_chores = hcd_chores + [{if (diag_tickTime >= hcd_echoDue) then hcd_checkEcho}];
+hcd_rechecks = hcd_rechecks + [hcd_checkEcho];

@@ -67,6 +67,7 @@ hcd_rebuildRoster = {
 	hcd_rosterChanged = diag_tickTime;
 	hcd_censusDue = 0;
 	hcd_recheckDue = 0;
+	call hcd_countPeople;
 	call hcd_writeRoster;
 	call hcd_sendRoster;
 	call hcd_onRosterChange;
@@ -107,23 +108,24 @@ hcd_onStranger = {
 	["hcd_report", _this] call hcd_onReport;
 };
 
-// Takes [token, [type, value]] from hcd_tell, or anything else that is no report.
+// Takes [token, [type, value]] from hcd_tell, or any other list that is no listed HC's report.
 // The function hcd_heard_TYPE gets the value, and sees the HC's owner in _sender.
 hcd_onMessage = {
-	private ["_sender", "_message"];
-	if (typeName _this != "ARRAY" || {count _this != 2} || {!((_this select 0) in hcd_tokens)}) exitWith {};
-	_sender = hcd_owners select (hcd_tokens find (_this select 0));
-	_message = _this select 1;
-	(_message select 1) call (missionNamespace getVariable ["hcd_heard_" + (_message select 0), {}]);
+	private ["_index", "_sender"];
+	if (count _this != 2) exitWith {if (count _this == 3) then hcd_onStranger};
+	_index = hcd_tokens find (_this select 0);
+	if (_index < 0) exitWith {};
+	_sender = hcd_owners select _index;
+	(_this select 1 select 1) call (missionNamespace getVariable ["hcd_heard_" + (_this select 1 select 0), {}]);
 };
 
-// Takes [unit, token, report], or a message, from any machine at all.
+// Takes [unit, token, report], or a message, from any machine at all. It is the server's busiest code.
 hcd_onReport = {
 	private "_index";
 	_this = _this select 1;
-	if (typeName _this != "ARRAY" || {count _this != 3}) exitWith hcd_onMessage;
-	_index = hcd_hcTokens find (_this select 1);
-	if (_index < 0 || hcd_hcs find (_this select 0) != _index) exitWith hcd_onStranger;
+	if (typeName _this != "ARRAY") exitWith {};
+	_index = hcd_hcTokens find ((_this + [0, 0]) select 1);
+	if (_index < 0 || {hcd_hcs find (_this select 0) != _index}) exitWith hcd_onMessage;
 	((hcd_relayHeads select _index) + (_this select 2)) call hcd_send;
 	(_this select 0) call hcd_on_report;
 };

@@ -14,7 +14,7 @@ hcd_placing = [];
 
 hcd_mapFacts = [["game", hcd_game], ["world", worldName call hcd_clean], ["mission", missionName call hcd_clean], ["scripts", hcd_version]];
 hcd_groupCounts = [];
-hcd_people = [];
+hcd_people = 0;
 hcd_seats = 0;
 // [[call, count], ...]
 hcd_timeouts = [];
@@ -45,13 +45,15 @@ hcd_countGroups = {
 };
 
 // The engine does not list a player who waits to respawn, so the last count's bodies are asked too.
+hcd_bodies = [];
 hcd_countPeople = {
-	private ["_bodies", "_x"];
-	_bodies = call hcd_seated;
-	hcd_seats = count _bodies;
-	_bodies = hcd_people - _bodies + _bodies - (call hcd_knownHCs);
-	hcd_people = [];
-	{if (isPlayer _x) then {hcd_people set [count hcd_people, _x]}} forEach _bodies;
+	private ["_seated", "_unlisted", "_x", "_forEachIndex"];
+	_seated = call hcd_seated;
+	hcd_seats = count _seated;
+	_unlisted = hcd_bodies - _seated;
+	hcd_bodies = _seated;
+	{if (isPlayer _x) then {hcd_bodies set [count hcd_bodies, _x]}} forEach _unlisted;
+	hcd_people = {isPlayer _x} count (hcd_bodies - (call hcd_knownHCs));
 };
 
 hcd_writeRoster = {
@@ -67,7 +69,7 @@ hcd_writeRoster = {
 		};
 	} forEach hcd_hcs;
 	hcd_roster = str ["roster", hcd_match, _entries, hcd_mapFacts + [
-		["players", count (hcd_people - hcd_hcs)], ["groups", hcd_groupCounts], ["timeouts", hcd_timeouts],
+		["players", hcd_people], ["groups", hcd_groupCounts], ["timeouts", hcd_timeouts],
 		["hooks", call hcd_on_hooks], ["checks", hcd_checks], ["placing", hcd_placing]
 	]];
 	hcd_rosterPost = "post " + hcd_roster;
@@ -89,5 +91,6 @@ hcd_sendRoster = {
 	_reply = (hcd_roster call hcd_send) call hcd_parse;
 	_reply call hcd_notePlacer;
 	hcd_rosterSent = _reply select 0 == "ok";
+	if (hcd_rosterSent) then {hcd_recheckDue = 0};
 	hcd_rosterSent
 };

@@ -21,6 +21,7 @@ hcd_recheckDue = 0;
 // The server is never picked, so its own groups are counted only once a minute. The
 // engine may take some seconds to pass it the groups of an HC that has gone.
 hcd_recheck = {
+	call hcd_dropAbsentHCs;
 	if (diag_tickTime >= hcd_censusDue) then {
 		if (diag_tickTime > hcd_rosterChanged + 10) then {hcd_censusDue = diag_tickTime + 59};
 		hcd_ownGroups = call hcd_census;
@@ -32,13 +33,12 @@ hcd_recheck = {
 	{call _x} forEach hcd_rechecks;
 };
 
+// The unit of an HC that leaves gets another owner, and a person who joins takes a seat.
 hcd_chores = hcd_chores + [{
-	call hcd_dropAbsentHCs;
-	if (diag_tickTime >= hcd_recheckDue || count call hcd_seated > hcd_seats) then hcd_recheck;
-	if (hcd_rosterSent) then {
-		hcd_ownSequence = hcd_ownSequence + 1;
-		("post " + str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag]) call hcd_send;
-	};
+	private "_x";
+	if (diag_tickTime >= hcd_recheckDue || {owner _x in hcd_hcOwners} count hcd_hcs < count hcd_hcs || count call hcd_seated > hcd_seats) then hcd_recheck;
+	hcd_ownSequence = hcd_ownSequence + 1;
+	if (hcd_rosterSent) then {("post " + str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag]) call hcd_send};
 }];
 
 // A post hears no refusal, so the roster is posted only once the node has taken it.

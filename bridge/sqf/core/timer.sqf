@@ -32,15 +32,17 @@ hcd_sleep = {
 // Returns the scheduler's lag in seconds. It counts a sleep that has not ended yet.
 hcd_lag = {(diag_tickTime - hcd_wake) max hcd_overslept};
 
-// It ends the trigger's condition, which must stay false. An error ends the whole tick, so it is seen at the next one.
-hcd_inTick = false;
+// An error ends the whole tick, so it is seen at the next one, which runs this.
+hcd_afterTick = {};
+
+// It ends the trigger's condition, which must stay false.
 hcd_tick = {
 	hcd_due = diag_tickTime + hcd_period;
-	if (hcd_inTick) then hcd_onScriptError;
-	hcd_inTick = true;
+	call hcd_afterTick;
+	hcd_afterTick = hcd_onScriptError;
 	if (call hcd_on_over) then hcd_stop;
 	{call _x} forEach hcd_jobs;
-	hcd_inTick = false;
+	hcd_afterTick = {};
 	false
 };
 
@@ -49,6 +51,7 @@ hcd_tick = {
 // The server and HCs go on watching. A player's machine has nothing to watch, and stops.
 hcd_onScriptError = {
 	hcd_onScriptError = {};
+	hcd_afterTick = {};
 	["scripts", "one of hcd's scripts met an error, which the game's RPT log names; hcd places nothing"] call hcd_fail;
 	if (isNil "hcd_watcher") exitWith {};
 	if (hcd_watcher != "mission") then hcd_on_handBack;

@@ -3,9 +3,8 @@
 // The kinds that the mission has.
 hcd_kinds = [];
 
-// Whether the node is in observe mode, as of its last answer.
+// Whether the node is in observe mode, as of its latest briefing.
 hcd_observing = false;
-hcd_modeAskedAt = -1e6;
 
 // The kind of each piece that has gone wrong. This many of one kind give it back to the mission.
 hcd_strikes = [];
@@ -30,18 +29,19 @@ hcd_mayPlace = {
 	!("placing" in hcd_closedJobs || _this in hcd_closedJobs)
 };
 
-// One answer serves all who ask within a second, as when an HC's groups fall to the server together.
+hcd_ruleListeners = hcd_ruleListeners + [{
+	if (count hcd_rules == 0) exitWith {};
+	hcd_observing = !hcd_rule_mayAct;
+	call hcd_listPlacing;
+}];
+
+// Brings hcd_observing up to date. One answer serves all who ask within a second, as when an HC's groups fall to the server together.
+hcd_modeAskedAt = -1e6;
 hcd_askMode = {
-	private "_reply";
 	if (!hcd_rosterSent || diag_tickTime < hcd_modeAskedAt + 1) exitWith {};
-	_reply = ["mode"] call hcd_call;
 	hcd_modeAskedAt = diag_tickTime;
-	if (_reply select 0 == (if (hcd_observing) then {"ok"} else {"none"})) then {
-		hcd_observing = !hcd_observing;
-		call hcd_listPlacing;
-	};
+	hcd_fetchBriefing call hcd_unpaused;
 };
-hcd_chores = hcd_chores + [{if (diag_tickTime > hcd_modeAskedAt + (if (hcd_observing) then {9} else {29})) then hcd_askMode}];
 
 // Whether hcd may now send work again, or drive the groups of an HC that has gone.
 hcd_mayTakeOver = {

@@ -8,7 +8,7 @@ import (
 
 // Arma3 has Arma 2 OA's commands, and those of its own that hcd's addon uses.
 var Arma3 = &Game{
-	commands:   setOf(arma2Commands + " addMissionEventHandler allPlayers apply parseSimpleArray pushBack remoteExec systemChat worldSize"),
+	commands:   setOf(arma2Commands + " addMissionEventHandler allPlayers apply parseSimpleArray pushBack remoteExec setTriggerInterval systemChat worldSize"),
 	groupLimit: game.Arma3.GroupLimit(),
 	version:    []any{"Arma 3", "Arma3", 218, 152405},
 }
@@ -108,6 +108,7 @@ func init() {
 		t.events.mission[event] = append(t.events.mission[event], as[*code](t, a.Items[1]))
 		return nil
 	})
+	change("setTriggerInterval", func(_ *thread, trigger *Object, seconds float32) { trigger.interval = frames(float64(seconds)) })
 	binary("remoteExec", (*thread).remoteExec)
 	binary("pushBack", func(_ *thread, a *Array, item any) any {
 		itemLimit.check(len(a.Items))
@@ -140,6 +141,7 @@ func init() {
 		t.Chat = append(t.Chat, text)
 		return nil, true
 	})
+	inArma3(unaries, "local", func(t *thread, _ any, g *Group) (any, bool) { return t.holdsGroup(g), true })
 	inArma3(unaries, "netid", func(_ *thread, _ any, g *Group) (any, bool) { return "2:" + str(float32(g.number)), true })
 	inArma3(unaries, "createtrigger", func(t *thread, _ any, a *Array) (any, bool) {
 		return &Object{Name: as[string](t, t.items(a, 3, 3)[0]), Owner: t.Owner}, a.Items[2] == false

@@ -139,7 +139,7 @@ func (m *Machine) runFrame() {
 	m.raiseGroupEvents()
 	if m.world.frame%framesPerTriggerTest == 0 && !m.NoTriggers && !m.world.Loading {
 		for _, trigger := range m.triggers {
-			if !trigger.Deleted {
+			if !trigger.Deleted && m.world.frame%max(1, trigger.interval) == 0 {
 				m.runNow(func(t *thread) { t.holds(trigger.condition) })
 			}
 		}

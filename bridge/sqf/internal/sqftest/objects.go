@@ -32,6 +32,7 @@ type Object struct {
 	commander    *Object
 	synchronized []*Object
 	condition    *code
+	interval     int // the frames between tests of a trigger's condition, if not as usual
 	actions      map[int]action
 	nextAction   int
 	// deletedFrom is the last frame in which it, or one of its crew, was deleted.
