@@ -216,7 +216,7 @@ func TestAReportBeginsWithTheWeekAndIsWrittenDespiteAClosedPipe(t *testing.T) {
 	node := agenttest.NewProcess(t, "alpha")
 	historytest.Fill(t, node.DataDir, historytest.Plan{Until: time.Now(), Matches: 4, HCs: 1})
 	text := node.Start().Must("report")
-	mustSay(t, text, "Everything worked for 23 h 52 min of the 23 h 54 min", "in HiveExt.dll", "(match m4)", "\n== Match m4 on Chernarus")
+	mustSay(t, text, "Everything worked for 99.8% of the 23 h 54 min", "in HiveExt.dll", "(match m4)", "\n== Match m4 on Chernarus")
 	if !strings.HasPrefix(text, "== Summary") || !strings.HasPrefix(node.Must("report", "last"), "== Match m4") {
 		t.Errorf("only a report that names no match begins with the week:\n%s", text)
 	}

@@ -107,6 +107,7 @@ func (n *node) expect(exchanges []exchange, headers ...string) {
 // guarded lists every route that holds data or changes any.
 var guarded = []string{
 	"GET /metrics", "GET /v1/status", "GET /v1/units", "GET /v1/events", "GET /v1/history", "GET /v1/pick",
+	"GET /v1/matches", "GET /v1/report", "GET /v1/report.html", "GET /v1/week", "GET /v1/week.html", "GET /v1/timeline", "GET /v1/backup",
 	"GET /v1/settings", "GET /v1/watchdog", "POST /v1/drain", "POST /v1/undrain", "POST /v1/weight",
 	"POST /v1/mode", "POST /v1/leave", "POST /v1/remove", "POST /v1/maintenance", "GET /v1/config", "POST /v1/reload",
 }

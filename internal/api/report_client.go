@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net/http"
 	"net/url"
 	"strconv"
 	"time"
@@ -16,9 +17,9 @@ import (
 
 // Explanation is what `hcd report` shows of an agent's history.
 type Explanation struct {
-	// Week is nil unless the last match is shown by default, and was played in the last seven days.
+	// Week is nil if a match was named, or if nothing is known of the last seven days.
 	Week *report.WeekSummary
-	// Reports has the one match.
+	// Reports has the one match. Beside a Week it may have none.
 	report.Reports
 	// HTML is the same as one file. With a Week, it has each of that week's matches.
 	HTML []byte
@@ -31,29 +32,34 @@ func (c Client) Explain(ctx context.Context, name string, withHTML bool) (e Expl
 	if at, err := when.Start(name, time.Now()); err == nil {
 		query.Set("at", strconv.FormatInt(at.Unix(), 10))
 	}
-	if err := c.Download(ctx, "/v1/report?"+query.Encode(), &e.Reports); err != nil {
-		return e, err
-	}
-	if len(e.Matches) == 0 {
-		return e, errors.New(c.Address + " answered with no report: is it the agent's --http address?")
-	}
 	if name == "" {
-		var week report.WeekSummary
-		if err := c.Download(ctx, "/v1/week", &week); err != nil {
+		if e.Week, err = c.weekWithEvidence(ctx); err != nil {
 			return e, err
 		}
-		if week.Matches > 0 {
-			e.Week = &week
-		}
+	}
+	e.Matches = []report.Report{}
+	err = c.Download(ctx, "/v1/report?"+query.Encode(), &e.Reports)
+	if failed, _ := errors.AsType[failure](err); failed.status == http.StatusNotFound && e.Week != nil {
+		err = nil // a mission without hcd's scripts has no matches, but its server has a week
 	}
 	switch {
-	case withHTML && e.Week != nil:
+	case err != nil || !withHTML:
+	case len(e.Matches) == 0 || e.Week != nil && e.Week.Matches > 0:
 		e.HTML, err = c.WeekHTML(ctx, nil)
-	case withHTML:
+	default:
 		query.Set("match", e.Matches[0].ID)
 		e.HTML, err = c.document(ctx, "/v1/report.html", query, e.Matches[0].Started)
 	}
 	return e, err
+}
+
+// weekWithEvidence returns nil if nothing is known of the last seven days.
+func (c Client) weekWithEvidence(ctx context.Context) (*report.WeekSummary, error) {
+	var week report.WeekSummary
+	if err := c.Download(ctx, "/v1/week", &week); err != nil || week.Matches+week.WorkingSeconds+week.TroubleSeconds == 0 {
+		return nil, err
+	}
+	return &week, nil
 }
 
 // WeekHTML returns the summary of a stretch and its matches' reports as one file.

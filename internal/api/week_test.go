@@ -10,8 +10,11 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/health"
 	"hcd/internal/history/historytest"
 	"hcd/internal/report"
+	"hcd/internal/supervisor"
+	"hcd/registry"
 )
 
 // startAfter starts a node that has a history, at the time at which that ends.
@@ -109,4 +112,47 @@ func TestADayOfASupervisedServer(t *testing.T) {
 			n.expect([]exchange{{"GET /v1/" + route + "?after=noon", "", 400, "Unix seconds"}})
 		}
 	})
+}
+
+func TestAServerWithoutScriptsHasAWeek(t *testing.T) {
+	t.Parallel()
+	n := start(t)
+	client := api.Client{Address: n.HTTP}
+	if _, err := client.Explain(t.Context(), "", false); err == nil || !strings.Contains(err.Error(), "no match has been recorded yet") {
+		t.Errorf("a new node: %v", err)
+	}
+	running := health.Observation{Overview: supervisor.Overview{SupervisedServer: &supervisor.ServerStatus{State: supervisor.ServerRunning}}}
+	for range 10 {
+		running.Now = n.clock.Now()
+		n.History.Record(health.Snapshot{Observation: running}, nil)
+		n.clock.Advance(time.Minute)
+	}
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerEnded, Text: "the game server has ended", Run: &registry.Run{Crash: &registry.Crash{Code: "C0000005"}}})
+	n.clock.Advance(time.Hour)
+	e, err := client.Explain(t.Context(), "", true)
+	if err != nil || e.Week.WorkingSeconds != 600 || len(e.Week.Crashes) != 1 || len(e.Matches) != 0 || !strings.Contains(string(e.HTML), "C0000005") {
+		t.Errorf("%+v, %v", e.Week, err)
+	}
+}
+
+func TestEachMatchOfARunHasItsCrashAndScriptErrors(t *testing.T) {
+	t.Parallel()
+	n := start(t)
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerStarted})
+	first := n.begin("m1", "A")
+	first.playUntil(5)
+	run := registry.Run{ScriptErrors: []registry.ScriptError{{File: "a.sqf", Line: 244, Text: "Missing )", Count: 4}}}
+	n.Fleet.Raise(registry.Event{Kind: registry.EventScriptErrors, Match: "m1", Run: new(run)})
+	const scriptError = "script-error, minute 0: Script error in a.sqf, line 244, 4 times: Missing )."
+	first.expectReport(scriptError)
+	n.game.Call(`["end","m1","WEST"]`)
+	last := n.begin("m2", "A")
+	last.playUntil(5)
+	run.Crash = &registry.Crash{Code: "C0000094"}
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerEnded, Match: "m2", Run: &run})
+	const crash = "The server crashed with the code C0000094 (a division by zero)."
+	last.expectReport("server-crash, minute 0: "+crash, scriptError)
+	if earlier := first.report(); len(earlier.Findings) != 1 || !strings.Contains(fmt.Sprint(earlier.Notes), crash) {
+		t.Errorf("%+v", earlier)
+	}
 }

@@ -95,9 +95,9 @@ func Matches(w io.Writer, answer api.Matches) {
 func Explanation(w io.Writer, e api.Explanation) {
 	if e.Week != nil {
 		Week(w, *e.Week)
-		fmt.Fprint(w, "\n\n")
 	}
 	for _, match := range e.Matches {
+		fmt.Fprint(w, when(e.Week != nil, "%s", "\n\n"))
 		Page(w, match.Page(time.Local))
 	}
 }

@@ -112,6 +112,9 @@ func New(recording history.Recording) Report {
 	if !m.FromLog {
 		r.Run = m.Run
 		r.Unwatched = m.unwatched()
+		if m.Run != nil && m.Run.Crash != nil && !m.LastOfRun {
+			r.Notes = append(r.Notes, crashText(*m.Run.Crash)+" That was after a later match of the same run.")
+		}
 		if len(m.Samples) == 0 {
 			r.Notes = append(r.Notes, "This node has no figures for the match: no game reported, the node was not running, or it could not save them.")
 		}

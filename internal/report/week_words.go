@@ -46,7 +46,7 @@ func (s WeekSummary) outcome() string {
 		return "Everything worked for all of the " + duration(known) + " that there is evidence for."
 	default:
 		share := float64(1000*s.WorkingSeconds/known) / 10 // rounded down, so that trouble never reads as 100%
-		return fmt.Sprintf("Everything worked for %s of the %s that there is evidence for (%v%%).", duration(s.WorkingSeconds), duration(known), share)
+		return fmt.Sprintf("Everything worked for %v%% of the %s that there is evidence for. There was trouble for %s.", share, duration(known), duration(s.TroubleSeconds))
 	}
 }
 
@@ -56,7 +56,7 @@ func listed[T any](title string, list []T, line func(T) Line) Section {
 		s.Items = append(s.Items, line(entry))
 	}
 	if len(list) > mostListed {
-		s.Lines = []string{fmt.Sprintf("And %d more. --json lists them.", len(list)-mostListed)}
+		s.Lines = []string{fmt.Sprintf("And %d before that.", len(list)-mostListed)}
 	}
 	return s
 }

@@ -83,9 +83,11 @@ func parse(raw string, now time.Time) (typed, error) {
 	if length, ok := ago(text); ok {
 		return typed{at: now.Add(-length)}, nil
 	}
-	day, clock := text, ""
+	day := text
+	clock := ""
 	if at := timeOfDay.FindStringSubmatchIndex(text); at != nil {
-		day, clock = strings.TrimSpace(text[:max(at[0], at[3])]+" "+text[at[1]:]), strings.ReplaceAll(text[at[4]:at[5]], " ", "")
+		day = strings.TrimSpace(text[:max(at[0], at[3])] + " " + text[at[1]:])
+		clock = strings.ReplaceAll(text[at[4]:at[5]], " ", "")
 	}
 	if ambiguous.MatchString(day) {
 		return typed{}, fmt.Errorf("%q does not say which is the day and which the month: write the year first, as in 2026-07-06", raw)
@@ -123,7 +125,8 @@ func ago(text string) (length time.Duration, ok bool) {
 		}
 		count, _ := strconv.ParseFloat(part[1], 64)
 		length = time.Duration(min(float64(length)+count*float64(unit), float64(longest)))
-		rest, ok = rest[len(part[0]):], true
+		rest = rest[len(part[0]):]
+		ok = true
 	}
 	return length, ok && rest == ""
 }
