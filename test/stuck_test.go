@@ -134,6 +134,9 @@ func TestAnyNodeTellsWhatIsStuckAndSpotsOutlastRestarts(t *testing.T) {
 			t.Errorf("no %s in:\n%s", line, metrics)
 		}
 	}
+	const halted = `[["h",[100,100,0],[900,900,0],false,"","STOP","DoNotPlan",true,[]],["w",[100,100,0],[900,900,0],false,"Ural","MOVE","",false,[]]],1]`
+	tell(t, server, `["standing","m1",4,0,`+halted, `["standing","m1",4,90,`+halted)
+	prints(t, server, "stuck", `Chernarus: 2 of 5\.`, `not stuck: 1 holding their place, 1 unable to move\.`)
 	testkit.Eventually(t, "the report has the episodes", func() bool {
 		report, _ := server.Run("report", "m1")
 		return strings.Contains(report, "2 times at grid 091065, 480 m from Gorka: BTR90 (2).")

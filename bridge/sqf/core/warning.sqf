@@ -27,22 +27,18 @@ hcd_warnEveryone = {
 	_this call hcd_showWarning;
 };
 
-// How many of the three warnings were due at the latest briefing, and the seconds that were left then.
+// How many of the three warnings were due at the latest briefing.
 hcd_warningsDue = 0;
-hcd_restartIn = -1;
 
-// Takes the seconds until the restart, or -1 if none is planned. A restart that is moved is announced again.
+// Takes the seconds until the restart, or -1 if none is near. A restart that is moved is announced again.
 hcd_warnOfRestart = {
-	private ["_seconds", "_due", "_begun", "_minutes", "_x"];
+	private ["_seconds", "_due", "_minutes", "_x"];
 	_seconds = _this;
 	// The next briefing is ten seconds away, and a warning had better be early.
 	_due = if (_seconds < 0) then {0} else {{_seconds <= _x + 10} count [900, 300, 60]};
-	_begun = _seconds < 0 && hcd_restartIn <= 10;
-	if (_due != hcd_warningsDue && !_begun) then {
-		_minutes = if (_seconds < 0) then {-1} else {round (_seconds / 60)};
-		("told the players: " + (_minutes call hcd_warningText)) call hcd_fnc_log;
-		_minutes call hcd_warnEveryone;
-	};
+	if (_due == hcd_warningsDue) exitWith {};
 	hcd_warningsDue = _due;
-	hcd_restartIn = _seconds;
+	_minutes = if (_seconds < 0) then {-1} else {round (_seconds / 60)};
+	("told the players: " + (_minutes call hcd_warningText)) call hcd_fnc_log;
+	_minutes call hcd_warnEveryone;
 };
