@@ -18,8 +18,10 @@ var (
 	password = regexp.MustCompile(`(?i)((?:pass(?:word|wd)?(?:admin)?|secret|token|[-+/]pwd?)=|[-+]login +\S+ +)("[^"\n]*"|\S+)`)
 	// webAddressOrKey finds webhooks and fleet keys, since a log may hold those of earlier settings.
 	webAddressOrKey = regexp.MustCompile(`(?i:https?)://[^\s"\\]+|\b[A-Z2-7]{52}\b`)
-	// addressOrID finds IPv4 and IPv6 addresses, BattlEye's GUIDs, and Steam's and the engine's ids.
-	addressOrID = regexp.MustCompile(`(?i)\d{1,3}(\.\d{1,3}){3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|[0-9a-f]{32,}|\d{9,}`)
+	// addressOrID finds IPv4 and IPv6 addresses, BattlEye's GUIDs, and players' ids. Those from before Steam are the shortest.
+	addressOrID = regexp.MustCompile(`(?i)\d{1,3}(\.\d{1,3}){3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|[0-9a-f]{32,}|\d{7,}`)
+	// date finds one in the name of a mission's build.
+	date = regexp.MustCompile(`^20\d\d[01]\d[0-3]\d$`)
 )
 
 // Text hides the secrets given, and whatever else looks like a password.
@@ -34,7 +36,12 @@ func Shared(text string, secrets ...string) string {
 
 // Log prepares words from a game's log for a report: it hides the secrets given, passwords, addresses and players' ids.
 func Log(text string, secrets ...string) string {
-	return addressOrID.ReplaceAllString(Text(Shared(text, secrets...)), Hidden)
+	return addressOrID.ReplaceAllStringFunc(Text(Shared(text, secrets...)), func(found string) string {
+		if date.MatchString(found) {
+			return found
+		}
+		return Hidden
+	})
 }
 
 // Passwords returns those in a command line and in its variables, which are NAME=VALUE.

@@ -88,13 +88,13 @@ func (o *Overview) Notes() []string {
 		return o.notes
 	}
 	return append(slices.Clip(o.notes), fmt.Sprintf(
-		"Not in the summary: %s with no date, since a console log or an extract may tell of the same runs as an RPT log. See below for those.",
+		"Listed below, but not in the summary: %s of the logs with no date. A console log or an extract may tell of the same runs as an RPT log.",
 		english.Count(o.undated.count, "part")))
 }
 
 // NotePages returns a page with the notes, if there are any.
 func (o *Overview) NotePages() []Page {
-	page := Page{Title: "Left out", About: "This report does not cover all that it was given."}
+	page := Page{Title: "Left out", About: "This report, or its summary, lacks the following."}
 	for _, note := range o.Notes() {
 		page.Findings = append(page.Findings, Line{Text: note})
 	}

@@ -83,12 +83,12 @@ func TestEachRunIsGivenWithItsCrash(t *testing.T) {
 func TestScriptErrorsAreGroupedAndTheNewComeFirst(t *testing.T) {
 	old := func(mission string) string { return fault("Missing )", `mpmissions\`+mission+`\a.sqf, line 244`) }
 	got := readLogs(t,
-		oa("2030/01/01 10:00:00")+start+strings.Repeat(old("v1.Utes"), 4)+"File config.cpp, line 3: '/CfgX.y': Missing ';'\n",
+		oa("2030/01/01 10:00:00")+start+strings.Repeat(old("v20300101.Utes"), 4)+"File config.cpp, line 3: '/CfgX.y': Missing ';'\n",
 		"10:59:00 Host identity created.\n", // a console log has no errors to compare with
 		oa("2030/01/01 11:00:00")+strings.Repeat(old("v2.Utes"), 3)+fault("Zero divisor", `x\b.sqf..., line 60`)+strings.Repeat(fault("Missing ;", ""), 2))
-	same(t, got.Runs[0].ScriptErrors, []registry.ScriptError{{File: `mpmissions\v1.Utes\a.sqf`, Line: 244, Text: "Missing )", Count: 4}})
+	same(t, got.Runs[0].ScriptErrors, []registry.ScriptError{{File: `mpmissions\v20300101.Utes\a.sqf`, Line: 244, Text: "Missing )", Count: 4}})
 	same(t, got.Runs[0].Notes, []string{"Not counted: 1 line about faults in config files."})
-	same(t, findings(got.Matches[0]), `script-error 0: Script error in mpmissions\v1.Utes\a.sqf, line 244, 4 times: Missing ).`+"\n")
+	same(t, findings(got.Matches[0]), `script-error 0: Script error in mpmissions\v20300101.Utes\a.sqf, line 244, 4 times: Missing ).`+"\n")
 	same(t, got.Runs[2].ScriptErrors, []registry.ScriptError{
 		{Text: "Missing ;", Count: 2, New: true},
 		{File: `x\b.sqf`, Line: 60, Text: "Zero divisor", Count: 1, New: true},
@@ -223,7 +223,7 @@ func TestWhatIsNotReadIsSaid(t *testing.T) {
 }
 
 func TestNoSecretOfALogIsInAReport(t *testing.T) {
-	for _, secret := range []string{"hunter2-of-the-server", "203.0.113.7", "2001:db8:0:1::7", "76561190000000001", "0123456789abcdef0123456789abcdef"} {
+	for _, secret := range []string{"hunter2-of-the-server", "203.0.113.7", "2001:db8:0:1::7", "76561190000000001", "9182736", "0123456789abcdef0123456789abcdef"} {
 		log := header("arma2oaserver.exe -password=hunter2-of-the-server -ip=203.0.113.7", "2030/01/01 10:00:00") + strings.ReplaceAll(
 			`"MISSINIT: missionName=a @, worldName=b @, isServer=true"
 "MATCH|v1|START|world=@"
