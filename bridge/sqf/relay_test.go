@@ -169,8 +169,14 @@ func TestAPlayerAsksOnlyWhenAUnitStandsAndOnceForARecovery(t *testing.T) {
 	s.Run(10)
 	wantAsks("in a recovery of two phases", 1)
 	want := watchdog.Result{Mode: watchdog.Automatic, Phase: 2, Outcome: watchdog.Failed}
-	if got := s.sessions()[0].Recoveries; len(got) != 1 || got[0].Result != want || server.Waits > 1 {
+	if got := s.sessions()[0].Recoveries; len(got) != 1 || got[0].Result != want || server.Waits > 2 {
 		t.Errorf("the node knows of %+v, and the server waited %d times", got, server.Waits)
+	}
+
+	s.Run(600)
+	wantAsks("stuck for good", 2)
+	if got := s.sessions()[0].Recoveries; len(got) != 5 {
+		t.Errorf("the node knows of %+v", got)
 	}
 }
 

@@ -45,6 +45,18 @@ hcd_sendAccount = {
 	[hcd_askToken, str _account] call hcd_askServer;
 };
 
+// In a fight some unit comes to stand at every pass. So news is rationed: two accounts at once, and then one
+// in five minutes, which has all that waited. Nothing that the watchdog does waits for an account.
+hcd_hasNews = false;
+hcd_accountDue = -1e6;
+
+hcd_tellNews = {
+	if (!hcd_hasNews || diag_tickTime < hcd_accountDue) exitWith {};
+	hcd_hasNews = false;
+	hcd_accountDue = (hcd_accountDue + 300) max diag_tickTime;
+	call hcd_sendAccount;
+};
+
 // [request, the index of the first line wanted] call hcd_askForDiagnosis
 hcd_askForDiagnosis = {
 	hcd_diagnosisFrom = _this select 1;

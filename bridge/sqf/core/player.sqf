@@ -125,10 +125,10 @@ hcd_watch = {
 
 // Runs the watchdog in these scripts. The node hears of a unit that has come to stand, and of recoveries once they are over.
 hcd_watchByRules = {
-	private "_isNews";
-	_isNews = hcd_passDue call hcd_isDue && {call hcd_runPass};
+	if (hcd_passDue call hcd_isDue && {call hcd_runPass}) then {hcd_hasNews = true};
 	if (hcd_recoveryDue call hcd_isDue) then hcd_runRecoveries;
-	if (_isNews || count hcd_endedRecoveries > 0 && count hcd_recoveries == 0) then hcd_sendAccount;
+	if (count hcd_endedRecoveries > 0 && count hcd_recoveries == 0) then {hcd_hasNews = true};
+	call hcd_tellNews;
 };
 
 hcd_playerJob = {
