@@ -117,7 +117,7 @@ func TestSupervisorGivesUpWithTheCause(t *testing.T) {
 	h.await("Twice", 2, supervisor.Held)
 	var missing string
 	for _, incident := range h.status().Incidents {
-		missing += fmt.Sprintln(incident.Kind, incident.Name, incident.Text)
+		missing += fmt.Sprintln(incident.Kind, incident.Name, incident.FullText())
 	}
 	for _, want := range []string{"missing Fails Fails is missing: gave up after 3 starts", "exit status 3", "-password=(hidden)", "no Steam is signed in", "missing Hangs", "no-such-game does not exist"} {
 		if !strings.Contains(missing, want) {
