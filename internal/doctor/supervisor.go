@@ -79,15 +79,15 @@ func (e *exam) supervisors(status api.Status) {
 		}
 	}
 	for _, s := range status.Supervisors {
-		if names := status.Settings.Supervisors[s.Node]; s.Running && names != nil {
+		if names := status.Settings.Supervisors[s.Node]; s.Running && len(names) > 0 {
 			e.ok("supervisor", fmt.Sprintf("that of node %s looks after %s", s.Node, strings.Join(names, ", ")))
 		}
 	}
 	switch left := unsupervised(status); {
 	case listed != nil && running == nil && onThisHost(e.client.Address):
-		e.warn("supervisor", "HCs are listed, but no supervisor has reported to node "+status.Node, "`hcd supervise install`")
+		e.warn("supervisor", "HCs are listed, but no supervisor has reported to node "+status.Node, "`hcd setup`")
 	case listed != nil && !slices.Equal(listed, running) && onThisHost(e.client.Address):
-		e.warn("supervisor", "the supervisor has another list than the file: "+strings.Join(running, ", "), "restart it: `hcd supervise install`")
+		e.warn("supervisor", "the supervisor has another list than the file: "+strings.Join(running, ", "), "restart it: `hcd setup`")
 	case len(nodeOf) > 0 && left != nil:
 		e.warn("supervisor", "nothing restarts "+strings.Join(left, ", "), "`hcd setup`, on the host where it runs")
 	}

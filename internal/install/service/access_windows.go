@@ -69,6 +69,8 @@ func closeToUsers(path string) error {
 	return nil
 }
 
+var inheritedRule = regexp.MustCompile(`\(\w+;\w*ID\w*;`)
+
 // grant adds a right of an account, given by its SID, to those that a path has.
 func grant(path, account string, access windows.ACCESS_MASK) (err error) {
 	defer func() {
@@ -96,7 +98,7 @@ func grant(path, account string, access windows.ACCESS_MASK) (err error) {
 		return err
 	}
 	parts := windows.SECURITY_INFORMATION(windows.DACL_SECURITY_INFORMATION)
-	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED != 0 {
+	if !inheritedRule.MatchString(descriptor.String()) { // and so it must not begin to inherit
 		parts |= windows.PROTECTED_DACL_SECURITY_INFORMATION
 	}
 	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, nil, nil, rules, nil)
