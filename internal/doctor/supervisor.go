@@ -51,6 +51,8 @@ func (e *exam) supervisedServer(status api.Status) {
 	case server.State == supervisor.ServerHeld && status.Maintenance == 0:
 		e.warn("server", "it would not be restarted: "+server.Reason, "do as it says; docs/supervisor.md has more")
 	case server.State != supervisor.ServerRunning:
+	case server.Reason != "":
+		e.warn("server", server.Reason, "see that it runs a mission, and check its entry, supervisor.server")
 	case server.Query == nil:
 		e.warn("server", "it does not answer its Steam query, so if it freezes with people on it, hcd can only alert",
 			"set supervisor.server.query to the address with the Steam Query Port that its .rpt log names, and run `hcd setup`")
