@@ -40,6 +40,21 @@ func (e *exam) listedGames() {
 	}
 }
 
+// unlistedGames names each old library once.
+func (e *exam) unlistedGames() {
+	if len(e.Unlisted) == 0 {
+		return
+	}
+	named := map[string]bool{}
+	for _, g := range box.Inspect(e.Unlisted).Games {
+		if g.OldLibrary && !named[g.Library] {
+			named[g.Library] = true
+			hazard := g.LibraryHazard()
+			e.warn("box", hazard.Text, hazard.Fix)
+		}
+	}
+}
+
 // supervisedServer says whether anything would bring the game server back. One that is down is an incident.
 func (e *exam) supervisedServer(status api.Status) {
 	switch server := status.SupervisedServer; {
