@@ -20,7 +20,7 @@ type hcs struct {
 	words *words
 	stays []*stay
 	// byID has the latest stay with each id.
-	byID, byKey map[string]*stay
+	byID map[string]*stay
 	// seated holds every name so far, and owners and uids those of the HCs that have registered.
 	seated, owners, uids []arrival
 	// These have just turned up. One of each must be the same HC.
@@ -33,8 +33,10 @@ type hcs struct {
 
 // stay is an HC from its first report to its last. It has a new body each time that it connects.
 type stay struct {
-	key, id string
-	name    string
+	// place is its index among the stays, and reading that of its latest reading in a sample.
+	place, reading int
+	id             string
+	name           string
 	// who is the name as its reports have it, and maybe lists those that were seated together with a nameless stay.
 	who     []byte
 	maybe   []string
@@ -78,13 +80,11 @@ func (h *hcs) stay(id, who []byte) *stay {
 	}
 	if h.byID == nil {
 		h.byID = map[string]*stay{}
-		h.byKey = map[string]*stay{}
 	}
-	s := &stay{key: strconv.Itoa(len(h.stays)), id: h.words.name(id), name: h.words.name(who), who: bytes.Clone(who)}
+	s := &stay{place: len(h.stays), id: h.words.name(id), name: h.words.name(who), who: bytes.Clone(who)}
 	s.reports = make([]hcReport, 0, usualMinutes)
 	h.stays = append(h.stays, s)
 	h.byID[string(id)] = s
-	h.byKey[s.key] = s
 	return s
 }
 

@@ -2,7 +2,6 @@ package rpt
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"hcd/internal/english"
@@ -117,14 +116,15 @@ func (m *match) hcReading(stay *stay, r reading) {
 		return
 	}
 	sample := m.sample()
-	// Until the match is read, a reading goes by its stay's key: the name may come later.
-	i := slices.IndexFunc(sample.HCs, func(r history.Reading) bool { return r.Name == stay.key })
-	if i < 0 {
+	// Until the match is read, a reading has its stay's place for a Twin: the name may come later.
+	i := stay.reading
+	if i >= len(sample.HCs) || sample.HCs[i].Twin != stay.place {
 		if sample.HCs == nil {
 			sample.HCs = make([]history.Reading, 0, m.hcsPerSample())
 		}
 		i = len(sample.HCs)
-		sample.HCs = append(sample.HCs, history.Reading{Name: stay.key})
+		stay.reading = i
+		sample.HCs = append(sample.HCs, history.Reading{Twin: stay.place})
 		stay.mean = mean{}
 		m.hcs.heard(stay, hcReport{minute: m.minute, unix: sample.Time})
 		m.readings++
@@ -168,8 +168,10 @@ func (m *match) recording(state history.State) history.Recording {
 	m.Unnamed = m.hcs.nameStays()
 	m.Events = m.hcs.events(m.minute, m.longestInterval())
 	for _, sample := range m.Samples {
-		for i, reading := range sample.HCs {
-			sample.HCs[i].Name = m.hcs.byKey[reading.Name].label()
+		for i := range sample.HCs {
+			reading := &sample.HCs[i]
+			reading.Name = m.hcs.stays[reading.Twin].label()
+			reading.Twin = 0
 		}
 	}
 	m.wasp.finish(m)
