@@ -10,10 +10,13 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"hcd/bridge/sqf"
 	"hcd/bridge/sqf/internal/sqftest"
 	games "hcd/internal/game"
+	"hcd/internal/supervisor"
+	"hcd/registry"
 )
 
 // An Arma 3 HC's owner, and the id of its process, which has more digits than the game prints of a number.
@@ -118,6 +121,52 @@ func TestArma3CountsEachGroupOnceWhileAnotherModMovesThem(t *testing.T) {
 	}
 }
 
+func TestArma3FrozenHCIsTheOnlyOneEnded(t *testing.T) {
+	t.Parallel()
+	m := arma3Match(t)
+	m.addGroups(30)
+	config := supervisor.DefaultConfig()
+	local := map[string]supervisor.Local{}
+	for owner, pid := range arma3PIDs {
+		// These names are on the command lines. The game's are all the same.
+		name := fmt.Sprint("HC-", owner)
+		config.HCs = append(config.HCs, supervisor.HC{Name: name, Entry: supervisor.Entry{Start: []string{"arma3server_x64", "-client", "-name=" + name}}})
+		local[name] = supervisor.Local{Scanned: true, Age: time.Hour, Processes: []supervisor.Process{{PID: pid, Born: 1}}}
+	}
+	policy := supervisor.New(config, supervisor.Memory{}, m.daemon.clock.Now())
+	random := rand.New(rand.NewPCG(1, 1))
+	supervise := func(seconds int) (ended []int) {
+		for range seconds {
+			m.moveGroup(random, 2, 4, 5, 6)
+			m.Run(1)
+			now := m.daemon.clock.Now()
+			status := m.daemon.Fleet.Status()
+			report := policy.Report()
+			report.RosterWithin = config.RosterWithin
+			actions, _ := policy.Step(now, supervisor.FactsOf(now, status.View, status.Settings, supervisor.Overview{}, report), local)
+			for _, action := range actions {
+				if action.Verb == supervisor.End {
+					ended = append(ended, action.Process.PID)
+				}
+			}
+		}
+		return slices.Compact(ended)
+	}
+
+	if ended := supervise(120); len(ended) > 0 {
+		t.Fatalf("the healthy processes %v are ended", ended)
+	}
+	m.hcs[1].Frozen = true
+	if ended := supervise(int(config.KillAfter.Seconds()) + 30); !slices.Equal(ended, []int{arma3PIDs[5]}) {
+		t.Errorf("the processes %v are ended, want only %d: %+v", ended, arma3PIDs[5], policy.Report().HCs)
+	}
+	for _, hc := range m.daemon.Fleet.Status().HCs {
+		if (hc.State == registry.StateSilent) != (hc.Owner == 5) {
+			t.Errorf("owner %d is %s", hc.Owner, hc.State)
+		}
+	}
+}
+
 func TestArma3CostsTheServerUnder3000CommandsAMinute(t *testing.T) {
 	t.Parallel()
 	m := arma3Match(t)
@@ -125,7 +174,9 @@ func TestArma3CostsTheServerUnder3000CommandsAMinute(t *testing.T) {
 		m.human("WEST", "Ann", owner)
 	}
 	m.addGroups(100)
+	m.openStuckMap()
 	m.Run(70)
+	surveys := record(m.server, `["standing"`)
 	before := m.server.Commands
 	random := rand.New(rand.NewPCG(1, 1))
 	const minutes = 3
@@ -135,8 +186,8 @@ func TestArma3CostsTheServerUnder3000CommandsAMinute(t *testing.T) {
 	}
 	perMinute := (m.server.Commands - before) / minutes
 	t.Logf("%d commands a minute", perMinute)
-	if perMinute >= 3000 {
-		t.Error("that is too many")
+	if perMinute >= 3000 || len(*surveys) < 3*minutes {
+		t.Errorf("that is too many, or %d surveys are too few", len(*surveys))
 	}
 }
 

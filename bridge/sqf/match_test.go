@@ -248,7 +248,7 @@ func TestAHostedServerDelegatesAndWatches(t *testing.T) {
 	m.wantLoad(map[int]int{4: 10})
 	m.wantFleet("HC-1 live")
 	wantLogged(t, m.server, 1, "hcd's watchdog runs")
-	if len(*rosters) != 10 {
+	if len(*rosters) != 8 {
 		t.Errorf("%d rosters in 20 s", len(*rosters))
 	}
 }

@@ -12,7 +12,7 @@ hcd_load = {
 hcd_newTrigger = {
 	private "_trigger";
 	_trigger = createTrigger ["EmptyDetector", [0, 0, 0], false];
-	if (isDedicated && isServer) then {_trigger setTriggerInterval 2};
+	if (isDedicated && isServer) then {_trigger setTriggerInterval 2.5};
 	_trigger
 };
 

@@ -108,6 +108,8 @@ hcd_onStranger = {
 	["hcd_report", _this] call hcd_onReport;
 };
 
+hcd_heard_body = hcd_onStranger;
+
 // Takes [token, [type, value]] from hcd_tell, or any other list that is no listed HC's report.
 // The function hcd_heard_TYPE gets the value, and sees the HC's owner in _sender.
 hcd_onMessage = {
@@ -125,7 +127,7 @@ hcd_onReport = {
 	_this = _this select 1;
 	if (typeName _this != "ARRAY") exitWith {};
 	_index = hcd_hcTokens find ((_this + [0, 0]) select 1);
-	if (_index < 0 || {hcd_hcs find (_this select 0) != _index}) exitWith hcd_onMessage;
+	if (_index < 0) exitWith hcd_onMessage;
 	((hcd_relayHeads select _index) + (_this select 2)) call hcd_send;
 	(_this select 0) call hcd_on_report;
 };

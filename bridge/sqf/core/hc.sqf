@@ -58,9 +58,15 @@ hcd_beat = {
 };
 
 // The server answers a report that lacks the right token with a welcome, so this is the greeting too.
+// It knows a listed HC by its token alone, and so must be told of a new body.
+hcd_body = objNull;
 hcd_sendReport = {
+	private "_report";
 	hcd_relayDue = diag_tickTime + 4.75;
-	[player, hcd_token, _this] call hcd_toServer;
+	_report = [player, hcd_token, _this];
+	if (hcd_match == "" || player == hcd_body) exitWith {_report call hcd_toServer};
+	hcd_body = player;
+	["body", _report] call hcd_tell;
 };
 
 // Returns the ids of the work that this HC has lately carried out.

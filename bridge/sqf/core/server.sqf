@@ -9,7 +9,6 @@ hcd_groupPrefix = "2.";
 hcd_started = diag_tickTime;
 
 hcd_tickDue = 0;
-hcd_choresDue = 0;
 hcd_censusDue = 0;
 hcd_ownSequence = 0;
 hcd_ownGroups = [];
@@ -35,26 +34,30 @@ hcd_recheck = {
 
 // The unit of an HC that leaves gets another owner, and a person who joins takes a seat.
 hcd_chores = hcd_chores + [{
-	private "_x";
 	if (diag_tickTime >= hcd_recheckDue || {owner _x in hcd_hcOwners} count hcd_hcs < count hcd_hcs || count call hcd_seated > hcd_seats) then hcd_recheck;
 	hcd_ownSequence = hcd_ownSequence + 1;
 	if (hcd_rosterSent) then {("post " + str ["relay", hcd_match, 2, hcd_ownSequence, diag_fps, hcd_ownGroups, call hcd_lag]) call hcd_send};
 }];
 
+// The chores run at every other tick.
+hcd_skipChores = {hcd_nextStep = hcd_doChores};
+hcd_doChores = {
+	hcd_nextStep = hcd_skipChores;
+	{call _x} forEach hcd_chores;
+};
+hcd_nextStep = hcd_doChores;
+
 // A post hears no refusal, so the roster is posted only once the node has taken it.
 // It goes first, so that an error in a chore cannot silence the server.
 hcd_serverJob = {
 	hcd_rosterSent = hcd_rosterSent && {hcd_rosterPost call hcd_send == "ok"} || hcd_sendRoster;
-	if (diag_tickTime >= hcd_choresDue) then {
-		hcd_choresDue = (hcd_choresDue + 5) max (diag_tickTime + 3);
-		{call _x} forEach hcd_chores;
-	};
+	call hcd_nextStep;
 };
 
 // With a player at the server, the timer ticks twice a second.
 hcd_hostJob = {
 	if (diag_tickTime < hcd_tickDue) exitWith {};
-	hcd_tickDue = diag_tickTime + 1.75;
+	hcd_tickDue = diag_tickTime + 2.25;
 	call hcd_serverJob;
 };
 

@@ -11,8 +11,8 @@ hcd_roleJobs = [];
 hcd_stops = [];
 hcd_due = diag_tickTime;
 
-// A dedicated server has work every 2 s. Falling due a little early catches the trigger's fourth test.
-hcd_period = if (isDedicated) then {1.75} else {0};
+// A dedicated server has work every 2.5 s. Falling due a little early catches the trigger's fifth test.
+hcd_period = if (isDedicated) then {2.25} else {0};
 
 hcd_wake = diag_tickTime;
 hcd_overslept = 0;
@@ -76,6 +76,7 @@ hcd_boot = {
 			// Struck off first, so that a start which meets an error is not repeated.
 			hcd_roles set [_i, []];
 			_role call hcd_startRole;
+			hcd_due = diag_tickTime;
 		};
 	};
 	hcd_jobs = hcd_roleJobs + (if (count hcd_roleJobs < count hcd_roles) then {[hcd_boot]} else {[]});

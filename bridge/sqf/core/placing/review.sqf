@@ -100,7 +100,7 @@ hcd_reviewLedger = {
 	hcd_reviewDue = if (count hcd_ledger + count hcd_unwanted > 0) then {0} else {1e10};
 };
 
-hcd_rechecks = hcd_rechecks + [{hcd_reviewDue = -1}];
+hcd_rechecks = hcd_rechecks + [{if (hcd_serial > 0) then {hcd_reviewDue = -1}}];
 hcd_chores = hcd_chores + [{
 	if (diag_tickTime < hcd_reviewDue) exitWith {};
 	// Most receipts come before their piece is late, and then the node need not be asked.
