@@ -67,23 +67,28 @@ func (t *Tracker) suspect(h *hc) bool {
 
 // Workers names the HCs of which a drain must leave one, unless it is forced:
 // those that work, or would if they were not drained. If there is none, it names
-// those that may yet.
+// those that may yet: the doubtful, and failing those the silent.
 func (t *Tracker) Workers(now time.Time) []string {
 	t.Advance(now)
-	var working, doubtful []string
+	var working, doubtful, silent []string
 	for _, h := range t.hcs {
 		switch {
 		case h.Silent:
+			silent = append(silent, h.Name)
 		case t.stalled(h) || t.suspect(h):
 			doubtful = append(doubtful, h.Name)
 		default:
 			working = append(working, h.Name)
 		}
 	}
-	if slices.ContainsFunc(working, func(name string) bool { return !t.settings.Draining(name) }) {
-		return working
+	var workers []string
+	for _, names := range [][]string{working, doubtful, silent} {
+		workers = append(workers, names...)
+		if slices.ContainsFunc(names, func(name string) bool { return !t.settings.Draining(name) }) {
+			break
+		}
 	}
-	return append(working, doubtful...)
+	return workers
 }
 
 func (h *hc) cut() bool { return h.Report.Sequence < h.CutBefore }
