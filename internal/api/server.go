@@ -11,6 +11,7 @@ import (
 
 	"hcd/internal/health"
 	"hcd/internal/history"
+	"hcd/internal/page"
 	"hcd/internal/replica"
 	"hcd/internal/supervisor/node"
 	"hcd/registry"
@@ -48,7 +49,7 @@ func (s *Server) Handler() http.Handler {
 	get := func(path string, handler http.Handler) { public(http.MethodGet, path, s.withToken(handler)) }
 	post := func(path string, answer route) { public(http.MethodPost, path, s.withToken(s.fleetRoute(answer))) }
 
-	for path, file := range pageFiles {
+	for path, file := range page.Routes() {
 		public(http.MethodGet, path, file)
 	}
 	public(http.MethodGet, "/report.css", http.HandlerFunc(reportStylesheet))
