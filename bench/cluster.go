@@ -112,7 +112,8 @@ func (b *bench) start(c *cluster, size int) (err error) {
 		c.nodes = append(c.nodes, n)
 	}
 	for _, n := range c.nodes {
-		if n.command, err = c.command(n, c.nodes); err != nil {
+		n.command, err = c.command(n, c.nodes)
+		if err != nil {
 			return err
 		}
 		if err := n.start(); err != nil {

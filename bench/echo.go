@@ -13,7 +13,8 @@ func serveEcho(address string) error {
 	listener, err := net.Listen("tcp", address)
 	for err == nil {
 		var conn net.Conn
-		if conn, err = listener.Accept(); err == nil {
+		conn, err = listener.Accept()
+		if err == nil {
 			go func() {
 				defer conn.Close()
 				for lines := bufio.NewReader(conn); ; {

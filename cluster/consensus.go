@@ -50,7 +50,8 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 	}
 	me := n.dataDir.Identity()
 	c := &consensus{wire: &wire{newInbox(raftAddr(serverAddress(me.ID, n.config.Name))), n}}
-	if c.store, err = logstore.Open(n.dataDir.Path(logstore.File), c.wire.cancel); err != nil {
+	c.store, err = logstore.Open(n.dataDir.Path(logstore.File), c.wire.cancel)
+	if err != nil {
 		return nil, err
 	}
 	c.store.Patience = max(logstore.Patience, n.config.Timing.WriteTimeout)
@@ -85,7 +86,8 @@ func (n *Node) openConsensus() (_ *consensus, err error) {
 			return err
 		})
 	}
-	if err = cmp.Or(c.store.Damage(), err); err != nil {
+	err = cmp.Or(c.store.Damage(), err)
+	if err != nil {
 		c.close()
 		return nil, err
 	}

@@ -18,7 +18,8 @@ func (n *Node) startConsensus() {
 		running, err = n.openConsensus()
 	}
 	if errors.Is(err, logstore.ErrDamaged) {
-		if err = n.startOver(err); err == nil {
+		err = n.startOver(err)
+		if err == nil {
 			running, err = n.openConsensus()
 		}
 	}

@@ -84,7 +84,8 @@ func (n *Node) followAddress() {
 	delegate{Node: n}.announce()
 	transport, err := n.listenForGossip()
 	if err == nil {
-		if err = n.startGossip(transport, ip); err != nil {
+		err = n.startGossip(transport, ip)
+		if err != nil {
 			_ = transport.Shutdown()
 		}
 	}
@@ -126,7 +127,8 @@ func (n *Node) startGossip(transport *memberlist.NetTransport, advertise netip.A
 	config.PushPullInterval = 10 * time.Second
 	config.EnableCompression = false
 	if len(n.config.Key) > 0 {
-		if config.SecretKey, err = derive(n.config.Key, "gossip"); err != nil {
+		config.SecretKey, err = derive(n.config.Key, "gossip")
+		if err != nil {
 			return err
 		}
 	}

@@ -107,7 +107,8 @@ func Open(config Config) (*Node, error) {
 	n.ctx, n.stop = context.WithCancelCause(context.Background())
 	n.problems.log = n.log
 	n.problems.current = map[string]problem{}
-	if n.tls, err = tlsConfig(config.Key); err != nil {
+	n.tls, err = tlsConfig(config.Key)
+	if err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
 	return n, nil
@@ -117,7 +118,8 @@ func Open(config Config) (*Node, error) {
 func (n *Node) Start(app Application) error {
 	n.app = app
 	var err error
-	if n.listener, err = net.Listen("tcp", n.config.Raft.String()); err != nil {
+	n.listener, err = net.Listen("tcp", n.config.Raft.String())
+	if err != nil {
 		return fmt.Errorf("cannot listen on the --raft address %s; is the port in use by another hcd, or is the network not up yet? %w", n.config.Raft, err)
 	}
 	n.client = n.newClient()

@@ -111,7 +111,8 @@ func (r *Registry) Restore(snapshot []byte) error {
 	var state State
 	if snapshot != nil {
 		var err error
-		if state, err = decode[State](snapshot); err != nil {
+		state, err = decode[State](snapshot)
+		if err != nil {
 			return fmt.Errorf("cannot read the snapshot: %w", err)
 		}
 	}

@@ -156,23 +156,28 @@ func (s Settings) with(c Change) (Settings, string, error) {
 	case ActionSupervise:
 		s, text, err = s.withSupervisor(c)
 	case ActionMaintenance:
-		s.MaintenanceUntil, text = c.Until.UTC(), "maintenance ended"
+		s.MaintenanceUntil = c.Until.UTC()
+		text = "maintenance ended"
 		if c.Until.After(c.Time) {
 			text = fmt.Sprint("maintenance for ", c.Until.Sub(c.Time).Round(time.Second))
 		}
 	case ActionMode:
-		s.Observe, text = c.Mode == "observe", "mode set to "+c.Mode
+		s.Observe = c.Mode == "observe"
+		text = "mode set to " + c.Mode
 	case ActionWeight:
-		s.Weights, text = assigned(s.Weights, c.Name, c.Weight, 1), fmt.Sprintf("%s given weight %v", c.Name, c.Weight)
+		s.Weights = assigned(s.Weights, c.Name, c.Weight, 1)
+		text = fmt.Sprintf("%s given weight %v", c.Name, c.Weight)
 	case ActionUndrain:
 		text = c.Name + " undrained"
 		if s.Draining(c.Name) && !s.Drained[c.Name] { // the restart's drain is the only one that can be meant
-			s, text = s.withoutRestarts(c.Time, c.Name), text+", which calls off its restart"
+			s = s.withoutRestarts(c.Time, c.Name)
+			text = text + ", which calls off its restart"
 		}
 		s.Drained = assigned(s.Drained, c.Name, false, false)
 	case ActionDrain:
 		needed := slices.Contains(c.Keep, c.Name) && !s.Draining(c.Name)
-		s.Drained, text = assigned(s.Drained, c.Name, true, false), c.Name+" drained"
+		s.Drained = assigned(s.Drained, c.Name, true, false)
+		text = c.Name + " drained"
 		if needed && !slices.ContainsFunc(c.Keep, func(name string) bool { return !s.Draining(name) }) {
 			return s, "", fmt.Errorf("%s is the last HC that can take work; to drain it anyway, use --force", c.Name)
 		}
@@ -191,7 +196,8 @@ func (s Settings) with(c Change) (Settings, string, error) {
 func assigned[V comparable](byName map[string]V, name string, value, usual V) map[string]V {
 	next := map[string]V{}
 	maps.Copy(next, byName)
-	if next[name] = value; value == usual {
+	next[name] = value
+	if value == usual {
 		delete(next, name)
 	}
 	return next

@@ -127,7 +127,8 @@ func (f *file) parse(text string) {
 		if errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {
-			line, cause := 1, err.Error()
+			line := 1
+			cause := err.Error()
 			if parts := syntaxError.FindStringSubmatch(cause); parts != nil {
 				line, _ = strconv.Atoi(parts[1])
 				cause = parts[2]
@@ -159,7 +160,8 @@ func (f *file) entry(key string, name, value *yaml.Node) {
 	}
 	for part := range strings.SplitSeq(name.Value, ".") {
 		var err error
-		if key, err = f.schema.resolve(key, part); err != nil {
+		key, err = f.schema.resolve(key, part)
+		if err != nil {
 			f.fail(name.Line, "%v", err)
 			return
 		}

@@ -95,7 +95,8 @@ func locate(file, instance string) (places Places, present bool, err error) {
 	system := SystemPlaces(instance)
 	own := OwnPlaces(instance)
 	if file != "" {
-		if file, err = filepath.Abs(file); file == system.Config {
+		file, err = filepath.Abs(file)
+		if file == system.Config {
 			own = system
 		}
 		own.Config = file

@@ -137,7 +137,8 @@ func nearest(word string, names []string) (best string) {
 			distance = min(distance, 2)
 		}
 		if distance < least {
-			best, least = name, distance
+			best = name
+			least = distance
 		}
 	}
 	return best

@@ -28,7 +28,8 @@ func (s *Setup) compose(before Config, flags *pflag.FlagSet) (text string, err e
 	path := s.Source.Places.Config
 	text, hosts, hasHosts := strings.Cut(string(sample), hostsHeading)
 	if !s.Created {
-		if text, err = readText(path); err != nil {
+		text, err = readText(path)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -21,7 +21,8 @@ var (
 func Addresses(count int) (addresses []string, err error) {
 	for range span {
 		address := fmt.Sprint("127.0.0.1:", lowest+(offset+tried.Add(1))%span)
-		if err = Try(address, true); err == nil {
+		err = Try(address, true)
+		if err == nil {
 			addresses = append(addresses, address)
 			if len(addresses) == count {
 				return addresses, nil

@@ -53,7 +53,9 @@ func (s *Subscription) Next() []registry.Event {
 	if current.revision == s.revision {
 		return nil
 	}
-	events, seen := current.all(), s.seen
-	s.revision, s.seen = current.revision, watermarks{}.add(events)
+	events := current.all()
+	seen := s.seen
+	s.revision = current.revision
+	s.seen = watermarks{}.add(events)
 	return slices.DeleteFunc(slices.Clone(events), seen.covers)
 }

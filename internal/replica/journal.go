@@ -149,7 +149,8 @@ func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
 	lines = j.unsaved
 	replace = j.fileUnsound
 	if replace {
-		lines, j.lines = nil, 0
+		lines = nil
+		j.lines = 0
 		for _, event := range j.all() {
 			lines = append(lines, storedEvent{j.generation, event})
 		}

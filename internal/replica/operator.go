@@ -24,7 +24,8 @@ type Status struct {
 func (r *Replica) Status() Status {
 	status := Status{Status: r.node.Status()}
 	r.locked(func(c *core, now time.Time) {
-		status.View, status.Settings = c.tracker.View(now), c.tracker.Settings()
+		status.View = c.tracker.View(now)
+		status.Settings = c.tracker.Settings()
 		status.Problems = append(status.Problems, c.problems()...)
 	})
 	return status
@@ -70,7 +71,8 @@ func (r *Replica) Change(ctx context.Context, change registry.Change, force bool
 	if err := change.Validate(); err != nil {
 		return registry.Settings{}, Refusal{err}
 	}
-	change.ID, change.Time = rand.Text(), r.now()
+	change.ID = rand.Text()
+	change.Time = r.now()
 	if !force {
 		r.locked(func(c *core, now time.Time) { change.Keep = c.tracker.Workers(now) })
 	}

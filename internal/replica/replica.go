@@ -65,7 +65,8 @@ func Start(config cluster.Config, rules delegation.Config, now func() time.Time)
 		picks: newPickCounts(rules),
 	}
 	r.ctx, r.stop = context.WithCancel(context.Background())
-	if err = node.Start(application{&r.machine, r}); err == nil {
+	err = node.Start(application{&r.machine, r})
+	if err == nil {
 		// Give the peers a moment to bring news from while this node was down.
 		select {
 		case <-node.Introduced():
@@ -137,7 +138,10 @@ func (r *Replica) await(ctx context.Context, reached func(*core) bool) {
 	defer cancel()
 	for done := false; !done && ctx.Err() == nil; {
 		var stepped chan struct{}
-		r.locked(func(c *core, _ time.Time) { done, stepped = reached(c), r.stepped })
+		r.locked(func(c *core, _ time.Time) {
+			done = reached(c)
+			stepped = r.stepped
+		})
 		if !done {
 			select {
 			case <-stepped:
@@ -148,7 +152,8 @@ func (r *Replica) await(ctx context.Context, reached func(*core) bool) {
 }
 
 func (r *Replica) tick() {
-	fleet, eldest := r.node.Status(), r.node.Eldest()
+	fleet := r.node.Status()
+	eldest := r.node.Eldest()
 	r.locked(func(c *core, now time.Time) { c.tick(now, fleet, eldest) })
 }
 
@@ -171,7 +176,8 @@ func (r *Replica) loop() {
 func (r *Replica) step() {
 	var due work
 	r.locked(func(c *core, now time.Time) {
-		due, r.gathering = c.ready(now), false
+		due = c.ready(now)
+		r.gathering = false
 		close(r.stepped)
 		r.stepped = make(chan struct{})
 	})

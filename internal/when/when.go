@@ -42,14 +42,16 @@ func End(text string, start, now time.Time) (time.Time, error) {
 // Stretch reads the flags --since and --until. One that is empty gives the zero time.
 func Stretch(sinceText, untilText string, now time.Time) (since, until time.Time, err error) {
 	if sinceText != "" {
-		if since, err = Start(sinceText, now); err != nil {
+		since, err = Start(sinceText, now)
+		if err != nil {
 			return since, until, fmt.Errorf("--since: %w", err)
 		}
 	}
 	if untilText == "" {
 		return since, until, nil
 	}
-	if until, err = End(untilText, since, now); err != nil {
+	until, err = End(untilText, since, now)
+	if err != nil {
 		return since, until, fmt.Errorf("--until: %w", err)
 	}
 	if until.Before(since) {

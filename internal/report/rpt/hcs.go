@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
 )
 
@@ -197,7 +196,7 @@ func (h *hcs) seat(name string, at moment) {
 // noteOwners reads "7", or "7:118,8:96".
 func (h *hcs) noteOwners(list []byte, at moment) {
 	for entry := range bytes.SplitSeq(list, []byte(",")) {
-		if owner, _, known := leadingNumber(entry); known && owner > game.ServerOwner {
+		if owner, _, known := leadingNumber(entry); known && owner > 2 {
 			h.owners = addName(h.owners, "owner "+strconv.Itoa(owner), at)
 		}
 	}

@@ -63,13 +63,15 @@ type Log struct {
 
 // Open starts a log to the console and, if the settings name one, to a rotated file.
 func Open(config Config, console io.Writer) (*Log, error) {
-	log, writers := &Log{}, []io.Writer{console}
+	log := &Log{}
+	writers := []io.Writer{console}
 	if config.File != "" {
 		if err := probe(config.File); err != nil {
 			return nil, fmt.Errorf("log.file cannot be written: %w", err)
 		}
 		file := &lumberjack.Logger{Filename: config.File, MaxSize: config.MaxSizeMB, MaxBackups: config.Keep}
-		log.file, writers = file, append(writers, file)
+		log.file = file
+		writers = append(writers, file)
 	}
 	log.SetLevel(config.Level)
 	var handlers []slog.Handler

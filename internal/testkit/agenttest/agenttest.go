@@ -15,7 +15,8 @@ import (
 func Config(t testing.TB, name string) config.Config {
 	t.Helper()
 	settings := config.Default()
-	settings.Name, settings.DataDir = name, t.TempDir()
+	settings.Name = name
+	settings.DataDir = t.TempDir()
 	for _, address := range []*string{&settings.Bridge, &settings.HTTP, &settings.Gossip, &settings.Raft} {
 		*address = testkit.FreeAddress(t)
 	}

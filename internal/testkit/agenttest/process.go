@@ -107,12 +107,15 @@ func (p *Process) Launch() {
 		p.t.Fatal(err)
 	}
 	defer log.Close()
-	cmd, exited := exec.Command(p.program(), append(arguments, p.Flags...)...), make(chan struct{})
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd := exec.Command(p.program(), append(arguments, p.Flags...)...)
+	exited := make(chan struct{})
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
 	}
-	p.cmd, p.exited = cmd, exited
+	p.cmd = cmd
+	p.exited = exited
 	go func() { _ = cmd.Wait(); close(exited) }()
 }
 
