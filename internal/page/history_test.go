@@ -223,7 +223,9 @@ func BenchmarkViews(b *testing.B) {
 	n := startAfter(b, historytest.NinetyDays(time.Time{}))
 	n.playFor(time.Hour, "live", 40, 16)
 	now := n.clock.Now().Unix()
-	span := func(days float64) string { return fmt.Sprintf("history?after=%d&before=%d", now-int64(math.Round(days*86400)), now) }
+	span := func(days float64) string {
+		return fmt.Sprintf("history?after=%d&before=%d", now-int64(math.Round(days*86400)), now)
+	}
 	for _, view := range []struct {
 		name, address, last string
 		node                *node
