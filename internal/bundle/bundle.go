@@ -106,9 +106,8 @@ func (b *bundle) addSettings(ctx context.Context, settings config.Config) {
 	b.add("doctor.txt", findings.Bytes(), nil)
 }
 
-// routes are the agent's answers that go into a bundle.
+// routes are the agent's answers that go into a bundle as they are.
 var routes = []struct{ file, path string }{
-	{"status.json", "/v1/status"},
 	{"watchdog.json", "/v1/watchdog"},
 	{"units.json", "/v1/units"},
 	{"events.json", "/v1/events?limit=2000"},
@@ -120,11 +119,24 @@ var routes = []struct{ file, path string }{
 }
 
 func (b *bundle) addAnswers(ctx context.Context, agent api.Client) {
+	status, err := statusWithoutPlayers(ctx, agent)
+	b.add("status.json", status, err)
 	for _, route := range routes {
 		var answer bytes.Buffer
 		err := agent.Download(ctx, route.path, &answer)
 		b.add(route.file, answer.Bytes(), err)
 	}
+}
+
+func statusWithoutPlayers(ctx context.Context, agent api.Client) ([]byte, error) {
+	status, err := agent.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if server := status.SupervisedServer; server != nil && server.Query != nil {
+		server.Query.Names = nil
+	}
+	return json.Marshal(status)
 }
 
 func (b *bundle) addLogs(settings config.Config) {
