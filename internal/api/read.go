@@ -51,7 +51,6 @@ func clientSnapshot(name string) health.Snapshot {
 		},
 		Incidents: health.Incidents{},
 		Expected:  []health.ExpectedHC{},
-		Restarts:  []health.Restart{},
 		Summary:   health.Summary{Level: health.Unknown, Text: "A client node follows no match."},
 	}
 }

@@ -52,7 +52,7 @@ func (j *Judge) ending(o Observation, expected []ExpectedHC, incident Incident) 
 		return endsIf(true, o.Now, name+" was drained") // the drain of a restart is not in Drained
 	}
 	switch {
-	case j.outage(o) != nil:
+	case j.mayBeRestarting(o):
 		return ending{}
 	case incident.Kind == TooFew || incident.Kind == Missing || incident.Kind == Gone && incident.Owner == 0:
 		return j.absenceEnding(o, expected, incident)
@@ -65,7 +65,7 @@ func (j *Judge) serverEnding(o Observation, incident Incident) ending {
 	const outcome = "the game server is back"
 	server := o.watchedServer()
 	switch {
-	case j.outage(o) != nil:
+	case j.mayBeRestarting(o):
 		return ending{}
 	case server != nil && server.LastOutage != nil && server.LastOutage.Until.After(incident.Since):
 		return endsIf(true, server.LastOutage.Until, outcome)

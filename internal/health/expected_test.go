@@ -97,25 +97,12 @@ func TestSumSaysThatItLeavesOutASilentHC(t *testing.T) {
 	}
 }
 
-func TestRestartOfAnHCShowsEachStep(t *testing.T) {
+func TestHCThatIsBeingRestartedIsNoIncidentAndNotWell(t *testing.T) {
 	w := newWorld(t)
-	due := w.now.Add(time.Minute)
-	isAt := func(step health.Step, deadline time.Time) {
-		t.Helper()
-		want := []health.Restart{{Name: "A", Step: step, Deadline: deadline}, {Name: "B", Step: health.StepQueued}}
-		if got := w.assess().Restarts; !slices.Equal(got, want) {
-			t.Errorf("got %+v, want %+v", got, want)
-		}
-		w.summaryIs(health.Unknown, "A is being restarted.")
-	}
-	w.overview.Supervised = []supervisor.Supervised{{Name: "A", PID: 70, State: supervisor.Running}}
-	w.settings.Restarts = []registry.Restart{{ID: "r", Names: []string{"A", "B"}, Due: due}}
+	w.settings.Restarts = []registry.Restart{{ID: "r", Names: []string{"A", "B"}, Due: w.now}}
 	w.commitSettings()
-	isAt(health.StepDraining, due)
-	w.after(time.Minute)
-	isAt(health.StepEnding, due.Add(registry.OverdueLimit))
+	w.summaryIs(health.Unknown, "A is being restarted.")
 	w.drop(4)
-	w.overview.Supervised = []supervisor.Supervised{{Name: "A", PID: 71, State: supervisor.Starting}}
 	w.after(6 * time.Minute)
-	isAt(health.StepStarting, due.Add(registry.OverdueLimit))
+	w.summaryIs(health.Unknown, "A is being restarted.")
 }

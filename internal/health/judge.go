@@ -26,6 +26,7 @@ type Judge struct {
 	regulars   regulars
 
 	// These come from the observations since the node started.
+	started  time.Time
 	paces    paces
 	query    queryLog
 	episodes map[subject]episode
@@ -66,6 +67,7 @@ func (e episode) outlasts(now time.Time, grace time.Duration) bool {
 // Review judges an observation. news are the events since the last review: at first, all that
 // the node has. It returns the events that this node must raise. Call it every second.
 func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []registry.Event) {
+	j.started = cmp.Or(j.started, o.Now)
 	j.hear(news)
 	j.forget(o.Now)
 	j.watchPaces(o)
@@ -80,7 +82,7 @@ func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []regist
 
 	snapshot := Snapshot{
 		Observation: o, Incidents: shown, Recorded: j.recorded, People: j.people(o),
-		Expected: expected, ExpectedCount: cmp.Or(j.Config.ExpectedHCs, len(expected)), AIOnHCs: o.aiOnHCs(), Restarts: o.restarts(),
+		Expected: expected, ExpectedCount: cmp.Or(j.Config.ExpectedHCs, len(expected)), AIOnHCs: o.aiOnHCs(),
 		Maintenance: max(0, o.Settings.MaintenanceUntil.Sub(o.Now)).Round(time.Millisecond).Seconds(),
 	}
 	snapshot.Summary = j.summarize(snapshot)

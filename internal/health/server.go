@@ -20,8 +20,8 @@ func (j *Judge) gameSymptoms(o Observation, expected []ExpectedHC) []symptom {
 		return []symptom{down}
 	}
 	switch {
-	case j.outage(o) != nil:
-		return nil // it is planned
+	case j.mayBeRestarting(o):
+		return nil
 	case o.Unscripted():
 		return slices.Concat(j.queryQuiet(o), j.processSymptoms(o))
 	case o.Phase == delegation.PhaseWaiting:
@@ -65,13 +65,28 @@ func (o Observation) Unscripted() bool {
 	return o.SupervisedServer != nil && o.SupervisedServer.Unscripted && (o.Phase == delegation.PhaseWaiting || o.Stale)
 }
 
+// firstReportWithin is how soon after a node's start a supervisor that runs has reported.
+const firstReportWithin = 5 * time.Second
+
 // outage returns the restart that is under way. A supervisor that has stopped in the middle of one is believed for a while.
 func (j *Judge) outage(o Observation) *supervisor.Outage {
-	server := o.SupervisedServer
-	if server == nil || server.Outage == nil || server.Stale && o.Now.Sub(server.Outage.Since) >= j.Config.RestartGrace {
+	own, found := j.serverSupervisor(o)
+	if !found || own.Age == nil || duration(*own.Age) >= j.Config.RestartGrace {
 		return nil
 	}
-	return server.Outage
+	return o.SupervisedServer.Outage
+}
+
+// mayBeRestarting also holds on a node that has only just started, and so has not heard the supervisor yet.
+func (j *Judge) mayBeRestarting(o Observation) bool {
+	own, found := j.serverSupervisor(o)
+	return j.outage(o) != nil || found && own.Age == nil && o.Now.Sub(j.started) < firstReportWithin
+}
+
+func (j *Judge) serverSupervisor(o Observation) (supervisor.Supervisor, bool) {
+	return find(o.Supervisors, func(s supervisor.Supervisor) bool {
+		return o.SupervisedServer != nil && s.Node == o.SupervisedServer.Node
+	})
 }
 
 func (j *Judge) serverDown(o Observation) (down symptom, isDown bool) {

@@ -19,6 +19,7 @@ func (w *world) tellOfServer(change func(*supervisor.ServerStatus)) {
 	}
 	change(&server)
 	w.overview.SupervisedServer = &server
+	w.overview.Supervisors = []supervisor.Supervisor{{Node: server.Node, Running: true, Age: new(0.0)}}
 }
 
 func (w *world) queryShows(query *supervisor.ServerQuery) {
@@ -114,6 +115,19 @@ func TestCrashWhileTheAgentWasDownIsToldAfterwards(t *testing.T) {
 	w.after(time.Minute, "1s bravo: server-down", "2s bravo: resolved server-down")
 	w.lastSaid("the game server is back after 5 min")
 	w.outage(time.Minute)
+	w.after(time.Minute)
+}
+
+func TestAgentThatRestartsDuringAnOutageTellsOfItOnce(t *testing.T) {
+	w := newWorld(t)
+	w.beginOutage(supervisor.ServerStartingHCs, supervisor.Outage{Since: w.now, Cause: "its process ended"})
+	w.begin("m2")
+	w.after(time.Minute, "1s bravo: server-down")
+	told := w.overview
+	w.outage(time.Second)
+	w.overview = supervisor.Overview{SupervisedServer: &supervisor.ServerStatus{Node: "bravo", Stale: true}, Supervisors: []supervisor.Supervisor{{Node: "bravo"}}}
+	w.after(2 * time.Second)
+	w.overview = told
 	w.after(time.Minute)
 }
 

@@ -37,6 +37,12 @@ func (o Observation) countIn(state string) (count int) {
 	return count
 }
 
+// process returns what a supervisor says of the HC with that name, if any does.
+func (o Observation) process(name string) supervisor.Supervised {
+	process, _ := find(o.Supervised, func(s supervisor.Supervised) bool { return s.Name == name })
+	return process
+}
+
 func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // Snapshot is an observation, and what the judge makes of it. All its readers share it, so none may change it.
@@ -51,9 +57,7 @@ type Snapshot struct {
 	Expected []ExpectedHC `json:"expected_hcs"`
 	// ExpectedCount is alerts.expected_hcs if that is set, and else the length of Expected.
 	ExpectedCount int `json:"expected"`
-	// AIOnHCs sums what the HCs hold, and Restarts lists the HCs that an operator has asked to restart.
-	AIOnHCs  Sum       `json:"ai_on_hcs"`
-	Restarts []Restart `json:"restarts"`
+	AIOnHCs       Sum `json:"ai_on_hcs"`
 	// People is how many are playing. It is nil without evidence.
 	People  *int    `json:"people"`
 	Summary Summary `json:"summary"`

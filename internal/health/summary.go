@@ -46,8 +46,8 @@ func (j *Judge) unknownReason(s Snapshot) string {
 		return "The game server has not reported its own load for " + english.Duration(duration(s.Server.ReportAge)) + "."
 	case s.Server.Reported && j.whyServerIsSlow(s.Server) != "":
 		return "The game server may be slow: " + j.whyServerIsSlow(s.Server) + "."
-	case len(s.Restarts) > 0:
-		return s.Restarts[0].Name + " is being restarted."
+	case len(s.Settings.Restarts) > 0:
+		return s.Settings.Restarts[0].Names[0] + " is being restarted."
 	case anyAbsent:
 		reason := s.process(absent.Name).Reason
 		return absent.Name + " has not joined the match yet" + when(reason != "", ": "+reason) + "."

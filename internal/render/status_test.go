@@ -77,8 +77,7 @@ func TestStatusOfOneBoxHasTheServerAndTheChecksButNoVotes(t *testing.T) {
 	status.Placing = []string{"team"}
 	status.Expected = []health.ExpectedHC{{Name: "A", Present: true}, {Name: "B"}}
 	status.ExpectedCount = 2
-	status.Supervised = []supervisor.Supervised{{Name: "A", Node: "alpha", State: supervisor.Running, PID: 70}}
-	status.Restarts = []health.Restart{{Name: "A", Step: health.StepDraining, Deadline: now.Add(time.Minute)}}
+	status.Supervised = []supervisor.Supervised{{Name: "A", Node: "alpha", State: supervisor.Running, PID: 70, RestartStep: supervisor.RestartDraining, RestartDeadline: now.Add(time.Minute)}}
 	status.SupervisedServer = &supervisor.ServerStatus{
 		State: supervisor.ServerStarting, PID: 60, Restarts: 1, Deadline: now.Add(15 * time.Minute), NextRestart: new(now.Add(16 * time.Hour)),
 	}
@@ -86,7 +85,7 @@ func TestStatusOfOneBoxHasTheServerAndTheChecksButNoVotes(t *testing.T) {
 	Status(&text, status)
 	expectLines(t, text.String(), `Checks: 1 of 2 passed; failed: towns$`, `Placed by hcd: team$`, `Expected HCs: 2; not in the match: B$`,
 		`Game server: starting, process 60, 1 restart$`, `This step must be done by: 12:15:00$`, `Next restart: 2030-01-02 04:00:00$`,
-		`A +alpha +running +70 +0 +it is restarted when its AI is gone, and at 12:01:00 at the latest$`)
+		`A +alpha +running +70 +0 +its restart waits for its AI to go; it is ended at 12:01:00 at the latest$`)
 	if strings.Contains(text.String(), "VOTE") {
 		t.Errorf("it shows the votes:\n%s", &text)
 	}

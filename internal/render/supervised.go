@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"hcd/internal/api"
-	"hcd/internal/health"
+	"hcd/internal/supervisor"
 )
 
 // supervised writes the HCs' processes, if any are supervised.
@@ -21,22 +21,20 @@ func supervised(w io.Writer, status api.Status) {
 			table.Row(hc.Name, hc.Node, "unknown", "", "", "its supervisor does not report")
 			continue
 		}
-		table.Row(hc.Name, hc.Node, hc.State, when(hc.PID != 0, "%d", hc.PID), hc.Restarts, cmp.Or(restartWait(status, hc.Name), hc.Reason))
+		table.Row(hc.Name, hc.Node, hc.State, when(hc.PID != 0, "%d", hc.PID), hc.Restarts, reason(hc, time.Unix(status.Time, 0)))
 	}
 	table.End()
 	fmt.Fprintln(w)
 }
 
-// restartWait says what the restart of an HC waits for, if anything.
-func restartWait(status api.Status, name string) string {
-	for _, restart := range status.Restarts {
-		switch {
-		case restart.Name != name:
-		case restart.Step == health.StepQueued:
-			return "its restart waits for its turn"
-		case restart.Step == health.StepDraining:
-			return "it is restarted when its AI is gone, and at " + clockTime(restart.Deadline, time.Unix(status.Time, 0)) + " at the latest"
-		}
+// reason says what the restart of an HC waits for, or else what its supervisor does.
+func reason(hc supervisor.Supervised, now time.Time) string {
+	switch hc.RestartStep {
+	case supervisor.RestartQueued:
+		return cmp.Or(hc.Reason, "its restart waits for its turn")
+	case supervisor.RestartDraining:
+		return cmp.Or(hc.Reason, "its restart waits for its AI to go") + when(hc.RestartDeadline.After(now), "; it is ended at %s at the latest", clockTime(hc.RestartDeadline, now))
+	default:
+		return hc.Reason
 	}
-	return ""
 }
