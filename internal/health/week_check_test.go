@@ -70,7 +70,8 @@ func (w *week) blur(hides func(*spell) bool) {
 }
 
 func (w *week) hides(s *spell) bool {
-	return w.quiet && (s.kind.Worst() != health.ServerDown || s.isOver()) || w.rival != "" && s.kind != health.SecondServer
+	restarts := w.overview.SupervisedServer != nil && w.overview.SupervisedServer.Outage != nil
+	return (w.quiet || restarts) && (s.kind.Worst() != health.ServerDown || s.isOver()) || w.rival != "" && s.kind != health.SecondServer
 }
 
 // check finds the spell that an alert is about. The alert may have waited for the webhook since its Time.
