@@ -19,8 +19,6 @@ jobs:
       options: --privileged
     steps:
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # the tests build the last release
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
 
@@ -35,7 +33,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
-      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends gcc-mingw-w64-i686 zip
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends gcc-mingw-w64-i686 gcc-mingw-w64-x86-64 zip
       - run: scripts/release.sh "$GITHUB_REF_NAME" dist
       - run: scripts/release-publish.sh "$GITHUB_REF_NAME" dist/*
         env:
