@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/registry"
 )
 
@@ -141,26 +142,30 @@ func groupsMadeInARush(t *testing.T, d *daemon, files fs.FS, turn float64) int {
 	if d != nil {
 		m.waitForHcdToPlace("town")
 	}
-	before := len(m.made["town"])
 
 	for _, hc := range m.hcs {
 		hc.Turn = turn
+		// At the longer turns, the mission's queue then outlasts the time after which hcd calls work lost.
+		hc.Budget = 750
 	}
-	for range 12 {
+	const towns, groups = 12, 5
+	var woken []any
+	for range towns {
 		town := m.anyTown()
 		m.intrude(town)
-		m.server.Spawn(`_town = _this select 0;
-			{_town setVariable [_x, true]} forEach ["wfbe_active", "wfbe_episode_spawned"];
-			_town setVariable ["wfbe_inactivity", time];
-			_order = [_town, resistance, [], [], []];
-			for "_i" from 0 to 4 do {
-				(_order select 2) set [_i, ["GUE_Soldier_CO", "GUE_Soldier_1", "GUE_Soldier_2", "GUE_Soldier_AT", "GUE_Soldier_MG"]];
-				(_order select 3) set [_i, _town modelToWorld [0, 10 * _i, 0]];
-				(_order select 4) set [_i, grpNull];
-			};
-			_order call WFBE_CO_FNC_DelegateAITownHeadless`, town)
+		woken = append(woken, town)
 	}
-	m.Run(180)
+	m.server.Spawn(wakeTowns, woken, groups)
+	// The mission may wake other towns meanwhile. The groups of these lie due north of them.
+	made := func() []*creation {
+		return slices.DeleteFunc(slices.Clone(m.made["town"]), func(c *creation) bool {
+			return !slices.ContainsFunc(woken, func(town any) bool { return town.(*sqftest.Object).Position[0] == c.units[0].Position[0] })
+		})
+	}
+	began := m.Time()
+	m.runUntil("every group is begun", 500, func() bool { return len(made()) >= towns*groups })
+	t.Logf("%d groups are begun after %.0f s", towns*groups, m.Time()-began)
+	m.Run(90)
 	m.settle(30)
 
 	m.wantEachPieceOnce()
@@ -169,9 +174,23 @@ func groupsMadeInARush(t *testing.T, d *daemon, files fs.FS, turn float64) int {
 			t.Errorf("a %s was begun %d times, but asked for %d times", kind, len(m.made[kind]), m.asked[kind])
 		}
 	}
-	made := m.made["town"][before:]
-	if d != nil && countByHcd(made) != len(made) {
-		t.Errorf("hcd has placed only %d of the %d groups", countByHcd(made), len(made))
+	if d != nil && countByHcd(made()) != len(made()) {
+		t.Errorf("hcd has placed only %d of the %d groups", countByHcd(made()), len(made()))
 	}
-	return len(made)
+	return len(made())
 }
+
+// wakeTowns takes [towns, groups for each].
+const wakeTowns = `{
+	_town = _x;
+	_town setVariable ["wfbe_active", true];
+	_town setVariable ["wfbe_episode_spawned", true];
+	_town setVariable ["wfbe_inactivity", time];
+	_order = [_town, resistance, [], [], []];
+	for "_i" from 0 to (_this select 1) - 1 do {
+		(_order select 2) set [_i, ["GUE_Soldier_CO", "GUE_Soldier_1", "GUE_Soldier_2", "GUE_Soldier_AT", "GUE_Soldier_MG"]];
+		(_order select 3) set [_i, _town modelToWorld [0, 10 * _i, 0]];
+		(_order select 4) set [_i, grpNull];
+	};
+	_order call WFBE_CO_FNC_DelegateAITownHeadless;
+} forEach (_this select 0)`
