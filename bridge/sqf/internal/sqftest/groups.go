@@ -17,6 +17,7 @@ type Group struct {
 	Leader *Object // the first unit, unless set
 
 	variables
+	creator *Machine // nil unless a script created it
 	number  int
 	route   route
 	deleted bool
@@ -101,6 +102,19 @@ func (t *thread) createUnit(g *Group, a *Array) any {
 	return unit
 }
 
+// deleteGroup is said to work only where the group is local, and a real mission's sweeps rely on that.
+// hcd must not, so for its scripts and the stand-in's it works anywhere.
+func (t *thread) deleteGroup(g *Group) any {
+	if g == nil || len(g.Units) > 0 {
+		return nil
+	}
+	remote := g.creator != t.Machine && slices.Contains(t.world.machines, g.creator)
+	if !remote || !t.tolerates(t.at.place) {
+		t.world.DeleteGroup(g)
+	}
+	return nil
+}
+
 // join moves units to a group. AI goes to the machine of its new leader.
 func (t *thread) join(units *Array, g *Group) any {
 	for _, item := range units.Items {
@@ -132,14 +146,11 @@ func init() {
 		if len(t.world.Groups(side)) >= t.world.Game.groupLimit {
 			return grpNull
 		}
-		return t.world.NewGroup(side)
+		g := t.world.NewGroup(side)
+		g.creator = t.Machine
+		return g
 	})
-	unary("deleteGroup", func(t *thread, g *Group) any {
-		if g != nil && len(g.Units) == 0 {
-			t.world.DeleteGroup(g)
-		}
-		return nil
-	})
+	unary("deleteGroup", (*thread).deleteGroup)
 	binary("createUnit", (*thread).createUnit)
 	binary("join joinSilent", (*thread).join)
 	binary("selectLeader", func(_ *thread, g *Group, unit *Object) any {

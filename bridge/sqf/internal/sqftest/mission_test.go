@@ -98,3 +98,17 @@ func TestACreationNamesTheFilesThatLedToIt(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAMissionSweepsAnHCsEmptyGroupOnlyOnceTheHCHasGone(t *testing.T) {
+	w, server := newMission(t, nil)
+	hc := w.Join(sqftest.HC, 4, w.NewGroup("CIV").Add(&sqftest.Object{Owner: 4}))
+	group := hc.Call(`createGroup west`)
+	const sweep = `deleteGroup (_this select 0); isNull (_this select 0)`
+	if server.Call(sweep, group) == true {
+		t.Error("the server has deleted the HC's group")
+	}
+	hc.Disconnect()
+	if server.Call(sweep, group) == false {
+		t.Error("the group outlives its HC")
+	}
+}
