@@ -19,6 +19,7 @@ import (
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 	"hcd/internal/testkit/standin"
+	"hcd/internal/testkit/wine"
 	"hcd/registry"
 )
 
@@ -31,13 +32,23 @@ type supervisedHost struct {
 	stopNode func()
 	dir      string
 	file     string
+	// windows is nil unless the games and the supervisor run under Wine.
+	windows *windowsHost
 	// killSupervisor is kill -9.
 	killSupervisor func()
 }
 
-func newSupervisedHost(t *testing.T) *supervisedHost {
+// windowsHost is a Windows machine with hcd on it.
+type windowsHost struct {
+	*wine.Machine
+	hcd string
+}
+
+func newSupervisedHost(t *testing.T) *supervisedHost { return newSupervisedHostOn(t, nil) }
+
+func newSupervisedHostOn(t *testing.T, windows *windowsHost) *supervisedHost {
 	t.Parallel()
-	h := (&supervisedHost{t: t}).neighbour(agenttest.Config(t, "box"))
+	h := (&supervisedHost{t: t, windows: windows}).neighbour(agenttest.Config(t, "box"))
 	h.Games = standin.New(t, h.install(), h.settings.Bridge)
 	return h
 }
@@ -47,17 +58,29 @@ func (h *supervisedHost) neighbour(settings config.Config) *supervisedHost {
 	settings.Delegation.SuspectAfter = time.Second
 	settings.Delegation.SilentAfter = 2 * time.Second
 	settings.Alerts.Grace = 2 * time.Second
-	other := &supervisedHost{Games: h.Games, t: h.t, settings: settings, dir: h.t.TempDir()}
+	other := &supervisedHost{Games: h.Games, t: h.t, windows: h.windows, settings: settings, dir: h.t.TempDir()}
 	other.file = filepath.Join(other.dir, "hcd.yaml")
 	other.startNode()
 	return other
 }
 
 // install returns a stand-in with a name of its own.
-func (h *supervisedHost) install() string { return standin.Install(h.t, h.dir, "linux") }
+func (h *supervisedHost) install() string {
+	if h.windows == nil {
+		return standin.Install(h.t, h.dir, "linux")
+	}
+	path := standin.Install(h.t, h.dir, "windows")
+	wine.Patch(h.t, path)
+	return wine.Path(path)
+}
 
 // path returns a path as the games and the supervisor see it.
-func (h *supervisedHost) path(path string) string { return path }
+func (h *supervisedHost) path(path string) string {
+	if h.windows == nil {
+		return path
+	}
+	return wine.Path(path)
+}
 
 // newHostOfHCs has a game server that the operator has started.
 func newHostOfHCs(t *testing.T) *supervisedHost {
@@ -120,12 +143,21 @@ func (h *supervisedHost) background(cmd *exec.Cmd) (kill func(), output func() s
 	return kill, output
 }
 
-func (h *supervisedHost) supervise() { h.killSupervisor, _ = h.background(h.command("supervise")) }
+func (h *supervisedHost) supervise() {
+	cmd := h.command("supervise")
+	if h.windows != nil {
+		cmd = h.windows.Command(h.windows.hcd, "supervise", "--config", h.path(h.file))
+	}
+	h.killSupervisor, _ = h.background(cmd)
+}
 
 func (h *supervisedHost) startByHand(name string, arguments ...string) {
 	cmd := exec.Command(h.Program, append(h.Command(name)[1:], arguments...)...)
+	if h.windows != nil {
+		cmd = h.windows.Command(cmd.Args...)
+	}
 	cmd.Dir = h.dir
-	cmd.Env = append(os.Environ(), "SteamAppId=33930", "HCD_EXTENSION_TIMEOUT_MS=9")
+	cmd.Env = append(cmd.Environ(), "SteamAppId=33930", "HCD_EXTENSION_TIMEOUT_MS=9")
 	h.Start(h.t, name, cmd)
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 	"hcd/internal/testkit/standin"
+	"hcd/internal/testkit/wine"
 	"hcd/registry"
 )
 
@@ -37,6 +39,20 @@ func TestSupervisedServer(t *testing.T) {
 	t.Parallel()
 	for name, scenario := range serverRules {
 		t.Run(name, func(t *testing.T) { scenario(newSupervisedHost(t)) })
+	}
+}
+
+func TestSupervisedServerUnderWine(t *testing.T) {
+	t.Parallel()
+	windows := &windowsHost{Machine: wine.Start(t), hcd: filepath.Join(t.TempDir(), "hcd.exe")}
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", windows.hcd, "hcd/cmd/hcd")
+	build.Env = append(os.Environ(), "GOOS=windows")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	wine.Patch(t, windows.hcd)
+	for name, scenario := range serverRules {
+		t.Run(name, func(t *testing.T) { scenario(newSupervisedHostOn(t, windows)) })
 	}
 }
 

@@ -18,6 +18,8 @@ import (
 	"hcd/internal/supervisor"
 )
 
+const errPortInUse = unix.EADDRINUSE
+
 var niceness = map[string]int{"idle": 19, "below-normal": 5, "normal": 0, "above-normal": -5, "high": -10}
 
 // Session says why games cannot be started from this process's session, if they cannot.

@@ -12,6 +12,8 @@ import (
 	"hcd/internal/supervisor"
 )
 
+var errPortInUse = errors.ErrUnsupported
+
 var errSystem = errors.New("the supervisor runs on Windows and Linux only")
 
 // Session says why games cannot be started from this process's session.

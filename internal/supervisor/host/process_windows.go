@@ -29,6 +29,8 @@ var (
 	getWindowText = user32.NewProc("GetWindowTextW")
 )
 
+const errPortInUse = windows.WSAEADDRINUSE
+
 var classes = map[string]uint32{
 	"idle": windows.IDLE_PRIORITY_CLASS, "below-normal": windows.BELOW_NORMAL_PRIORITY_CLASS, "normal": windows.NORMAL_PRIORITY_CLASS,
 	"above-normal": windows.ABOVE_NORMAL_PRIORITY_CLASS, "high": windows.HIGH_PRIORITY_CLASS,

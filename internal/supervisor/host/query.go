@@ -2,6 +2,9 @@ package host
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"net"
 	"slices"
 	"time"
 
@@ -43,8 +46,16 @@ func (q *querier) poll(ctx context.Context, address string) {
 	}()
 }
 
-// isPortBusy reads the system's table, since Windows lets a port be bound on one address while another program has it on all.
+// isPortBusy tries the port on loopback only, where no firewall asks the user. Windows allows that even
+// while another program has the port on all addresses, so the system's table is read as well.
 func isPortBusy(port int) bool {
-	sockets, _ := gopsutil.ConnectionsWithoutUids("udp") // without the table, a start shows whether the port is free
-	return slices.ContainsFunc(sockets, func(socket gopsutil.ConnectionStat) bool { return int(socket.Laddr.Port) == port })
+	sockets, _ := gopsutil.ConnectionsWithoutUids("udp")
+	if slices.ContainsFunc(sockets, func(socket gopsutil.ConnectionStat) bool { return int(socket.Laddr.Port) == port }) {
+		return true
+	}
+	probe, err := net.ListenPacket("udp", fmt.Sprint("127.0.0.1:", port))
+	if err == nil {
+		probe.Close()
+	}
+	return errors.Is(err, errPortInUse)
 }
