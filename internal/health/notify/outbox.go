@@ -31,6 +31,8 @@ type Outbox struct {
 	// followed is the judge's latest list of incidents, and recorded has the same by id.
 	followed health.Incidents
 	recorded map[health.ID]health.Incident
+	// uncleared holds those of them that have ended, and still owed their all-clear when the list came.
+	uncleared health.Incidents
 	// messages holds what the fleet has told, or is about to, of each incident that is still recorded.
 	messages map[messageID]Alert
 	// queue holds those that the webhook has yet to take, oldest first.
@@ -124,6 +126,7 @@ func (b *Outbox) follow(incidents health.Incidents) {
 	for _, incident := range incidents {
 		b.recorded[incident.ID()] = incident
 	}
+	b.uncleared = slices.DeleteFunc(slices.Clone(incidents), func(i health.Incident) bool { return i.IsOpen() || !b.owesAllClear(i.ID()) })
 	forgotten := func(id messageID) bool {
 		_, known := b.recorded[id.incident]
 		return !known
@@ -206,8 +209,8 @@ func (b *Outbox) owesAllClear(incident health.ID) bool {
 
 // allClears returns one for each incident that has had an alert, and has ended.
 func (b *Outbox) allClears(s health.Snapshot) (allClears []Alert) {
-	for _, incident := range s.Recorded {
-		if incident.IsOpen() || !b.owesAllClear(incident.ID()) {
+	for _, incident := range b.uncleared {
+		if !b.owesAllClear(incident.ID()) {
 			continue
 		}
 		alert := b.messages[messageID{incident: incident.ID()}]
