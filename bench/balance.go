@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hcd/internal/sim"
+	"hcd/internal/testkit/balance"
 )
 
 // gap is the heaviest HC's units less the lightest's.
@@ -17,7 +18,7 @@ type gap float64
 func (g gap) String() string { return fmt.Sprintf("%.1f units", float64(g)) }
 
 func (b *bench) balance() error {
-	plans, err := sim.ReadPlans(b.matches)
+	plans, err := balance.ReadPlans(b.matches)
 	if err != nil {
 		return err
 	}
@@ -37,7 +38,7 @@ func (b *bench) balance() error {
 		{"mean gap with 2 HCs, no creation delay", instant, 2, noTarget},
 		{"mean gap with 4 HCs, no creation delay", instant, 4, noTarget},
 	}
-	means := make([]sim.Balance, len(cases))
+	means := make([]balance.Balance, len(cases))
 	err = b.with(1, slices.Repeat([]system{hcd{}}, len(cases)), func(clusters []*cluster) error {
 		var all errgroup.Group
 		for i, c := range cases {
@@ -60,27 +61,15 @@ func (b *bench) balance() error {
 }
 
 // meanBalance plays two hours of each plan through a bridge, as fast as it answers.
-func (b *bench) meanBalance(bridge string, plans []sim.Plan, hcs int) (mean sim.Balance, err error) {
+func (b *bench) meanBalance(bridge string, plans []sim.Plan, hcs int) (balance.Balance, error) {
+	var balances []balance.Balance
 	for i, plan := range plans {
-		match := sim.New(sim.Config{
-			Plan: plan, Seed: uint64(i), Server: bridge, HCs: slices.Repeat([]string{bridge}, hcs),
-			OnPick: func(pick sim.Pick) {
-				if len(pick.Owners) == 0 {
-					err = cmp.Or(pick.Err, fmt.Errorf("a pick got %s", pick.Reply))
-				}
-			},
-		})
-		match.Step(2 * time.Hour)
+		match, gaps, err := balance.Play(sim.Config{Plan: plan, Seed: uint64(i), Server: bridge, HCs: slices.Repeat([]string{bridge}, hcs)}, 2*time.Hour)
 		match.Close()
 		if err := cmp.Or(b.ctx.Err(), err); err != nil {
-			return mean, err
+			return balance.Balance{}, err
 		}
-		balance := match.Balance()
-		share := 1 / float64(len(plans))
-		mean.HCD += share * balance.HCD
-		mean.Mission += share * balance.Mission
-		mean.Coin += share * balance.Coin
-		mean.Seer += share * balance.Seer
+		balances = append(balances, gaps)
 	}
-	return mean, nil
+	return balance.Mean(balances), nil
 }

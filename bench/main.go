@@ -49,7 +49,7 @@ func main() {
 		names = append(names, p.name)
 	}
 	only := flag.String("only", strings.Join(names, ","), "the `parts` to measure")
-	matches := flag.String("matches", "../internal/sim/testdata/matches.jsonl", "the `file` of matches for the balance")
+	matches := flag.String("matches", "../internal/testkit/balance/testdata/matches.jsonl", "the `file` of matches for the balance")
 	echo := flag.String("echo", "", "only serve the line echo, on this `address`")
 	flag.Parse()
 	if *echo != "" {

@@ -12,9 +12,9 @@ import (
 
 	"hcd/internal/agent"
 	"hcd/internal/protocol/literal"
-	"hcd/internal/sim"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/internal/testkit/traffic"
 	"hcd/watchdog/groups"
 )
 
@@ -30,16 +30,16 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 	game := testkit.Dial(t, node.Bridge)
 	wedges, slowest := 0, time.Duration(0)
 	for seed := range *worlds {
-		match, traffic := fmt.Sprint("m", seed), sim.NewTraffic(uint64(seed), 400)
+		match, moving := fmt.Sprint("m", seed), traffic.New(uint64(seed), 400)
 		foundSince := map[string]time.Duration{}
 		var report groups.Report
 		for now := 15 * time.Second; now <= 30*time.Minute; now += 15 * time.Second {
 			for range 15 {
-				traffic.Step()
+				moving.Step()
 			}
 			game.Call(rosterOn(match, match))
 			for i, owner := range []int{2, 4, 5} {
-				if reply := game.Call(traffic.Survey(match, owner, traffic.Groups[i*400/3:(i+1)*400/3])); reply != `["ok",[]]` {
+				if reply := game.Call(moving.Survey(match, owner, moving.Groups[i*400/3:(i+1)*400/3])); reply != `["ok",[]]` {
 					t.Fatalf("a survey got %s", reply)
 				}
 			}
@@ -48,7 +48,7 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 			for _, g := range report.Stuck {
 				listed[g.Group] = true
 			}
-			for _, g := range traffic.Groups {
+			for _, g := range moving.Groups {
 				switch {
 				case listed[g.ID] && g.WedgedAt == 0:
 					t.Fatalf("seed %d: at %v, %s is listed and is not wedged", seed, now, g.ID)
@@ -66,9 +66,9 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 
 func wantTrapsOnTop(t *testing.T, spots []groups.Spot) {
 	t.Helper()
-	for _, trap := range sim.Traps {
+	for _, trap := range traffic.Traps {
 		nearest := math.Inf(1)
-		for _, spot := range spots[:min(len(spots), len(sim.Traps))] {
+		for _, spot := range spots[:min(len(spots), len(traffic.Traps))] {
 			nearest = min(nearest, math.Hypot(spot.Position[0]-trap[0], spot.Position[1]-trap[1]))
 		}
 		if nearest > 25 {
@@ -167,13 +167,13 @@ func TestTheLargestSurveyFitsInALine(t *testing.T) {
 // BenchmarkSurvey times a whole call over loopback, with a ping beside it. The difference is the daemon's work.
 func BenchmarkSurvey(b *testing.B) {
 	node, _ := agenttest.Start(b, agenttest.Config(b, "alpha"), agent.Options{})
-	game, traffic := testkit.Dial(b, node.Bridge), sim.NewTraffic(1, 432)
+	game, moving := testkit.Dial(b, node.Bridge), traffic.New(1, 432)
 	surveys := make([]string, 240)
 	for i := range surveys {
 		for range 15 {
-			traffic.Step()
+			moving.Step()
 		}
-		surveys[i] = traffic.Survey("m", 4, traffic.Groups)
+		surveys[i] = moving.Survey("m", 4, moving.Groups)
 	}
 	for _, c := range []struct {
 		name     string

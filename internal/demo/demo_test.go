@@ -2,15 +2,19 @@ package demo_test
 
 import (
 	"bufio"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"hcd/internal/api"
+	"hcd/internal/supervisor"
+	"hcd/internal/supervisor/host"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 )
@@ -37,47 +41,82 @@ func expectEmpty(t *testing.T, dir string) {
 	}
 }
 
-func expectNodesGone(t *testing.T, output string) {
+// watch runs a demo, and calls back for each line that it prints, with the address of its page.
+func watch(t *testing.T, cmd *exec.Cmd, see func(line, page string)) (output string, err error) {
 	t.Helper()
-	bridges := regexp.MustCompile(`bridge (\S+),`).FindAllStringSubmatch(output, -1)
-	if len(bridges) != 3 {
-		t.Fatalf("not three nodes in:\n%s", output)
+	stdout, err := cmd.StdoutPipe()
+	cmd.Stderr = cmd.Stdout
+	if err == nil {
+		err = cmd.Start()
 	}
-	for _, bridge := range bridges {
-		testkit.Eventually(t, "the node at "+bridge[1]+" is gone", func() bool {
-			listener, err := net.Listen("tcp", bridge[1])
-			return err == nil && listener.Close() == nil
+	if err != nil {
+		t.Fatal(err)
+	}
+	var page string
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		output += lines.Text() + "\n"
+		if address, found := strings.CutPrefix(lines.Text(), "Watch it at http://"); found {
+			page = address
+		}
+		see(lines.Text(), page)
+	}
+	return output, cmd.Wait()
+}
+
+func expectGamesGone(t *testing.T, dir string) {
+	t.Helper()
+	testkit.Eventually(t, "the games are gone", func() bool {
+		groups, err := host.Discover(nil)
+		return err == nil && !slices.ContainsFunc(groups, func(g host.Group) bool {
+			isOurs := func(hc supervisor.HC) bool { return strings.HasPrefix(hc.Dir, dir) }
+			return slices.ContainsFunc(g.HCs, isOurs) || g.Server != nil && strings.HasPrefix(g.Server.Dir, dir)
 		})
+	})
+}
+
+// numbers returns what a pattern's first group matches, each time.
+func numbers(pattern, text string) (found []int) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		number, _ := strconv.Atoi(match[1])
+		found = append(found, number)
 	}
+	return found
 }
 
 func TestDemoTellsTheWholeStory(t *testing.T) {
 	cmd, dir := command(t, "--duration", "1s")
-	output, err := cmd.CombinedOutput()
+	output, err := watch(t, cmd, func(line, page string) {
+		// After the second of these lines, the demo has a whole start of the box to go.
+		if strings.Contains(line, "HC-2 freezes") || strings.Contains(line, "archived the server's log") {
+			if _, err := (api.Client{Address: page}).Status(t.Context()); err != nil {
+				t.Errorf("the page is down at %q: %v", line, err)
+			}
+		}
+	})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	story := []string{
-		`a town wants \d groups: \S+ to HC-`,
-		`HC-2 is a real process, \d+. It is killed, with [1-9]\d* units`, `no node prefers it: suspect`,
-		`started it again, as process \d+`, `[1-9]\d* groups were placed since`, `it is back`,
-		`the Raft leader, is killed`, `ms later \w+ leads`,
-		`is wedged`, `doStop`, `doMove`, `it is recovered`, `found one stuck \d+ times`, `times at grid \d{6}`,
-		`hcd +\d+\.\d`, `the mission's own +\d+\.\d`, `a coin flip +\d+\.\d`, `data is removed`,
+		`hcd only watches`, `checks have passed`, `[1-9]\d* AI: HC-1 has [1-9]`,
+		`HC-2 freezes`, `ALERT  HC-2 `, `ALL CLEAR  HC-2 is back`, `Nothing needs attention`,
+		`ALERT  the game server is down.*C0000005 in HiveExt.dll`, `ALL CLEAR  the game server is back`, `[1-9]\d* AI: HC-1 has [1-9]`,
+		`The server crashed in HiveExt.dll`, `HC-2 left the game`, `data is removed`,
 	}
-	if !regexp.MustCompile("(?s)" + strings.Join(story, ".*")).Match(output) {
-		t.Errorf("a scene is missing:\n%s", output)
+	if !regexp.MustCompile("(?s)" + strings.Join(story, ".*")).MatchString(output) {
+		t.Fatalf("a scene is missing:\n%s", output)
 	}
-	for _, tally := range regexp.MustCompile(`(\d+) of (\d+) picks`).FindAllStringSubmatch(string(output), -1) {
-		if tally[1] != tally[2] {
-			t.Errorf("only %s named an HC", tally[0])
-		}
+	held := numbers(`it is \w+, with (\d+) unit`, output)[0]
+	if onServer := numbers(`which holds (\d+) unit`, output)[0]; onServer == 0 || onServer > held {
+		t.Errorf("HC-2 held %d units, and the server got %d:\n%s", held, onServer, output)
+	}
+	if fps := numbers(`(\d+) fps`, output); slices.Max(fps)-slices.Min(fps) < 5 {
+		t.Errorf("the fps is flat: %v", fps)
 	}
 	expectEmpty(t, dir)
-	expectNodesGone(t, string(output))
+	expectGamesGone(t, dir)
 }
 
-func TestDemoCutShortLeavesNoNode(t *testing.T) {
+func TestDemoCutShortLeavesNoGame(t *testing.T) {
 	signals := []os.Signal{os.Kill}
 	if runtime.GOOS != "windows" { // which cannot send one process an interrupt
 		signals = append(signals, os.Interrupt)
@@ -85,27 +124,19 @@ func TestDemoCutShortLeavesNoNode(t *testing.T) {
 	for _, signal := range signals {
 		t.Run(signal.String(), func(t *testing.T) {
 			cmd, dir := command(t, "--duration", "10m")
-			stdout, err := cmd.StdoutPipe()
-			if err == nil {
-				err = cmd.Start()
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			var output strings.Builder
-			for lines := bufio.NewScanner(stdout); lines.Scan(); {
-				if output.WriteString(lines.Text() + "\n"); lines.Text() == "Towns activate" {
+			output, err := watch(t, cmd, func(line, _ string) {
+				if line == "AI is placed" {
 					_ = cmd.Process.Signal(signal)
 				}
+			})
+			if err == nil || !strings.Contains(output, "AI is placed") {
+				t.Errorf("it ended with %v:\n%s", err, output)
 			}
-			if cmd.Wait() == nil {
-				t.Error("it claimed success")
-			}
-			expectNodesGone(t, output.String())
+			expectGamesGone(t, dir)
 			if signal == os.Interrupt {
 				expectEmpty(t, dir)
 			}
-			testkit.Eventually(t, "the nodes let go of their data", func() bool { return os.RemoveAll(dir) == nil })
+			testkit.Eventually(t, "the games let go of their files", func() bool { return os.RemoveAll(dir) == nil })
 		})
 	}
 }

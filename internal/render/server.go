@@ -40,7 +40,8 @@ func supervisedServer(w io.Writer, server *supervisor.ServerStatus, now time.Tim
 	case server.RestartDue:
 		fmt.Fprintf(w, "Next restart: when nobody plays or the match ends, and at %s at the latest\n", clockTime(*server.NextRestart, now))
 	default:
-		fmt.Fprintln(w, "Next restart:", clockTime(*server.NextRestart, now))
+		wait := when(server.RestartBy.After(*server.NextRestart), "; if people are playing, %s at the latest", clockTime(server.RestartBy, now))
+		fmt.Fprintln(w, "Next restart:", clockTime(*server.NextRestart, now)+wait)
 	}
 	fmt.Fprintln(w)
 }

@@ -47,6 +47,8 @@ type hc struct {
 	owner, sequence     int
 	state               State
 	nextBeat, nextRelay time.Duration
+	// reported is the mission's time of its last report.
+	reported time.Duration
 	// relay waits for the server's next frame.
 	relay string
 }
@@ -59,7 +61,7 @@ func (m *Match) HCs() (hcs []HC) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, h := range m.hcs {
-		hcs = append(hcs, HC{h.name, h.owner, h.state, m.worlds.hcd.units(h.owner, m.now-m.began)})
+		hcs = append(hcs, HC{h.name, h.owner, h.state, m.world.Units(h.owner, m.now-m.began)})
 	}
 	return hcs
 }
@@ -68,9 +70,17 @@ func (m *Match) HCs() (hcs []HC) {
 func (m *Match) Set(i int, state State) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.hcs[i].state = state; state >= Crashed {
-		m.worlds.lose(m.hcs[i].owner)
+	m.hcs[i].state = state
+	if state >= Crashed {
+		m.lose(m.hcs[i])
 	}
+}
+
+func (m *Match) lose(h *hc) {
+	if m.config.Lifelike {
+		m.world.handOver(h.owner, game.ServerOwner, h.reported, m.now-m.began)
+	}
+	m.world.lose(h.owner)
 }
 
 // Server stands for the game server in SetFPS.
@@ -106,19 +116,12 @@ func (m *Match) Reconnect(i int) {
 }
 
 func (m *Match) connect(h *hc) {
-	m.worlds.lose(h.owner)
+	m.lose(h)
 	m.lastOwner++
-	h.owner, h.sequence, h.state, h.nextBeat = m.lastOwner, 0, Running, 0
-}
-
-// present returns the owners of the HCs whose process exists.
-func (m *Match) present() (owners []int) {
-	for _, h := range m.hcs {
-		if h.state < Crashed {
-			owners = append(owners, h.owner)
-		}
-	}
-	return owners
+	h.owner = m.lastOwner
+	h.sequence = 0
+	h.state = Running
+	h.nextBeat = 0
 }
 
 func (m *Match) hcFrame(h *hc) {
@@ -131,6 +134,7 @@ func (m *Match) hcFrame(h *hc) {
 	if h.state == Running && due(&h.nextBeat, m.now, beatEvery) {
 		// As in the scripts, a relay is the same report as a beat, by another route.
 		h.sequence++
+		h.reported = m.now - m.began
 		beat = m.report("beat", h.owner, h.sequence)
 		if due(&h.nextRelay, m.now, relayEvery) {
 			h.relay = m.report("relay", h.owner, h.sequence)
@@ -145,8 +149,21 @@ func (m *Match) hcFrame(h *hc) {
 // report returns a game's report as of now.
 func (m *Match) report(call string, owner, sequence int) string {
 	groups := []any{}
-	for g := range m.worlds.hcd.existing(owner, m.now-m.began) {
-		groups = append(groups, []any{g.id, g.size})
+	for g := range m.world.Existing(owner, m.now-m.began) {
+		groups = append(groups, []any{g.ID, g.Size})
 	}
-	return literal.Array(call, m.id, owner, sequence, cmp.Or(m.fps[owner], usualFPS), groups)
+	return literal.Array(call, m.id, owner, sequence, cmp.Or(m.fps[owner], m.naturalFPS(owner)), groups)
+}
+
+// naturalFPS is that of a game that nothing has slowed down on purpose. The server has the players to serve as well.
+func (m *Match) naturalFPS(owner int) int {
+	if !m.config.Lifelike {
+		return usualFPS
+	}
+	const unitsPerFrame, playersCost, wavering = 12, 5, 4
+	fps := usualFPS - m.world.Units(owner, m.now-m.began)/unitsPerFrame + m.random.IntN(wavering)
+	if owner == game.ServerOwner {
+		fps -= playersCost
+	}
+	return max(1, fps)
 }

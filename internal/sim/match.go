@@ -1,6 +1,6 @@
 // Package sim plays a made-up match against real nodes: a game server and its
-// HCs, each with its own connection to a bridge. It serves the demo, the fault
-// harness and the benchmarks.
+// HCs, each with its own connection to a bridge. It serves the demo, the tests
+// and the benchmarks.
 package sim
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,7 +21,7 @@ const frame = 100 * time.Millisecond
 // Config describes a match.
 type Config struct {
 	Plan Plan
-	// Seed decides the match's id and the rival pickers' luck.
+	// Seed decides the match's id, and how its fps wavers.
 	Seed uint64
 	// Server is the bridge that the game server calls, and HCs the one that each
 	// HC beats to. HC i is named Name(i).
@@ -28,6 +29,8 @@ type Config struct {
 	HCs    []string
 	// World, if set, is named in the rosters.
 	World string
+	// Lifelike makes a game's fps fall with its AI, and leaves a lost HC's groups to the server, as the engine does.
+	Lifelike bool
 	// Dial, if set, opens the connections, and the addresses mean what it makes of them.
 	Dial func(address string) (net.Conn, error)
 	// Patience is how long a game waits for a reply: 10 s unless set.
@@ -68,11 +71,14 @@ type Match struct {
 	lastOwner  int
 	// orders is what is left of the plan, and extra what Order has added.
 	orders, extra Plan
-	worlds        worlds
+	world         World
+	nextBurial    time.Duration
 	// fps goes by owner.
 	fps map[int]int
 	// people is nil unless the rosters count them.
 	people *int
+	// facts are added to the rosters.
+	facts []any
 }
 
 // New prepares a match. Nothing is sent before Step or Run.
@@ -92,7 +98,10 @@ func (m *Match) Restart() {
 	defer m.mu.Unlock()
 	m.matches++
 	m.id = fmt.Sprintf("sim-%d-%d", m.config.Seed, m.matches)
-	m.began, m.orders, m.extra, m.worlds = m.now, m.config.Plan, nil, worlds{}
+	m.began = m.now
+	m.orders = m.config.Plan
+	m.extra = nil
+	m.world = World{}
 	for _, h := range m.hcs {
 		m.connect(h)
 	}
@@ -119,11 +128,21 @@ func (m *Match) Order(kind string, groups ...Group) {
 	m.extra = append(m.extra, Order{m.now - m.began, kind, groups})
 }
 
+// Follow plays a plan from now on, in the place of what is left of the last.
+func (m *Match) Follow(plan Plan) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.orders = slices.Clone(plan)
+	for i := range m.orders {
+		m.orders[i].At += m.now - m.began
+	}
+}
+
 // Create makes groups on the HCs that a pick of the caller's own has named.
 func (m *Match) Create(owners []int, groups ...Group) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.worlds.create(Order{At: m.now - m.began, Groups: groups}, owners, m.present(), m.random)
+	m.world.Create(Order{At: m.now - m.began, Groups: groups}, owners)
 }
 
 // Step plays d of the match as fast as the nodes answer, one call at a time, so
@@ -169,7 +188,10 @@ func (m *Match) pass(d time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.now += d
-	m.worlds.pass(m.now-m.began, m.present)
+	// The dead are kept for a while, since a frozen HC's groups do not die.
+	if due(&m.nextBurial, m.now, time.Minute) {
+		m.world.Bury(m.now - m.began - 5*time.Minute)
+	}
 }
 
 // Close hangs up every game.

@@ -48,7 +48,8 @@ func (m *Match) serverFrame() {
 }
 
 func (m *Match) roster() string {
-	var members, facts []any
+	var members []any
+	facts := slices.Clone(m.facts)
 	for _, h := range m.hcs {
 		switch {
 		case h.state == Dropped:
@@ -75,6 +76,13 @@ func (m *Match) SetPeople(people int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.people = &people
+}
+
+// SetFacts sets further facts of the rosters, such as ["placing", ["town"]].
+func (m *Match) SetFacts(facts ...any) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.facts = facts
 }
 
 // End tells the node that the match is over. It must not overlap with Step or Run.
@@ -138,5 +146,5 @@ func (m *Match) create(pick Pick) {
 	if owners == nil {
 		owners = slices.Repeat([]int{game.ServerOwner}, len(pick.Groups))
 	}
-	m.worlds.create(pick.Order, owners, m.present(), m.random)
+	m.world.Create(pick.Order, owners)
 }

@@ -7,53 +7,60 @@ import (
 	"time"
 )
 
-// world holds the groups of a match, as one picker has placed them.
-type world struct {
-	groups  []placed
+// World holds the groups of a match. Its zero value is empty.
+type World struct {
+	Groups  []Placed
 	created int
 }
 
-type placed struct {
-	id          string
-	owner, size int
-	from, until time.Duration
+// Placed is a group that exists on its Owner from From to Until, in the mission's time.
+type Placed struct {
+	ID          string
+	Owner, Size int
+	From, Until time.Duration
 }
 
-func (w *world) create(order Order, owners []int) {
+// Create gives each group of an order to its owner.
+func (w *World) Create(order Order, owners []int) {
 	for i, g := range order.Groups {
 		w.created++
-		w.groups = append(w.groups, placed{"g" + strconv.Itoa(w.created), owners[i], g.Size, order.At + g.Delay, order.At + g.Life})
+		w.Groups = append(w.Groups, Placed{ID: "g" + strconv.Itoa(w.created), Owner: owners[i], Size: g.Size, From: order.At + g.Delay, Until: order.At + g.Life})
 	}
 }
 
-func (w *world) remove(gone func(placed) bool) { w.groups = slices.DeleteFunc(w.groups, gone) }
+// Bury forgets the groups that are dead at a time.
+func (w *World) Bury(at time.Duration) {
+	w.Groups = slices.DeleteFunc(w.Groups, func(g Placed) bool { return g.Until <= at })
+}
 
-func (w *world) existing(owner int, at time.Duration) iter.Seq[placed] {
-	return func(yield func(placed) bool) {
-		for _, g := range w.groups {
-			if g.owner == owner && g.from <= at && at < g.until && !yield(g) {
+// Existing returns the groups that an owner has at a time.
+func (w *World) Existing(owner int, at time.Duration) iter.Seq[Placed] {
+	return func(yield func(Placed) bool) {
+		for _, g := range w.Groups {
+			if g.Owner == owner && g.From <= at && at < g.Until && !yield(g) {
 				return
 			}
 		}
 	}
 }
 
-func (w *world) units(owner int, at time.Duration) (units int) {
-	for g := range w.existing(owner, at) {
-		units += g.size
+// Units adds up those groups.
+func (w *World) Units(owner int, at time.Duration) (units int) {
+	for g := range w.Existing(owner, at) {
+		units += g.Size
 	}
 	return units
 }
 
-func (w *world) loads(owners []int, at time.Duration) (loads []int) {
-	for _, owner := range owners {
-		loads = append(loads, w.units(owner, at))
-	}
-	return loads
+func (w *World) lose(owner int) {
+	w.Groups = slices.DeleteFunc(w.Groups, func(g Placed) bool { return g.Owner == owner })
 }
 
-// gap returns the heaviest HC's units less the lightest's.
-func (w *world) gap(owners []int, at time.Duration) float64 {
-	loads := w.loads(owners, at)
-	return float64(slices.Max(loads) - slices.Min(loads))
+// handOver gives an owner the groups that another had when it stopped. They take up their lives where they left off.
+func (w *World) handOver(from, to int, stopped, now time.Duration) {
+	for _, g := range slices.Collect(w.Existing(from, stopped)) {
+		g.Owner = to
+		g.Until += now - stopped
+		w.Groups = append(w.Groups, g)
+	}
 }

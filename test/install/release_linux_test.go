@@ -128,7 +128,7 @@ func (s shell) answersPick(hcd string, flags ...string) {
 func servesNewcomer(t *testing.T, hcd string) {
 	t.Helper()
 	sh := shell{t: t, dir: t.TempDir()}
-	sh.says("coin flip", hcd, "demo", "--duration", "1s")
+	sh.says("the game server is back", hcd, "demo", "--duration", "1s")
 
 	bridge := testkit.FreeAddress(t)
 	sh.run(hcd, "init", "--config", "hcd.yaml", "--data-dir", "data", "--bridge", bridge,

@@ -56,7 +56,7 @@ func (p *process) playServer(arguments []string) error {
 		return err
 	}
 	defer port.Close()
-	s.match = sim.New(sim.Config{Seed: rand.Uint64N(1e9), Server: p.orders.Load().Bridge, World: "Chernarus"})
+	s.match = sim.New(sim.Config{Seed: rand.Uint64N(1e9), Server: p.orders.Load().Bridge, World: "Chernarus", Lifelike: p.orders.Load().Lifelike})
 	go s.answerQueries(query)
 	go s.admit(lobby)
 	for ; ; time.Sleep(tick) {
@@ -114,10 +114,33 @@ func (s *server) play(orders *Orders) {
 		s.done.Ended = false
 	}
 	s.match.SetPeople(orders.People)
+	if orders.Lifelike {
+		s.prove(orders)
+	}
 	s.seatGuests(orders)
 	s.match.Step(matchStep)
 	if orders.Ended && !s.done.Ended {
 		s.done.Ended = s.match.End("WEST") == nil
+	}
+}
+
+// prove plays the scripts' checks, and the AI that they let hcd place.
+func (s *server) prove(orders *Orders) {
+	state := "waiting"
+	placing := []any{}
+	if orders.Proved {
+		state = "passed"
+		placing = []any{"town", "static", "team", "patrol"}
+	}
+	var checks []any
+	for _, name := range []string{"echo", "timer", "hooks", "isNil", "marks", "hcs"} {
+		checks = append(checks, []any{name, state})
+	}
+	s.match.SetFacts([]any{"checks", checks}, []any{"placing", placing})
+	if orders.Proved && !s.done.Proved {
+		const faster = 8
+		s.match.Follow(sim.NewPlan(orders.Seed, 100*time.Hour).Compressed(faster))
+		s.done.Proved = true
 	}
 }
 

@@ -26,7 +26,7 @@ func (out scrape) supervisedServer(server supervisor.ServerStatus) {
 	out.gauge("supervised_server_up", "1 unless it is down or being restarted.", flag(server.Outage == nil && server.PID != 0 && server.State != supervisor.ServerGivenUp))
 	out.counter("supervised_server_restarts_total", "Its starts after the first.", uint64(server.Restarts))
 	if server.NextRestart != nil {
-		out.gauge("supervised_server_next_restart_timestamp_seconds", "When its next planned restart begins at the latest.", float64(server.NextRestart.Unix()))
+		out.gauge("supervised_server_next_restart_timestamp_seconds", "When its next planned restart is due or, once it is due, when its wait ends.", float64(server.NextRestart.Unix()))
 	}
 	if server.Query != nil {
 		out.gauge("supervised_server_query_players", "People on it, by its Steam query.", float64(server.Query.People))

@@ -1,4 +1,5 @@
-package sim
+// Package traffic makes up groups that move about a map, for tests of the search for stuck AI.
+package traffic
 
 import (
 	"fmt"
@@ -9,8 +10,8 @@ import (
 	"hcd/internal/protocol/literal"
 )
 
-// TrafficMapSize is the side of Traffic's map, in metres.
-const TrafficMapSize = 8000
+// MapSize is the side of Traffic's map, in metres.
+const MapSize = 8000
 
 // Traps are the places where Traffic's groups keep getting wedged, the worst first.
 var Traps = [][2]float64{{3150, 4420}, {5870, 2310}, {1930, 6240}, {6420, 5780}}
@@ -49,8 +50,8 @@ const (
 	wedged
 )
 
-// NewTraffic returns groups that have just set off.
-func NewTraffic(seed uint64, groups int) *Traffic {
+// New returns groups that have just set off.
+func New(seed uint64, groups int) *Traffic {
 	t := &Traffic{random: rand.New(rand.NewPCG(seed, 14))}
 	vehicles := []string{"", "", "Ural_CDF", "Ural_CDF", "Ural_CDF", "BTR90", "BTR90", "T72_RU", "UAZ_MG_CDF"}
 	for i := range groups {
@@ -62,7 +63,7 @@ func NewTraffic(seed uint64, groups int) *Traffic {
 }
 
 func (t *Traffic) anywhere() [2]float64 {
-	return [2]float64{200 + t.random.Float64()*(TrafficMapSize-400), 200 + t.random.Float64()*(TrafficMapSize-400)}
+	return [2]float64{200 + t.random.Float64()*(MapSize-400), 200 + t.random.Float64()*(MapSize-400)}
 }
 
 func (t *Traffic) farFrom(p [2]float64) [2]float64 {

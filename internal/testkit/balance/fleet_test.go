@@ -1,4 +1,4 @@
-package sim_test
+package balance_test
 
 import (
 	"os"
@@ -12,13 +12,14 @@ import (
 	"hcd/internal/sim"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/internal/testkit/balance"
 )
 
 func TestMain(m *testing.M) { agenttest.Main(m) }
 
 func TestThreeProcessesPlaceAWholeMatch(t *testing.T) {
 	t.Parallel()
-	plans, err := sim.ReadPlans("testdata/matches.jsonl")
+	plans, err := balance.ReadPlans("testdata/matches.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,19 +28,10 @@ func TestThreeProcessesPlaceAWholeMatch(t *testing.T) {
 	charlie := agenttest.NewProcess(t, "charlie", alpha).Start()
 	testkit.Eventually(t, "the fleet has formed", func() bool { return len(charlie.Status().Nodes) == 3 })
 
-	placed := 0
-	match := sim.New(sim.Config{
-		Plan: plans[0], Server: charlie.Bridge, HCs: []string{alpha.Bridge, bravo.Bridge},
-		OnPick: func(pick sim.Pick) {
-			if placed++; len(pick.Owners) == 0 {
-				t.Errorf("a pick named no HC: %+v", pick)
-			}
-		},
-	})
+	match, gaps, err := balance.Play(sim.Config{Plan: plans[0], Server: charlie.Bridge, HCs: []string{alpha.Bridge, bravo.Bridge}}, 2*time.Hour+15*time.Second)
 	defer match.Close()
-	match.Step(2*time.Hour + 15*time.Second)
-	if placed != len(plans[0]) {
-		t.Errorf("%d of %d orders were placed", placed, len(plans[0]))
+	if err != nil {
+		t.Fatal(err)
 	}
 	for _, node := range []*agenttest.Process{alpha, bravo, charlie} {
 		testkit.Eventually(t, node.Name+" sees each HC's units, and none pending", func() bool {
@@ -49,10 +41,8 @@ func TestThreeProcessesPlaceAWholeMatch(t *testing.T) {
 		})
 	}
 	// One match is too few for a tighter bound; TestGapIsWellUnderTheMissions has that.
-	if balance := match.Balance(); balance.HCD > 0.6*balance.Coin {
-		t.Errorf("the balance is little better than a coin's: %+v", balance)
-	} else {
-		t.Logf("%+v", balance)
+	if gaps.HCD > 0.6*gaps.Coin {
+		t.Errorf("the balance is little better than a coin's: %+v", gaps)
 	}
 }
 
@@ -68,7 +58,7 @@ func TestReadPlansNamesABadMatch(t *testing.T) {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := sim.ReadPlans(path); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := balance.ReadPlans(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
 	}

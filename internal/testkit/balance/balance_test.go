@@ -1,4 +1,4 @@
-package sim
+package balance
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"hcd/delegation"
 	"hcd/internal/game"
+	"hcd/internal/sim"
 	"hcd/registry"
 )
 
@@ -18,22 +19,22 @@ func TestGapIsWellUnderTheMissions(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, hcs := range []int{2, 4} {
-		for name, plan := range map[string]func(seed uint64) Plan{
-			"reference": func(seed uint64) Plan { return recorded[int(seed)%len(recorded)] },
-			"fresh":     func(seed uint64) Plan { return NewPlan(seed, 2*time.Hour) },
+		for name, plan := range map[string]func(seed uint64) sim.Plan{
+			"reference": func(seed uint64) sim.Plan { return recorded[int(seed)%len(recorded)] },
+			"fresh":     func(seed uint64) sim.Plan { return sim.NewPlan(seed, 2*time.Hour) },
 		} {
 			t.Run(fmt.Sprint(name, " matches on ", hcs), func(t *testing.T) {
 				t.Parallel()
-				var sum Balance
+				var balances []Balance
 				for seed := range uint64(30) {
-					b := playOnTracker(t, plan(seed), hcs, seed)
-					sum = Balance{sum.HCD + b.HCD, sum.Mission + b.Mission, sum.Coin + b.Coin, sum.Seer + b.Seer}
+					balances = append(balances, playOnTracker(t, plan(seed), hcs, seed))
 				}
-				t.Logf("of the mission's gap: hcd %.3f, a coin %.3f, the seer %.3f", sum.HCD/sum.Mission, sum.Coin/sum.Mission, sum.Seer/sum.Mission)
-				if sum.HCD > 0.7*sum.Mission {
+				mean := Mean(balances)
+				t.Logf("of the mission's gap: hcd %.3f, a coin %.3f, the seer %.3f", mean.HCD/mean.Mission, mean.Coin/mean.Mission, mean.Seer/mean.Mission)
+				if mean.HCD > 0.7*mean.Mission {
 					t.Error("hcd's gap is over 0.7 of the mission's")
 				}
-				if sum.Seer > sum.HCD || sum.Coin < sum.Mission {
+				if mean.Seer > mean.HCD || mean.Coin < mean.Mission {
 					t.Error("the rival pickers are out of order")
 				}
 			})
@@ -43,7 +44,7 @@ func TestGapIsWellUnderTheMissions(t *testing.T) {
 
 // playOnTracker plays a match with no bridge, so that it is quick and wholly
 // seeded. It leaves out the reports that no pick would see.
-func playOnTracker(t *testing.T, plan Plan, hcs int, seed uint64) Balance {
+func playOnTracker(t *testing.T, plan sim.Plan, hcs int, seed uint64) Balance {
 	must := func(err error) {
 		if err != nil {
 			t.Fatal(err)
@@ -55,21 +56,22 @@ func playOnTracker(t *testing.T, plan Plan, hcs int, seed uint64) Balance {
 	var members []delegation.Member
 	for i := range hcs {
 		owners = append(owners, game.ServerOwner+1+i)
-		members = append(members, delegation.Member{Owner: owners[i], Name: Name(i), Alive: true})
+		members = append(members, delegation.Member{Owner: owners[i], Name: sim.Name(i), Alive: true})
 	}
 	must(tracker.Roster(start, "m", members))
 
-	var w worlds
+	var w sim.World
+	var picks []sim.Pick
 	for now := time.Duration(0); now <= 2*time.Hour; now += time.Second {
-		w.pass(now, func() []int { return owners })
+		w.Bury(now)
 		due := func() bool { return len(plan) > 0 && plan[0].At < now+time.Second }
 		if !due() && now%(14*time.Second) != 0 {
 			continue
 		}
 		for _, owner := range owners {
 			report := registry.Report{Sequence: int64(now) + 1, FPS: 46, Groups: map[string]int{}}
-			for g := range w.hcd.existing(owner, now) {
-				report.Groups[g.id] = g.size
+			for g := range w.Existing(owner, now) {
+				report.Groups[g.ID] = g.Size
 			}
 			_, err := tracker.Report(start.Add(now), delegation.Report{Match: "m", Owner: owner, Report: report})
 			must(err)
@@ -77,25 +79,21 @@ func playOnTracker(t *testing.T, plan Plan, hcs int, seed uint64) Balance {
 		for ; due(); plan = plan[1:] {
 			decision, _, err := tracker.Pick(start.Add(plan[0].At), delegation.Request{Match: "m", Kind: plan[0].Kind, Sizes: plan[0].Sizes()})
 			must(err)
-			w.create(plan[0], decision.Owners, owners, random)
+			w.Create(plan[0], decision.Owners)
+			picks = append(picks, sim.Pick{Order: plan[0], Owners: decision.Owners})
 		}
 	}
-	return w.balance()
+	return Of(picks, owners, 2*time.Hour, seed)
 }
 
 func TestRivalPickersAndTheMeasure(t *testing.T) {
-	owners, random := []int{3, 4}, rand.New(rand.NewPCG(1, 1))
-	team := func(at, life time.Duration) Order { return Order{at, "team", []Group{{10, 5 * time.Second, life}}} }
-	var w worlds
-	w.create(Order{0, "town", []Group{{14, 0, time.Hour}, {2, 0, time.Hour}}}, []int{3, 3}, owners, random)
-	// The mission cannot see the first team when it places the second.
-	w.create(team(time.Second, time.Hour), []int{4}, owners, random)
-	w.create(team(2*time.Second, time.Hour), []int{4}, owners, random)
-	w.create(team(time.Minute, time.Minute), []int{4}, owners, random)
-	for now := time.Duration(0); now < 20*time.Minute; now += time.Second {
-		w.pass(now, func() []int { return owners })
+	team := func(at, life time.Duration) sim.Pick {
+		return sim.Pick{Order: sim.Order{At: at, Groups: []sim.Group{{Size: 10, Delay: 5 * time.Second, Life: life}}}, Owners: []int{4}}
 	}
-	if got := w.balance(); got.HCD != 20-16 || got.Mission != 22-14 {
+	town := sim.Pick{Order: sim.Order{Groups: []sim.Group{{Size: 14, Life: time.Hour}, {Size: 2, Life: time.Hour}}}, Owners: []int{3, 3}}
+	// The mission cannot see the first team when it places the second.
+	picks := []sim.Pick{town, team(time.Second, time.Hour), team(2*time.Second, time.Hour), team(time.Minute, time.Minute)}
+	if got := Of(picks, []int{3, 4}, warmUp+4*sampleEvery, 1); got.HCD != 20-16 || got.Mission != 22-14 {
 		t.Errorf("got %+v", got)
 	}
 }
