@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -65,8 +64,11 @@ func (b *bench) meanBalance(bridge string, plans []sim.Plan, hcs int) (balance.B
 	var balances []balance.Balance
 	for i, plan := range plans {
 		match, gaps, err := balance.Play(sim.Config{Plan: plan, Seed: uint64(i), Server: bridge, HCs: slices.Repeat([]string{bridge}, hcs)}, 2*time.Hour)
+		if err != nil {
+			return balance.Balance{}, err
+		}
 		match.Close()
-		if err := cmp.Or(b.ctx.Err(), err); err != nil {
+		if err := b.ctx.Err(); err != nil {
 			return balance.Balance{}, err
 		}
 		balances = append(balances, gaps)

@@ -115,7 +115,8 @@ func foresee(w *sim.World, order sim.Order, hcs []int) []int {
 	return owners
 }
 
-// Play plays a plan through the bridges in config, as fast as they answer, and measures it. It returns the match too, which the caller must close.
+// Play plays a plan through the bridges in config, as fast as they answer, and measures it.
+// It returns the match too, which the caller must close.
 func Play(config sim.Config, length time.Duration) (*sim.Match, Balance, error) {
 	var picks []sim.Pick
 	config.OnPick = func(pick sim.Pick) { picks = append(picks, pick) }
@@ -123,7 +124,8 @@ func Play(config sim.Config, length time.Duration) (*sim.Match, Balance, error) 
 	match.Step(length)
 	for _, pick := range picks {
 		if len(pick.Owners) == 0 {
-			return match, Balance{}, cmp.Or(pick.Err, fmt.Errorf("a pick got %s", pick.Reply))
+			match.Close()
+			return nil, Balance{}, cmp.Or(pick.Err, fmt.Errorf("a pick got %s", pick.Reply))
 		}
 	}
 	var hcs []int

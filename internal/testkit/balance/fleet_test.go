@@ -29,10 +29,10 @@ func TestThreeProcessesPlaceAWholeMatch(t *testing.T) {
 	testkit.Eventually(t, "the fleet has formed", func() bool { return len(charlie.Status().Nodes) == 3 })
 
 	match, gaps, err := balance.Play(sim.Config{Plan: plans[0], Server: charlie.Bridge, HCs: []string{alpha.Bridge, bravo.Bridge}}, 2*time.Hour+15*time.Second)
-	defer match.Close()
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer match.Close()
 	for _, node := range []*agenttest.Process{alpha, bravo, charlie} {
 		testkit.Eventually(t, node.Name+" sees each HC's units, and none pending", func() bool {
 			return slices.EqualFunc(match.HCs(), node.Status().HCs, func(game sim.HC, seen delegation.HC) bool {
