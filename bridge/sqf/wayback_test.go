@@ -202,3 +202,16 @@ func TestAnErrorOnAPlayersMachineLeavesTheMissionsWatchdogRunning(t *testing.T) 
 		})
 	}
 }
+
+func TestStuckGroupsAreFoundThoughTheGameGivesNoGrid(t *testing.T) {
+	t.Parallel()
+	m := newWedgedMatch(t, startDaemon(t))
+	errors := m.tolerateErrors()
+	m.Run(1)
+	m.server.Call(`hcd_gridEdges = {call hcd_undefined}`)
+	m.Run(250)
+	if stuck := m.stuckReport().Stuck; len(stuck) != 3 || *errors == 0 {
+		t.Errorf("after %d errors, the stuck groups are %+v", *errors, stuck)
+	}
+	m.wantFailed()
+}
