@@ -53,20 +53,12 @@ func (s Service) Install(settings config.Config) (program string, err error) {
 	return program, err
 }
 
-// HideSecrets closes the configuration file to other users if they could read a secret in it, and says whether it did.
-func (s Service) HideSecrets(settings config.Config) (bool, error) {
-	if settings.CheckSecrets() == nil {
-		return false, nil
-	}
-	if err := s.mustExist(); err != nil {
-		return false, err
-	}
-	return true, MakePrivate(settings.Source.File)
-}
-
 // Settings returns those that the service starts with. If a secret has been added to their file, it
 // first closes the file to other users, and says so in a warning.
 func (s Service) Settings() (config.Config, error) {
+	if err := s.mustExist(); err != nil {
+		return config.Config{}, err
+	}
 	settings, err := config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
 	if err != nil {
 		return settings, err
@@ -74,8 +66,10 @@ func (s Service) Settings() (config.Config, error) {
 	if err := settings.PublishAddresses(); err != nil {
 		return settings, err
 	}
-	closed, err := s.HideSecrets(settings)
-	if err != nil || !closed {
+	if settings.CheckSecrets() == nil {
+		return settings, nil
+	}
+	if err := MakePrivate(settings.Source.File); err != nil {
 		return settings, err
 	}
 	settings, err = config.Load(config.ServiceFlags(s.Instance), config.ForAgent)
@@ -94,9 +88,6 @@ func (s Service) Uninstall() error {
 
 // Start returns once the agent answers calls. If it does not, the error ends with its log.
 func (s Service) Start(log string) error {
-	if err := s.mustExist(); err != nil {
-		return err
-	}
 	old, _ := os.ReadFile(log)
 	if err := s.start(); err != nil {
 		_ = s.stayStopped() // or it would be restarted for ever
