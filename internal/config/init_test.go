@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"hcd/cluster"
+	"hcd/internal/supervisor"
 )
 
 func mustInit(t *testing.T, arguments ...string) Setup {
@@ -169,5 +170,13 @@ func TestSetWebhookChangesOneLine(t *testing.T) {
 		if got, _ := readText(settings.Source.Places.Config); err != nil || got != want {
 			t.Errorf("%q became %q, %v", before, got, err)
 		}
+	}
+}
+
+func TestTheServersPasswordIsASecret(t *testing.T) {
+	var c Config
+	c.Supervisor.Server = supervisor.NewServer(supervisor.Entry{Start: []string{"arma2oaserver.exe", "-password=sesame"}})
+	if !slices.Contains(c.Secrets(), "sesame") {
+		t.Errorf("the secrets are %q", c.Secrets())
 	}
 }

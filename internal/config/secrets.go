@@ -9,8 +9,8 @@ import (
 // Secrets returns all that must be hidden in a text that leaves the host.
 func (c Config) Secrets() []string {
 	secrets := slices.Concat([]string{c.Token, string(c.Key)}, redact.URL(c.Alerts.Webhook), redact.URL(c.Alerts.HeartbeatURL))
-	for _, hc := range c.Supervisor.HCs {
-		secrets = append(secrets, hc.Secrets()...)
+	for _, target := range c.Supervisor.Targets() {
+		secrets = append(secrets, target.Secrets()...)
 	}
 	return secrets
 }

@@ -11,6 +11,8 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/supervisor"
+	"hcd/internal/supervisor/host"
 )
 
 // Level says how bad a finding is.
@@ -47,6 +49,8 @@ type Target struct {
 	// Settings are as far as they could be read, and Fault is why an agent would refuse them.
 	Settings config.Config
 	Fault    error
+	// Unlisted are the node's games that run on this host, if its settings list none.
+	Unlisted []supervisor.Target
 	// TestAlert has an alert of the kind "test" sent.
 	TestAlert bool
 }
@@ -58,7 +62,13 @@ func Find(flags *pflag.FlagSet) Target {
 	if fault != nil && strings.HasPrefix(fault.Error(), "--http:") && !strings.Contains(fault.Error(), "\n") {
 		settings, fault = config.Load(flags, config.ForCommand)
 	}
-	return Target{Settings: settings, Fault: fault}
+	target := Target{Settings: settings, Fault: fault}
+	if len(settings.Supervisor.Targets()) == 0 {
+		groups, _ := host.Discover(nil)
+		running, _ := host.Choose(groups, 0, settings.Supervisor, settings.Bridge)
+		target.Unlisted = supervisor.Config{Server: running.Server, HCs: running.HCs}.Targets()
+	}
+	return target
 }
 
 // exam is one run of the checks.
@@ -78,6 +88,7 @@ func Examine(ctx context.Context, target Target) Report {
 	e := &exam{Target: target, ctx: ctx, client: api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}}
 	e.settings()
 	e.listedGames()
+	e.unlistedGames()
 	if settings.HTTP == "" {
 		return e.Report // the file could not be read, so there is no address to try
 	}

@@ -40,6 +40,21 @@ func (e *exam) listedGames() {
 	}
 }
 
+// unlistedGames names each old library once.
+func (e *exam) unlistedGames() {
+	if len(e.Unlisted) == 0 {
+		return
+	}
+	named := map[string]bool{}
+	for _, g := range box.Inspect(e.Unlisted).Games {
+		if g.OldLibrary && !named[g.Library] {
+			named[g.Library] = true
+			hazard := g.LibraryHazard()
+			e.warn("box", hazard.Text, hazard.Fix)
+		}
+	}
+}
+
 // supervisedServer says whether anything would bring the game server back. One that is down is an incident.
 func (e *exam) supervisedServer(status api.Status) {
 	switch server := status.SupervisedServer; {
@@ -51,6 +66,8 @@ func (e *exam) supervisedServer(status api.Status) {
 	case server.State == supervisor.ServerHeld && status.Maintenance == 0:
 		e.warn("server", "it would not be restarted: "+server.Reason, "do as it says; docs/supervisor.md has more")
 	case server.State != supervisor.ServerRunning:
+	case server.Reason != "":
+		e.warn("server", server.Reason, "see that it runs a mission, and check its entry, supervisor.server")
 	case server.Query == nil:
 		e.warn("server", "it does not answer its Steam query, so if it freezes with people on it, hcd can only alert",
 			"set supervisor.server.query to the address with the Steam Query Port that its .rpt log names, and run `hcd setup`")
@@ -79,15 +96,15 @@ func (e *exam) supervisors(status api.Status) {
 		}
 	}
 	for _, s := range status.Supervisors {
-		if names := status.Settings.Supervisors[s.Node]; s.Running && names != nil {
+		if names := status.Settings.Supervisors[s.Node]; s.Running && len(names) > 0 {
 			e.ok("supervisor", fmt.Sprintf("that of node %s looks after %s", s.Node, strings.Join(names, ", ")))
 		}
 	}
 	switch left := unsupervised(status); {
 	case listed != nil && running == nil && onThisHost(e.client.Address):
-		e.warn("supervisor", "HCs are listed, but no supervisor has reported to node "+status.Node, "`hcd supervise install`")
+		e.warn("supervisor", "HCs are listed, but no supervisor has reported to node "+status.Node, "`hcd setup`")
 	case listed != nil && !slices.Equal(listed, running) && onThisHost(e.client.Address):
-		e.warn("supervisor", "the supervisor has another list than the file: "+strings.Join(running, ", "), "restart it: `hcd supervise install`")
+		e.warn("supervisor", "the supervisor has another list than the file: "+strings.Join(running, ", "), "restart it: `hcd setup`")
 	case len(nodeOf) > 0 && left != nil:
 		e.warn("supervisor", "nothing restarts "+strings.Join(left, ", "), "`hcd setup`, on the host where it runs")
 	}

@@ -29,6 +29,7 @@ func TestWhetherTheServerWouldComeBack(t *testing.T) {
 }
 
 func TestLauncherThatEndsGamesByNameAndAnOldDLL(t *testing.T) {
+	const oldDLL = "warning box: .*hcd.dll is of another release.*hcd mission install"
 	dir := t.TempDir()
 	for name, content := range map[string]string{"hc.cmd": "taskkill /F /IM arma2oaserver-doctor.exe\r\n", "hcd.dll": "states no version"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o755); err != nil {
@@ -43,7 +44,11 @@ func TestLauncherThatEndsGamesByNameAndAnOldDLL(t *testing.T) {
 	}
 	e.listedGames()
 	expect(t, e.Report, "problem supervisor: the game server cannot be started", "warning box: .* without -autoInit",
-		"problem box: a script that starts HC-1 ends every arma2oaserver-doctor.exe", "problem box: .*hcd.dll is of another release.*hcd mission install")
+		"problem box: a script that starts HC-1 ends every arma2oaserver-doctor.exe", oldDLL)
+
+	e = &exam{Target: Target{Unlisted: e.Settings.Supervisor.Targets()}}
+	e.unlistedGames()
+	expect(t, e.Report, oldDLL)
 }
 
 func TestFailedSelfCheckIsNamedWithWhatStaysOff(t *testing.T) {

@@ -143,7 +143,7 @@ func TestSetupIsAllThatABoxNeeds(t *testing.T) {
 	}
 
 	output := sh.run(unpacked, "setup", "--yes", "--webhook", alerts.url)
-	expectAll(t, output, "HC-2: "+game, "runs as gamer", "the service arma.service also starts", "hcd mission install")
+	expectAll(t, output, "HC-2: "+game, "runs as gamer", "the service arma.service also starts")
 	sh.says("enabled", "systemctl", "is-enabled", "arma")
 	sh.says("root hcd 640", "stat", "-c", "%U %G %a", "/etc/hcd/hcd.yaml")
 	if seen := output + sh.sh("setpriv --reuid=65534 --regid=65534 --clear-groups grep -rs secret /etc/hcd /var/log/hcd || true"); strings.Contains(seen, "/secret") {
@@ -159,7 +159,8 @@ func TestSetupIsAllThatABoxNeeds(t *testing.T) {
 		t.Errorf("running it again turned\n%s\ninto\n%s", settled, now)
 	}
 	output = sh.sh("printf '\\nyes\\n' | hcd setup --instance second")
-	expectAll(t, output, fmt.Sprint("-port=", second.Port), "Where should alerts go?", "hcd restart --server --instance second")
+	expectAll(t, output, fmt.Sprint("-port=", second.Port), "Where should alerts go?", "hcd-second-supervisor")
+	sh.says("HCD_BRIDGE=127.0.0.1:7470", "cat", "/etc/hcd-second/hcd.yaml")
 	if strings.Contains(output, fmt.Sprint("-port=", first.Port)) || strings.Contains(output, "arma.service") {
 		t.Error("the second set-up names what is the first server's")
 	}
@@ -203,7 +204,9 @@ func TestSetupOnWindows(t *testing.T) {
 	sh, driveC := startWine(t)
 	const hcd = "hcd.exe"
 	ports := addresses(t)
-	games := standin.New(t, `C:\`+filepath.Base(standin.Install(t, driveC, "windows")), ports[1])
+	installed := standin.Install(t, driveC, "windows")
+	skipNetReset(t, installed)
+	games := standin.New(t, `C:\`+filepath.Base(installed), ports[1])
 	for _, name := range []string{standin.Server, "HC-1"} {
 		games.Start(t, name, sh.command(games.Command(name)...))
 	}
@@ -214,14 +217,21 @@ func TestSetupOnWindows(t *testing.T) {
 	const wrapped = `HKLM\System\CurrentControlSet\Services\Arma\Parameters`
 	sh.run("reg", "add", wrapped, "/v", "Application", "/d", games.Program)
 	sh.run("reg", "add", wrapped, "/v", "AppParameters", "/d", fmt.Sprint("-port=", games.Port))
-	task := `<Task xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task"><Actions><Exec><Command>C:\daily.cmd</Command></Exec></Actions></Task>`
-	shell{t: t, dir: driveC}.sh("echo '" + task + "' >daily.xml; echo 'taskkill /f /im " + games.Program[3:] + "' >daily.cmd")
-	sh.run("schtasks", "/create", "/tn", "Daily", "/xml", `C:\daily.xml`)
+	// Wine's schtasks drops most of a task, so a script stores it whole.
+	const tasks = "windows/system32/tasks"
+	sh.env = append(sh.env, `WINEPATH=C:\tools`)
+	shell{t: t, dir: driveC}.sh(`mkdir -p tools ` + tasks + `
+		echo 'if "%1"=="/create" copy /b /y %5 C:\windows\system32\tasks\%3' >tools/schtasks.cmd
+		echo '<Task><Actions><Exec><Command>C:\daily.cmd</Command></Exec></Actions></Task>' >` + tasks + `/Daily
+		echo 'taskkill /f /im ` + games.Program[3:] + `' >daily.cmd`)
 
 	alerts := newWebhook(t)
-	sh.runTask(driveC+"/windows/system32/tasks/hcd-supervisor", `C:\Program Files\hcd\hcd.exe`, "supervise", "--background", "--config", `C:\ProgramData\hcd\hcd.yaml`)
+	sh.runTask(driveC+"/"+tasks+"/hcd-supervisor", `C:\Program Files\hcd\hcd.exe`, "supervise", "--background", "--config", `C:\ProgramData\hcd\hcd.yaml`)
 	setup := append([]string{hcd, "setup", "--yes", "--webhook", alerts.url}, ports...)
 	expectAll(t, sh.run(setup...), "since Steam does", "the service Arma also starts", "the scheduled task Daily ends every", "logs on")
 	sh.says("already set up", setup...)
+	if info, err := os.Stat(driveC + "/ProgramData/hcd/hcd.yaml"); err != nil || info.Mode()&0o007 != 0 {
+		t.Errorf("the webhook's file is not private: %v, %v", info, err)
+	}
 	sh.comesBackWithItsHCs(hcd, games, []string{"HC-1"}, alerts, func(pid string) { sh.run("taskkill", "/f", "/pid", pid) })
 }

@@ -60,7 +60,7 @@ func Inspect(targets []supervisor.Target) Box {
 	for _, target := range targets {
 		b.Games = append(b.Games, inspectGame(target, targets, running))
 	}
-	b.Rivals = rivalsAmong(autostarts(), targets)
+	b.Rivals = rivalsAmong(append(autostarts(), loopsAround(running)...), targets)
 	return b
 }
 

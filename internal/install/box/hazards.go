@@ -70,11 +70,7 @@ func (g Game) hazards(login service.Login) (hazards []Hazard) {
 		Fix:   fmt.Sprintf("in its entry, make `start` the script that launches it, and add `program: %s`", g.Target.Game()),
 		Grave: true,
 	})
-	add(g.OldLibrary, Hazard{
-		Text:  g.Library + " is of another release, so the scripts do not use it",
-		Fix:   "stop the games, and run " + g.InstallCommand(),
-		Grave: true,
-	})
+	add(g.OldLibrary, g.LibraryHazard())
 	add(g.Account != "" && login.User != "" && login.User != "root" && !login.Elevated && !strings.EqualFold(g.Account, login.User), Hazard{
 		Text: fmt.Sprintf("%v runs as %s and the supervisor as %s, which may not be allowed to end it", g.Target, g.Account, login.User),
 		Fix:  "end it once, and the supervisor starts it as " + login.User + "; see that this user may write to its folders",
@@ -93,6 +89,11 @@ func (g Game) hazards(login service.Login) (hazards []Hazard) {
 		Fix:  "add -serverMod=" + game.AddonFolder + " to supervisor.server.start, and run `hcd setup`",
 	})
 	return hazards
+}
+
+// LibraryHazard is that of an old library. Unlike the others, it holds for a game that nothing supervises.
+func (g Game) LibraryHazard() Hazard {
+	return Hazard{Text: g.Library + " is of another release, and may lack what the scripts need", Fix: "stop the games, and run " + g.InstallCommand()}
 }
 
 // InstallCommand returns the command, in backquotes, that gives this game hcd's scripts and extension.

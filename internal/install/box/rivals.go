@@ -9,11 +9,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"hcd/internal/game"
 	"hcd/internal/supervisor"
+	"hcd/internal/supervisor/host"
 )
 
 // Autostart is a service, a scheduled task or the like, which is turned on.
@@ -49,6 +51,24 @@ func rivalsAmong(autostarts []Autostart, targets []supervisor.Target) (rivals []
 		}
 	}
 	return rivals
+}
+
+// loop matches how batch files, PowerShell and shells go round.
+var loop = regexp.MustCompile(`(?i)\bgoto\b|\b(while|until)\b`)
+
+// loopsAround returns the scripts that have started these games, still run, and may start them again.
+func loopsAround(games []host.Process) (found []Autostart) {
+	for _, g := range games {
+		pid, _ := (&process.Process{Pid: int32(g.PID)}).Ppid()
+		parent := &process.Process{Pid: pid}
+		script := Autostart{Kind: "script in process", Name: strconv.Itoa(int(pid)), TurnOff: "end that process, and do not start it again"}
+		script.command, _ = parent.Cmdline()
+		script.dir, _ = parent.Cwd()
+		if slices.ContainsFunc(readScripts(script.command, script.dir), loop.MatchString) && !slices.Contains(found, script) {
+			found = append(found, script)
+		}
+	}
+	return found
 }
 
 // isRunBySupervisor recognises an entry such as start: [schtasks, /Run, /TN, HC1].

@@ -95,9 +95,33 @@ func grant(path, account string, access windows.ACCESS_MASK) (err error) {
 	if err != nil {
 		return err
 	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && !inheritedRule.MatchString(descriptor.String()) {
+		return setOwnRules(path, rules)
+	}
 	parts := windows.SECURITY_INFORMATION(windows.DACL_SECURITY_INFORMATION)
 	if control, _, _ := descriptor.Control(); control&windows.SE_DACL_PROTECTED != 0 {
 		parts |= windows.PROTECTED_DACL_SECURITY_INFORMATION
 	}
 	return windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, parts, nil, nil, rules, nil)
+}
+
+var inheritedRule = regexp.MustCompile(`\(\w+;\w*ID\w*;`)
+
+// setOwnRules gives a private file exactly these rules. SetNamedSecurityInfo may add those of its folder, which all can read.
+func setOwnRules(path string, rules *windows.ACL) error {
+	descriptor, err := windows.NewSecurityDescriptor()
+	if err != nil {
+		return err
+	}
+	err = errors.Join(descriptor.SetDACL(rules, true, false), descriptor.SetControl(windows.SE_DACL_PROTECTED, windows.SE_DACL_PROTECTED))
+	if err != nil {
+		return err
+	}
+	const share = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	file, err := windows.CreateFile(windows.StringToUTF16Ptr(path), windows.READ_CONTROL|windows.WRITE_DAC, share, nil, windows.OPEN_EXISTING, 0, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = windows.CloseHandle(file) }()
+	return windows.SetKernelObjectSecurity(file, windows.DACL_SECURITY_INFORMATION, descriptor)
 }

@@ -69,14 +69,13 @@ func unlisted(running host.Group, settings config.Config) supervisor.Config {
 	return games
 }
 
-func bridgeVariable(bridge string) string { return "HCD_BRIDGE=" + bridge }
-
 func withBridge(variables []string, settings config.Config) []string {
+	const prefix = "HCD_BRIDGE="
 	if settings.Bridge == config.Default().Bridge {
 		return variables
 	}
-	isBridge := func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), bridgeVariable("")) }
-	return append(slices.DeleteFunc(slices.Clone(variables), isBridge), bridgeVariable(settings.Bridge))
+	isBridge := func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), prefix) }
+	return append(slices.DeleteFunc(slices.Clone(variables), isBridge), prefix+settings.Bridge)
 }
 
 // takeOutSandboxed removes the HCs that run in a Sandboxie box, and returns them. Their own command
@@ -109,7 +108,7 @@ func launchedBy(script string, hc supervisor.HC, port int) supervisor.HC {
 // ListGames adds the games that are running to the supervisor's settings, and does no other step of a set-up.
 // port chooses among several servers, unless it is 0.
 func ListGames(ctx context.Context, w io.Writer, settings config.Config, port int) (added bool, err error) {
-	status, _ := api.Client{Address: settings.HTTP, Token: settings.Token}.Status(ctx)
+	status, _ := clientOf(settings).Status(ctx)
 	groups, err := discover(settings, status)
 	if err != nil {
 		return false, err

@@ -65,6 +65,8 @@ func (j *Job) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	status, _ := clientOf(plan.Init.Config).Status(ctx)
+	plan.Scripted = plan.Scripted || status.Match != ""
 	fmt.Fprintln(j.Out, plan.forInstance("This box is set up. `hcd status` shows it, and `hcd doctor` checks it."))
 	plan.printLeftToDo(j.Out)
 	return nil

@@ -59,8 +59,6 @@ type Plan struct {
 	Facts
 	Steps []Step
 	Login service.Login
-	// Hazards stand in the way of a box that looks after itself.
-	Hazards []box.Hazard
 }
 
 // NewPlan has no step for what is already as it should be.
@@ -80,7 +78,6 @@ func NewPlan(f Facts) Plan {
 	sameLogin := p.Login.Elevated == f.Installed.Elevated && strings.EqualFold(p.Login.User, f.Installed.User)
 	add(InstallService, settingsChange || !f.ServiceCurrent)
 	add(InstallSupervisor, settingsChange || !f.SupervisorCurrent || !sameLogin)
-	p.Hazards = slices.Concat(f.Box.Hazards(p.Login), p.gaps())
 	return p
 }
 
@@ -99,18 +96,21 @@ func (p Plan) gaps() (gaps []box.Hazard) {
 	if p.Webhook == "" && !p.Init.Alerts.Sends() {
 		gaps = append(gaps, box.Hazard{Text: "nobody is told when something fails", Fix: "run `hcd setup --webhook URL`, with the URL of a Discord webhook"})
 	}
-	if slices.ContainsFunc(p.Box.Games, func(g box.Game) bool { return slices.Contains(g.Target.Env, bridgeVariable(p.Init.Bridge)) }) && !p.Scripted {
-		gaps = append(gaps, box.Hazard{
-			Text: "the games learn this instance's address only when the supervisor starts them",
-			Fix:  "once hcd's scripts are in place, run `hcd restart --server`",
-		})
+	if p.Scripted {
+		return gaps
 	}
-	if !p.Scripted && first.Library == "" {
+	if first.Library == "" {
 		fix := "run " + first.InstallCommand() + ", where MISSION is the mission's folder or .pbo"
 		if first.Command.Game == game.Arma3 {
 			fix = "run " + first.InstallCommand() + ", and do as it says"
 		}
 		gaps = append(gaps, box.Hazard{Text: "without its scripts in the game, hcd brings back a game that has ended, but cannot see one that is frozen", Fix: fix})
+	}
+	if p.Init.Bridge != config.Default().Bridge {
+		gaps = append(gaps, box.Hazard{
+			Text: "the games must call " + p.Init.Bridge + ", which they learn only when the supervisor starts them",
+			Fix:  "once hcd's scripts are in place, run `hcd restart --server`",
+		})
 	}
 	return gaps
 }
@@ -156,7 +156,8 @@ func (p Plan) printSteps(w io.Writer) {
 }
 
 func (p Plan) printLeftToDo(w io.Writer) {
-	if len(p.LeftOut)+len(p.Hazards) == 0 {
+	hazards := slices.Concat(p.Box.Hazards(p.Login), p.gaps())
+	if len(p.LeftOut)+len(hazards) == 0 {
 		fmt.Fprintln(w, "\nNothing is left for you to do.")
 		return
 	}
@@ -164,7 +165,7 @@ func (p Plan) printLeftToDo(w io.Writer) {
 	for _, sentence := range p.LeftOut {
 		fmt.Fprintln(w, "  -", p.forInstance(sentence))
 	}
-	for _, hazard := range p.Hazards {
+	for _, hazard := range hazards {
 		fmt.Fprintf(w, "  - %s\n    Fix: %s\n", hazard.Text, p.forInstance(hazard.Fix))
 	}
 }

@@ -63,6 +63,10 @@ func TestPlanDoesOnlyWhatIsNeeded(t *testing.T) {
 		"elevated game":  {func(f *Facts) { f.Box.Games[0].Elevated = true }, []Step{InstallSupervisor}, "since the games do"},
 		"no server":      {func(f *Facts) { f.Box.Games = f.Box.Games[1:] }, nil, "no game server was found on port 2302"},
 		"no scripts":     {func(f *Facts) { f.Scripted = false }, nil, "hcd mission install MISSION --game"},
+		"second instance": {func(f *Facts) {
+			f.Scripted = false
+			f.Init.Bridge = "127.0.0.1:7470"
+		}, nil, "must call 127.0.0.1:7470"},
 		"no addon": {func(f *Facts) {
 			f.Scripted = false
 			f.Box.Games[0].Command.Game = game.Arma3
