@@ -204,9 +204,7 @@ func TestSetupOnWindows(t *testing.T) {
 	sh, driveC := startWine(t)
 	const hcd = "hcd.exe"
 	ports := addresses(t)
-	installed := standin.Install(t, driveC, "windows")
-	skipNetReset(t, installed)
-	games := standin.New(t, `C:\`+filepath.Base(installed), ports[1])
+	games := standin.New(t, installStandIn(t, driveC), ports[1])
 	for _, name := range []string{standin.Server, "HC-1"} {
 		games.Start(t, name, sh.command(games.Command(name)...))
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -65,7 +64,7 @@ func TestSystemdSupervisor(t *testing.T) {
 // supervisesUnderWine needs a running service with its bridge at that address.
 func supervisesUnderWine(t *testing.T, sh shell, driveC, bridge string) {
 	const hcd = "hcd.exe"
-	game := `C:\` + filepath.Base(standin.Install(t, driveC, "windows"))
+	game := installStandIn(t, driveC)
 	server := standin.New(t, game, bridge)
 	start := func(env []string, words ...string) (kill func()) {
 		cmd := sh.command(words...)

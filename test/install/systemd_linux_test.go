@@ -135,7 +135,7 @@ func TestSystemdService(t *testing.T) {
 	}
 	anyone := []string{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "hcd"}
 	sh.says("HC-1", append(anyone, "status")...)
-	sh.says("the key was not checked", append(anyone, "config", "check")...)
+	sh.refuses("the configuration is private", append(anyone, "config", "check")...)
 
 	// A secret closes an open file, even one that has lost its group, and costs nobody the status.
 	sh.sh("echo 'alerts.webhook: http://127.0.0.1:9/secret' >>/etc/hcd/hcd.yaml; chgrp root /etc/hcd/hcd.yaml; chmod 644 /etc/hcd/hcd.yaml")

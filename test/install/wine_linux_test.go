@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -10,48 +9,28 @@ import (
 
 	"hcd/internal/install/service"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/standin"
+	"hcd/internal/testkit/wine"
 )
 
 // startWine returns a shell on a new Windows machine, with the release unpacked
 // in the working folder, and the path of its drive C.
 func startWine(t *testing.T) (windowsShell shell, driveC string) {
 	t.Helper()
-	const compiler = "x86_64-w64-mingw32-gcc"
-	for _, tool := range []string{"wine", "wineserver", "setarch", compiler} {
-		testkit.Need(t, tool)
-	}
-	archive, prefix := filepath.Join(release(t), windows+".zip"), t.TempDir()
-	sh := shell{t: t, env: []string{
-		"WINEPREFIX=" + prefix, "WINEARCH=win64", "WINEDEBUG=-all", "DISPLAY=", "LC_ALL=C.UTF-8",
-		"WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=",
-	}}
-	sh.run("wineserver", "--persistent=300")
-	t.Cleanup(func() { _, _ = sh.command("wineserver", "--kill").Run(), sh.command("wineserver", "--wait").Run() })
-	// A heap at a random address now and then covers a page that 64-bit Wine needs, and the program does not start.
-	wine := []string{"setarch", "--addr-no-randomize", "wine"}
-	sh.run(append(wine, "cmd", "/c", "exit")...) // wineboot would start a second service manager
-	driveC = filepath.Join(prefix, "drive_c")
-	if library := driveC + "/windows/system32/bcryptprimitives.dll"; !exists(library) {
-		sh.run(compiler, "-shared", "-o", library, "testdata/bcryptprimitives.c", "-ladvapi32")
-	}
-	sh.run("unzip", "-q", archive, "-d", driveC+"/Downloads")
-	dir := filepath.Join(driveC, "Downloads", windows)
-	skipNetReset(t, filepath.Join(dir, "hcd.exe"))
-	return shell{t: t, dir: dir, env: sh.env, prefix: wine}, driveC
+	archive := filepath.Join(release(t), windows+".zip")
+	machine := wine.Start(t)
+	shell{t: t}.run("unzip", "-q", archive, "-d", machine.DriveC+"/Downloads")
+	dir := filepath.Join(machine.DriveC, "Downloads", windows)
+	wine.Patch(t, filepath.Join(dir, "hcd.exe"))
+	return shell{t: t, dir: dir, env: machine.Env, prefix: wine.Launcher}, machine.DriveC
 }
 
-// skipNetReset makes Go ask for SIO_UDP_CONNRESET twice, where it would ask for
-// SIO_UDP_NETRESET, which Wine 8 refuses. That spares building the program again.
-func skipNetReset(t *testing.T, path string) {
+// installStandIn returns the stand-in's path on drive C.
+func installStandIn(t *testing.T, driveC string) string {
 	t.Helper()
-	program, err := os.ReadFile(path)
-	netReset, connReset := []byte{0xBB, 0x0F, 0, 0, 0x98}, []byte{0xBB, 0x0C, 0, 0, 0x98} // MOVL $code, BX
-	if found := bytes.Count(program, netReset); err != nil || found != 1 {
-		t.Fatalf("found the instruction %d times: %v", found, err)
-	}
-	if err := os.WriteFile(path, bytes.Replace(program, netReset, connReset, 1), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	path := standin.Install(t, driveC, "windows")
+	wine.Patch(t, path)
+	return `C:\` + filepath.Base(path)
 }
 
 func exists(path string) bool {

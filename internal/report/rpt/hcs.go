@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
 )
 
@@ -196,7 +197,7 @@ func (h *hcs) seat(name string, at moment) {
 // noteOwners reads "7", or "7:118,8:96".
 func (h *hcs) noteOwners(list []byte, at moment) {
 	for entry := range bytes.SplitSeq(list, []byte(",")) {
-		if owner, _, known := leadingNumber(entry); known && owner > 2 {
+		if owner, _, known := leadingNumber(entry); known && owner > game.ServerOwner {
 			h.owners = addName(h.owners, "owner "+strconv.Itoa(owner), at)
 		}
 	}
