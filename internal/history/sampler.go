@@ -50,7 +50,7 @@ func (s *sampler) take(match *record, b batch) (sample Sample, fresh bool) {
 		return shown, current
 	}
 
-	server := b.View.Server
+	server := b.Server
 	if r, known := read(game.ServerOwner, newReading(server.Units, server.Groups, server.FPS, server.Lag), server.Reported && !server.Stale, server.ReportAge); known {
 		r.Name = "server"
 		r.Load = r.Units

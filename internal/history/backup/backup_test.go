@@ -77,7 +77,7 @@ func TestOnlyAWholeFileIsTaken(t *testing.T) {
 	if got := restore(whole); got != want {
 		t.Fatalf("restored %q", got)
 	}
-	for i := range len(whole) {
+	for i := range whole {
 		if got := restore(whole[:i]); got != "" {
 			t.Errorf("cut to %d of %d bytes, it restored %q", i, len(whole), got)
 		}
