@@ -17,16 +17,16 @@ hcd_ownGroups = [];
 hcd_rechecks = [];
 hcd_recheckDue = 0;
 
-// The server is never picked, so its own groups are counted only once a minute. The
-// engine may take some seconds to pass it the groups of an HC that has gone.
+// The server is never picked, and a census looks at every machine's groups. So it takes one only every minute,
+// or every two in a large match. The engine may take some seconds to pass it the groups of an HC that has gone.
 hcd_recheck = {
 	call hcd_dropAbsentHCs;
 	if (diag_tickTime >= hcd_censusDue) then {
-		if (diag_tickTime > hcd_rosterChanged + 10) then {hcd_censusDue = diag_tickTime + 59};
+		if (diag_tickTime > hcd_rosterChanged + 10) then {hcd_censusDue = diag_tickTime + (count allGroups max 59 min 119)};
 		hcd_ownGroups = call hcd_census;
-		call hcd_countGroups;
 	};
-	hcd_recheckDue = hcd_censusDue;
+	hcd_recheckDue = hcd_censusDue min (diag_tickTime + 59);
+	call hcd_countGroups;
 	call hcd_countPeople;
 	call hcd_writeRoster;
 	{call _x} forEach hcd_rechecks;

@@ -1,6 +1,6 @@
 // The server and each HC: tells hcd which of this machine's groups stand, though they have somewhere to go.
 
-// The server has less time to spare, and counts its groups only once a minute.
+// The server has less time to spare.
 hcd_surveyPeriod = if (isServer) then {60} else {30};
 hcd_surveyDue = 0;
 hcd_surveyScript = [];
