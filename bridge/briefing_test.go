@@ -66,6 +66,15 @@ func TestBriefingsGiveEachGroupToRecoverOnceWithinTheReplyLimit(t *testing.T) {
 	}
 }
 
+func TestABadSurveyDoesNotCostTheReportThatCarriesIt(t *testing.T) {
+	fleet := newLoneFleet()
+	game := dialWatching(t, watchingServer(fleet))
+	for i, survey := range []string{`[]`, `["now",[],0]`, `[5,[],-1]`, `7`} {
+		ask(t, game, fmt.Sprintf(`["relay","m1",4,%d,50,[["g",%[1]d]],0,[],%s]`, i+1, survey))
+		expectHCs(t, fleet, fmt.Sprintf("4 HC-1 live %d+0", i+1))
+	}
+}
+
 func TestABriefingTellsOfARestartOnlyOnceItIsNear(t *testing.T) {
 	for left, want := range map[time.Duration]float64{time.Hour: -1, 15 * time.Minute: 900, -time.Second: 0} {
 		server := watchingServer(newLoneFleet())

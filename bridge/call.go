@@ -98,7 +98,10 @@ func (c *client) dispatch(line string) ([]any, error) {
 	if !known {
 		return nil, failf(codeUnknownCall, "there is no call named %.40q", name)
 	}
-	given := request[1:]
+	return call.run(c, name, request[1:])
+}
+
+func (call call) run(c *client, name string, given []any) ([]any, error) {
 	if len(given) < len(call.parameters) {
 		return nil, failf(codeArguments, "%s takes %v, and %s is missing", name, call.parameters, call.parameters[len(given)])
 	}

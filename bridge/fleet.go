@@ -119,6 +119,9 @@ func (c *client) report(args *arguments) ([]any, error) {
 	if counted && beat {
 		c.beats.note(delegation.Hangup{Match: report.Match, Owner: report.Owner, Sequence: report.Sequence})
 	}
+	if survey, isList := args.optional(7).([]any); isList && err == nil {
+		c.attachedSurvey(args, survey)
+	}
 	return []any{"ok"}, err
 }
 

@@ -32,6 +32,7 @@ func FuzzConversation(f *testing.F) {
 ["standing","m1",4,0,[],3]
 ["standing","m1",4,70,[["g1",[100,100,0],[900,900,0],false,"Ural","MOVE","DoNotPlan",true,[101,100,0]]],2]
 ["standing","m1",4,100,[["g1",[100,100,0],[900,900,0],false,"Ural","","DoNotPlan",true,[100,100,0]]],2]
+["relay","m1",4,1,50,[],0,[],[130,[],3]]
 ["briefing"]
 ` + accountOf(`["u1",4,[100,100,0],"manual",1,"running","",false]`) + `
 ["for-player",9,"Ann",["watch","s",101,true,[true,true,""],[` + truck + `]]]`)

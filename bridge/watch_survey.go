@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"math"
+	"slices"
 
 	"hcd/internal/game"
 	"hcd/internal/protocol/literal"
@@ -53,6 +54,14 @@ func (c *client) standing(args *arguments) ([]any, error) {
 		return nil, args.err
 	}
 	return []any{"ok"}, c.server.Stuck.Post(survey)
+}
+
+// attachedSurvey takes the last arguments of a "standing" call from the end of a report. A bad one costs only itself.
+func (c *client) attachedSurvey(report *arguments, survey []any) {
+	matchAndOwner := report.values[:2]
+	if _, err := standingCall.run(c, "standing", slices.Concat(matchAndOwner, survey)); err != nil {
+		c.server.warnRateLimited("skipped a survey", err)
+	}
 }
 
 func (c *client) readSurvey(args *arguments) groups.Survey {

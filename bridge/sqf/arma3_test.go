@@ -176,7 +176,7 @@ func TestArma3CostsTheServerUnder3000CommandsAMinute(t *testing.T) {
 	m.addGroups(100)
 	m.openStuckMap()
 	m.Run(70)
-	surveys := record(m.server, `["standing"`)
+	surveys := m.surveys()
 	before := m.server.Commands
 	random := rand.New(rand.NewPCG(1, 1))
 	const minutes = 3

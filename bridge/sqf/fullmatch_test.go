@@ -121,6 +121,13 @@ func (c crowd) alone(t testing.TB, minutes int) cost {
 	return m.play(minutes)
 }
 
+func TestAFullMatchIsCheapOnTheServer(t *testing.T) {
+	t.Parallel()
+	if got := fullCrowd.withHcd(t, 10); got.server > 8000 || got.serverWaits > 60 {
+		t.Errorf("a minute takes %+v", got)
+	}
+}
+
 // The server's figures are all that it runs: the stand-in mission's commands, and hcd's.
 func BenchmarkFullMatch(b *testing.B) {
 	const minutes = 10

@@ -9,6 +9,7 @@ import (
 
 	"hcd/bridge/sqf/internal/sqftest"
 	"hcd/internal/config"
+	"hcd/internal/protocol/literal"
 	"hcd/registry"
 	"hcd/watchdog/groups"
 )
@@ -55,6 +56,24 @@ func (m *match) runUntil(what string, happened func() bool) {
 			m.t.Fatalf("waited in vain until %s", what)
 		}
 	}
+}
+
+// isSurvey knows the server's own, and a relay that carries an HC's.
+func isSurvey(request string) bool {
+	values, _ := literal.Parse(request)
+	return values[0] == "standing" || values[0] == "relay" && len(values) > 8
+}
+
+// surveys returns those that the server sends from now on.
+func (m *match) surveys() *[]string {
+	var surveys []string
+	intercept(m.server, func(request string, ask func() string) string {
+		if isSurvey(request) {
+			surveys = append(surveys, request)
+		}
+		return ask()
+	})
+	return &surveys
 }
 
 func (m *match) stuckReport() groups.Report { return m.daemon.Stuck.Report("") }
@@ -210,7 +229,7 @@ func TestNoGroupIsRecoveredInObserveModeOrAtAPlayersWord(t *testing.T) {
 	name := m.hcs[1].Call(`(hcd_censusGroups select 0) call hcd_nameOf`)
 	player.Call(`
 		hcd_recover = ["", [["mayAct", true]], _this]; 5 publicVariableClient "hcd_recover";
-		hcd_report = ["", ["survey", str time + ",[],0]"]]; publicVariableServer "hcd_report"`, name)
+		hcd_report = [player, "", "999,50,[],0,[],[" + str time + ",[],0]]"]; publicVariableServer "hcd_report"`, name)
 	if m.Run(0.5); len(orders) > 0 || len(m.stuckReport().Stuck) != 3 {
 		t.Errorf("the orders are %q, and %d groups are stuck", orders, len(m.stuckReport().Stuck))
 	}
@@ -227,13 +246,15 @@ func TestASurveyIsSpreadOverFrames(t *testing.T) {
 	// Only the survey runs, and nothing but itself holds it back.
 	hc.Budget = 1e6
 	hc.Call(`hcd_due = 1e10; call hcd_startSurvey`)
-	surveys := record(m.server, `["standing","`+m.server.Call("hcd_match").(string)+`",4,`)
+	surveys := m.surveys()
 	most := 0
 	for range 20 {
 		before := hc.Commands
 		m.Run(sqftest.Frame.Seconds())
 		most = max(most, hc.Commands-before)
 	}
+	hc.Call(`hcd_due = 0`)
+	m.Run(6)
 	if most > 1500 || len(*surveys) != 1 || strings.Count((*surveys)[0], "Ural") != 144 {
 		t.Errorf("%d commands in one frame; surveys: %q", most, *surveys)
 	}
@@ -257,10 +278,10 @@ func TestSurveysListOnlyTheGroupsThatStandAndArePosted(t *testing.T) {
 		m.wedge("arrived", owner).commander.Destination = []any{1240, 1540, 0}
 	}
 	m.Run(130)
-	surveys := record(m.server, `["standing"`)
+	surveys := m.surveys()
 	waited := m.server.Waits
 	intercept(m.server, func(request string, ask func() string) string {
-		if m.server.Waits > waited && strings.HasPrefix(request, `["standing"`) {
+		if m.server.Waits > waited && isSurvey(request) {
 			t.Errorf("the server waited for %s", request)
 		}
 		waited = m.server.Waits

@@ -72,6 +72,9 @@ hcd_sendReport = {
 // Returns the ids of the work that this HC has lately carried out.
 hcd_carriedOut = {[]};
 
+// The latest survey, as one more argument for the next relay.
+hcd_unsentSurvey = "";
+
 hcd_reportIfDue = {
 	private ["_relay", "_sequence", "_report", "_groups"];
 	_relay = diag_tickTime >= hcd_relayDue;
@@ -83,9 +86,10 @@ hcd_reportIfDue = {
 	// A report that is too long to arrive whole would make a healthy HC look silent.
 	_groups = if ("group lists" call hcd_isOpen) then hcd_census else {[]};
 	{_report = _report + "," + str _x} forEach [diag_fps, _groups, call hcd_lag, call hcd_carriedOut];
-	_report = _report + "]";
-	_report call hcd_beat;
-	if (_relay) then {_report call hcd_sendReport};
+	(_report + "]") call hcd_beat;
+	if (!_relay) exitWith {};
+	(_report + hcd_unsentSurvey + "]") call hcd_sendReport;
+	hcd_unsentSurvey = "";
 };
 
 // The report comes first, so that an error in a chore cannot silence the HC.

@@ -44,7 +44,7 @@ hcd_surveyEntry = {
 	]
 };
 
-// Returns the text that ends a "standing" call, so the server has only to pass it on. It may pause, so it must be spawned.
+// Returns the text that ends a "standing" call. It may pause, so it must be spawned.
 hcd_survey = {
 	private ["_groups", "_places", "_standing", "_idle", "_entries", "_position", "_index", "_plan"];
 	_groups = hcd_censusGroups;
@@ -86,9 +86,9 @@ hcd_startSurvey = {
 
 hcd_chores = hcd_chores + [{if (diag_tickTime >= hcd_surveyDue) then hcd_startSurvey}];
 
-// An HC's survey goes through the server, whether or not the HC has a node.
+// An HC's survey rides with its next relay, which costs the server nothing more.
 if (!isServer) exitWith {
-	hcd_sendSurvey = {["survey", _this] call hcd_tell};
+	hcd_sendSurvey = {hcd_unsentSurvey = ",[" + _this};
 	hcd_askForRules = {["rulesWanted", true] call hcd_tell};
 
 	// [its token, the rules, the groups to recover]
@@ -105,15 +105,9 @@ if (!isServer) exitWith {
 // The server gets them with its next briefing.
 hcd_askForRules = {};
 
-hcd_surveyHead = format ["post [""standing"",""%1"",", hcd_match];
-
 hcd_sendSurvey = {
-	(hcd_surveyHead + "2," + _this) call hcd_send;
+	(format ["post [""standing"",""%1"",2,", hcd_match] + _this) call hcd_send;
 	if (diag_tickTime >= hcd_mapDue) then hcd_sendMap;
-};
-
-hcd_heard_survey = {
-	if (typeName _this == "STRING") then {(hcd_surveyHead + str _sender + "," + _this) call hcd_send};
 };
 
 hcd_heard_rulesWanted = {
