@@ -6,7 +6,7 @@ import (
 )
 
 // accountLasts is how long a session is kept after an account, since a game sends one only when it has news.
-const accountLasts = 10 * time.Minute
+const accountLasts = 15 * time.Minute
 
 // Account is a game's account of a watchdog that it runs itself, by this node's settings.
 // It decides nothing: it lets the node diagnose the session, and count for it.

@@ -174,7 +174,7 @@ func TestAPlayerAsksOnlyWhenAUnitStandsAndOnceForARecovery(t *testing.T) {
 	}
 
 	s.Run(600)
-	wantAsks("stuck for good", 2)
+	wantAsks("stuck for good", 1)
 	if got := s.sessions()[0].Recoveries; len(got) != 5 {
 		t.Errorf("the node knows of %+v", got)
 	}

@@ -46,14 +46,14 @@ hcd_sendAccount = {
 };
 
 // In a fight some unit comes to stand at every pass. So news is rationed: two accounts at once, and then one
-// in five minutes, which has all that waited. Nothing that the watchdog does waits for an account.
+// in ten minutes, which has all that waited. Nothing that the watchdog does waits for an account.
 hcd_hasNews = false;
 hcd_accountDue = -1e6;
 
 hcd_tellNews = {
 	if (!hcd_hasNews || diag_tickTime < hcd_accountDue) exitWith {};
 	hcd_hasNews = false;
-	hcd_accountDue = (hcd_accountDue + 300) max diag_tickTime;
+	hcd_accountDue = (hcd_accountDue + 600) max diag_tickTime;
 	call hcd_sendAccount;
 };
 

@@ -36,6 +36,9 @@ hcd_readBriefing = {
 		{call _x} forEach hcd_ruleListeners;
 	};
 	(_this select 2) call hcd_warnOfRestart;
+	if (count (_this select 3) == 0) exitWith {};
+	// A group is named only once, so this is the answer to expect next.
+	hcd_briefing = str [_this select 0, _this select 1, _this select 2, []];
 	{_x call hcd_recoverGroupsOf} forEach (_this select 3);
 };
 
