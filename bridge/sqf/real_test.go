@@ -20,13 +20,13 @@ func TestRealMission(t *testing.T) {
 	installed := realMission(t)
 	alone := withoutHcd(maps.Clone(installed))
 
-	t.Run("alone it loses the work of an HC that crashes", func(t *testing.T) {
+	t.Run("alone it loses the work of HCs that crash", func(t *testing.T) {
 		t.Parallel()
 		m := startRealMatch(t, nil, alone, 3)
 		m.askForEachKind()
 		m.wantEachPieceOnce()
 		m.awaitAsking("town")
-		m.crash(m.hcs[0])
+		m.crashTogether(slices.Clone(m.hcs))
 		m.settle(20)
 		if len(m.shortfall()) == 0 {
 			t.Error("nothing is missing, so a crash does not test hcd")
