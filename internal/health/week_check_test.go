@@ -181,7 +181,8 @@ func (w *week) checkAgreement() {
 			return f.Incident == incident.Kind && f.Name == s.name && f.Time.Equal(s.alert.Since) && f.Seconds == seconds
 		})
 		if s.kind == health.ServerQuiet && s.from.Sub(s.since) == w.config.RestartGrace {
-			reported = slices.Contains(period.Incidents, incident) // it is between two matches
+			between, _ := health.Incidents(period.Incidents).Find(id) // it is no match's
+			reported = between.Length() == incident.Length()
 		}
 		switch {
 		case s.allClear == nil:

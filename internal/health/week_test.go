@@ -200,6 +200,7 @@ func (w *week) crashLoop(name string) {
 // killAgents stops hcd on every node for a while.
 func (w *week) killAgents() {
 	w.counts["restarts of hcd"]++
+	w.blur(func(*spell) bool { return true }) // an end that is not recorded yet is dated by the next run
 	w.outage(w.between(2*time.Second, 90*time.Second))
 	w.restartedAt = w.now
 }
