@@ -67,7 +67,7 @@ func forbidden(from, to string) (rule string) {
 		return "cluster knows nothing of games"
 	case to == "hcd/internal/replica" && (within(from, "hcd/bridge", "hcd/watchdog", "hcd/internal/health", "hcd/internal/history", "hcd/internal/report")):
 		return "it is handed what it needs of the replica"
-	case slices.Contains(pure, strings.TrimPrefix(from, "hcd/")) && within(to, "os", "net", "syscall", "log"):
+	case slices.Contains(pure, strings.TrimPrefix(from, "hcd/")) && within(to, "os", "net", "syscall", "log") && to != "net/url":
 		return "decisions do no I/O"
 	case within(to, "github.com/hashicorp/raft", "github.com/hashicorp/memberlist") && !within(from, "hcd/cluster"):
 		return "only cluster knows Raft and gossip"
