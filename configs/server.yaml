@@ -1,7 +1,7 @@
 # hcd on the game server's host. It also serves every HC on this host.
 #
 # Each setting is shown with its default. To change one, remove the # before it.
-# Then run `hcd config check`, and `hcd service restart`.
+# Then run `hcd setup`, which checks it and puts it in force.
 # Times need a unit: 250ms, 15s, 2m. Write paths without double quotes.
 
 # server, hc or client.
@@ -20,7 +20,7 @@ role: server
 #bridge: 127.0.0.1:7460
 # The page, the API and the metrics. The hcd commands read it from this file.
 #http: 127.0.0.1:7461
-# A password for all of those, of 16 characters or more. An http address beyond
+# A password for the page and the API, of 16 characters or more. An http address beyond
 # loopback needs one.
 #token:
 
@@ -41,7 +41,7 @@ history:
   #keep: 2160h
   # Past this size, the oldest data goes sooner.
   #max_size_mb: 128
-  # How many groups must go by in observe mode before a report says "ready".
+  # How many groups must go by in observe mode before a report gives a verdict.
   #ready_after_groups: 10
 
 # Who is told when the game server, an HC or the fleet is in trouble.
@@ -51,7 +51,7 @@ alerts:
   # json, discord, or auto to go by the URL.
   #format: auto
   # A program and its arguments, run with the details in HCD_ALERT_* variables:
-  # ['C:\scripts\restart-hc.exe', --now]. It is ended after command_timeout.
+  # ['C:\scripts\page-me.exe', --now]. It is ended after command_timeout.
   #command: []
   #command_timeout: 1m
   # A URL that hcd calls every minute. Get it from an outside monitor, which then
@@ -78,26 +78,14 @@ alerts:
   #cooldown: 30m
 
 # For `hcd supervise`, which keeps this host's game server and HCs running. After
-# a change here, run `hcd supervise install` again. docs/supervisor.md explains it.
+# a change here, run `hcd setup` again. docs/operating.md explains it.
 supervisor:
-  # The game server. `hcd setup` fills it in from the one that is running. Only start is needed:
+  # The game server. `hcd setup` fills it in, and docs/settings.md has all its keys.
   #   start: ['C:\Arma\arma2oaserver.exe', -port=2302, -config=server.cfg, -autoInit]
-  #   port: 2302                  # by default the -port= in start, else 2302
-  #   query: 127.0.0.1:2303       # its Steam query; by default from its log, else port + 1
-  #   log: C:\Arma\srv\arma2oaserver.RPT   # by default found from -profiles= and the game
-  #   start_within: 15m           # from a start to the first sign of life
-  #   kill_after: 5m              # how long both signs of a frozen server must last
-  #   hcs_after: 15s              # from a running mission to the first HC's start
-  #   restart_at: ['04:00', 'sun 12:00']   # local time; none by default
-  #   restart_within: 2h          # how long a planned restart waits for a good moment
-  #   restart_after_match: false
-  #   before_start: [C:\Arma\next-map.cmd] # runs before every start, while the server is down
-  #   after_start: [schtasks, /Run, /TN, DismissACR]
-  #   keep_logs: 30               # copies of its log, one for each run
-  # It also takes dir, env, program, cpus and priority, as an HC does.
+  #   restart_at: ['04:00', 'sun 12:00']
+  #   before_start: [C:\Arma\next-map.cmd]
   server:
-  # The HCs. `hcd setup` lists the ones that are running. Each has a name and a start,
-  # and may have dir, env, program, port, cpus, priority, before_start and after_start.
+  # The HCs. `hcd setup` lists the ones that are running, each with a name and a start.
   hcs:
   # How long an HC has for its first report, after its start or a new match.
   #join_within: 5m
@@ -143,7 +131,7 @@ delegation:
   #slow_above_lag: 10s
 
   # How long a pick counts as load while its group has not appeared. Work can
-  # queue on an HC for 10 s, so much less gives false stalls.
+  # queue on a busy HC, so much less gives false stalls.
   #lapse_after: 45s
   # An HC is stalled once this many picks, at least stall_gap apart, have lapsed
   # with no new group. It then gets one group every trial_every, as a trial.

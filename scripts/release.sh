@@ -40,7 +40,7 @@ licenses() {
 stage() {
   mkdir -p "$1/configs"
   GOOS=$2 GOARCH=$3 go build -buildvcs=false -ldflags "-s -w -X hcd/internal/version.release=$version" -o "$1/$4" ./cmd/hcd
-  cp -r README.md docs "$work"/extension/* "$1"
+  cp -r README.md CHANGELOG.md docs "$work"/extension/* "$1"
   cp configs/*.yaml "$1/configs"
   [[ $2 = windows ]] || cp configs/hcd.service "$1/configs"
   licenses "$1/$4" >"$1/THIRD-PARTY.txt"
@@ -54,7 +54,7 @@ deb() {
   install -Dm644 -t "$root/usr/lib/hcd" "$work"/extension/*
   install -Dm644 configs/hcd.service "$root/lib/systemd/system/hcd.service"
   mkdir -p "$root/usr/share/doc/hcd"
-  cp -r "$1"/{README.md,THIRD-PARTY.txt,docs,configs} "$root/usr/share/doc/hcd"
+  cp -r "$1"/{README.md,CHANGELOG.md,THIRD-PARTY.txt,docs,configs} "$root/usr/share/doc/hcd"
   install -Dt "$root/DEBIAN" scripts/release-deb/{postinst,prerm,postrm}.sh
   for script in "$root"/DEBIAN/*.sh; do mv "$script" "${script%.sh}"; done
   sed "s/@VERSION@/${version/-/\~}/; s/@ARCH@/$arch/; s/@SIZE@/$(du -sk --apparent-size "$root" | cut -f1)/" \

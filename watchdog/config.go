@@ -10,7 +10,7 @@ import (
 )
 
 // Config holds every constant of the watchdog. Times are mission time and
-// distances are metres. docs/watchdog.md says what each one trades.
+// distances are metres. configs/client.yaml says what each one trades.
 type Config struct {
 	// Detection.
 	StartDelay                  time.Duration `mapstructure:"start_delay"`

@@ -10,17 +10,17 @@ import (
 	"hcd/bridge/sqf/internal/sqftest"
 )
 
-func manual(t *testing.T, page string) string {
-	text, err := os.ReadFile("../../docs/" + page)
+func manual(t *testing.T) string {
+	text, err := os.ReadFile("../../docs/missions.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(text)
 }
 
-// manualsMission returns a mission of the core and the adapter on that page.
-func manualsMission(t *testing.T, page string) fstest.MapFS {
-	adapter := regexp.MustCompile("(?s)```sqf(.*?)```").FindStringSubmatch(manual(t, page))[1]
+// manualsMission returns a mission of the core and one of the manual's adapters, counted from 0.
+func manualsMission(t *testing.T, example int) fstest.MapFS {
+	adapter := regexp.MustCompile("(?s)```sqf(.*?)```").FindAllStringSubmatch(manual(t), -1)[example][1]
 	files := fstest.MapFS{"initjipcompatible.sqf": {Data: []byte(adapter)}}
 	for name, file := range mission(t) {
 		if strings.HasPrefix(name, "hcd/core/") {
@@ -32,7 +32,7 @@ func manualsMission(t *testing.T, page string) fstest.MapFS {
 
 func TestTheManualsLedgerWorksWithTheCoreAlone(t *testing.T) {
 	t.Parallel()
-	m := newMatch(t, startDaemon(t), manualsMission(t, "work.md"), 1, 2)
+	m := newMatch(t, startDaemon(t), manualsMission(t, 0), 1, 2)
 	for _, machine := range append(m.hcs, m.server) {
 		machine.Call(`my_patrols = 0; my_patrol = {my_patrols = my_patrols + 1}`)
 	}
@@ -53,7 +53,7 @@ func TestTheManualsLedgerWorksWithTheCoreAlone(t *testing.T) {
 
 func TestTheManualsAdapterWorksWithTheCoreAlone(t *testing.T) {
 	t.Parallel()
-	m := newMatch(t, startDaemon(t), manualsMission(t, "mission.md"), 1, 2)
+	m := newMatch(t, startDaemon(t), manualsMission(t, 1), 1, 2)
 	player := m.join(sqftest.Player, 9, m.human("WEST", "Ann", 9))
 	delegateTwice := func() {
 		m.server.Call(`for "_i" from 1 to 2 do {[["Soldier", "Soldier"], [0, 0, 0]] call my_delegate}`)
@@ -94,7 +94,7 @@ func TestTheManualNamesEveryPublicFunctionAndNoOther(t *testing.T) {
 		}
 	}
 	public := regexp.MustCompile(`hcd_(fnc|on)_\w+`)
-	pages := manual(t, "mission.md") + manual(t, "work.md")
+	pages := manual(t)
 	for _, pair := range [][2]string{{core, pages}, {pages, core}} {
 		for _, name := range public.FindAllString(pair[0], -1) {
 			if !strings.Contains(pair[1], name) {

@@ -142,7 +142,7 @@ func TestTheManualNamesWhatBattlEyeMustLetThrough(t *testing.T) {
 	t.Parallel()
 	m := newMatch(t, startDaemon(t), mission(t), 1, 1)
 	m.hcs[0].Extension = nil
-	page := manual(t, "mission.md")
+	page := manual(t)
 	sent := 0
 	m.OnSend = func(from *sqftest.Machine, _ int, name string, _ any) (float64, bool) {
 		if from != m.server && strings.HasPrefix(name, "hcd_") {

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"cmp"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -33,42 +31,6 @@ func TestSamplesShowEverySettingWithItsDefault(t *testing.T) {
 		blank := (varies[key] || leaf.text() == "") && regexp.MustCompile(`(?m)^ *`+key[strings.LastIndex(key, ".")+1:]+`:$`).MatchString(all)
 		if shown[key] == "" && !blank {
 			t.Errorf("no sample in configs/ shows %s", key)
-		}
-	}
-}
-
-// documented returns the defaults in a page's tables, by key. A row may hold several.
-func documented(t *testing.T, page, section string) map[string]string {
-	code, defaults := regexp.MustCompile("`([^`]*)`"), map[string]string{}
-	_, text, _ := strings.Cut(read(t, "../../docs/"+page), section)
-	for _, row := range regexp.MustCompile("(?m)^\\| (`.*?) \\| (.*?) \\|").FindAllStringSubmatch(text, -1) {
-		values := code.FindAllStringSubmatch(row[2], -1)
-		for i, key := range code.FindAllStringSubmatch(row[1], -1) {
-			if defaults[key[1]] = "none"; i < len(values) {
-				defaults[key[1]] = values[i][1]
-			}
-		}
-	}
-	return defaults
-}
-
-func TestDocsListEverySettingWithItsDefault(t *testing.T) {
-	known, general, watchdog := newSchema(Default()), documented(t, "settings.md", "## Node"), documented(t, "watchdog.md", "## Settings")
-	for key := range general {
-		if _, ok := known[key]; !ok {
-			t.Errorf("docs/settings.md lists %s, which is no setting", key)
-		}
-	}
-	for key, leaf := range known {
-		text := general[key]
-		if name, ok := strings.CutPrefix(key, "watchdog."); ok {
-			text = watchdog[name]
-		}
-		if strings.HasPrefix(key, kindsKey) || varies[key] && text != "" || text == cmp.Or(leaf.text(), "none") {
-			continue
-		}
-		if value, err := leaf.parse(text); text == "" || err != nil || !reflect.DeepEqual(value, leaf.value) {
-			t.Errorf("the docs give %s as %q, and its default is %q", key, text, leaf.text())
 		}
 	}
 }

@@ -194,11 +194,7 @@ func reword(err error, words string) error {
 func (s setting) text() string {
 	switch value := s.value.(type) {
 	case time.Duration:
-		if value >= time.Minute && value%time.Minute == 0 {
-			return fmt.Sprintf("%dm", value/time.Minute)
-		} else if value >= time.Minute && value%time.Second == 0 {
-			return fmt.Sprintf("%ds", value/time.Second)
-		}
+		return durationText(value)
 	case []string:
 		return "[" + strings.Join(value, ", ") + "]"
 	case []supervisor.HC:
@@ -209,4 +205,18 @@ func (s setting) text() string {
 		return strings.Join(commands, "; ")
 	}
 	return fmt.Sprint(s.value)
+}
+
+// durationText writes a duration as a person would in the file: in one unit.
+func durationText(d time.Duration) string {
+	switch {
+	case d < time.Minute || d%time.Second != 0:
+		return d.String()
+	case d%time.Hour == 0:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d%time.Minute == 0:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	default:
+		return fmt.Sprintf("%ds", d/time.Second)
+	}
 }

@@ -64,7 +64,7 @@ func (e *exam) supervisedServer(status api.Status) {
 		e.warn("supervisor", "nothing restarts the game server", "none if your own script does; else `hcd setup`, on its host and while it runs")
 	case server.Stale: // an incident tells of its supervisor
 	case server.State == supervisor.ServerHeld && status.Maintenance == 0:
-		e.warn("server", "it would not be restarted: "+server.Reason, "do as it says; docs/supervisor.md has more")
+		e.warn("server", "it would not be restarted: "+server.Reason, "do as it says; docs/operating.md has more")
 	case server.State != supervisor.ServerRunning:
 	case server.Reason != "":
 		e.warn("server", server.Reason, "see that it runs a mission, and check its entry, supervisor.server")
@@ -92,7 +92,7 @@ func (e *exam) supervisors(status api.Status) {
 			running = append(running, hc.Name)
 		}
 		if hc.State == supervisor.Held && !hc.Stale && !status.Settings.Drained[hc.Name] && status.Maintenance == 0 {
-			e.warn("supervisor", hc.Name+" would not be restarted: "+hc.Reason, "do as it says; docs/supervisor.md has more")
+			e.warn("supervisor", hc.Name+" would not be restarted: "+hc.Reason, "do as it says; docs/operating.md has more")
 		}
 	}
 	for _, s := range status.Supervisors {

@@ -159,7 +159,7 @@ func TestReleaseHoldsWhatIsPromised(t *testing.T) {
 	for _, file := range []string{windows + ".zip", linux + ".tar.gz", deb} {
 		sh.says(file+": OK", "env", "LC_ALL=C", "sha256sum", "--check", "SHA256SUMS")
 	}
-	for _, file := range []string{"hcd.exe", "hcd.dll", "hcd_x64.dll", "hcd_x64.so", "README.md", "THIRD-PARTY.txt", "configs/classic.yaml", "docs/install.md"} {
+	for _, file := range []string{"hcd.exe", "hcd.dll", "hcd_x64.dll", "hcd_x64.so", "README.md", "THIRD-PARTY.txt", "configs/classic.yaml", "CHANGELOG.md", "docs/setup.md"} {
 		sh.says(windows+"/"+file+"\n", "unzip", "-Z1", windows+".zip")
 	}
 	sh.says("Mozilla Public License", "unzip", "-p", windows+".zip", windows+"/THIRD-PARTY.txt")

@@ -1,5 +1,8 @@
 // Package watchcase holds the watchdog's reference cases: scripted worlds, and
-// the orders and notices that each must produce. docs/watchdog.md gives the format.
+// the orders and notices that each must produce.
+//
+// Orders do not change a world. A unit starts alive, on foot, local, mobile, under MOVE
+// and not ready; the player starts alive, leading and on foot.
 package watchcase
 
 import (
@@ -16,8 +19,10 @@ var file []byte
 
 // Case is one world and what the watchdog must do in it. Times are in seconds.
 type Case struct {
-	Name   string
-	Source string    // "recorded" or "rule"
+	Name string
+	// Source is "recorded" for what the scripts of rayswaynl/a2waspwarfare (commit 0139a346, with
+	// its 45 s test corrected) did in SQF-VM, and "rule" where hcd goes beyond them.
+	Source string
 	Until  float64   // the last time at which to call
 	Manual []float64 // when the player uses Recover
 	Player []Change
