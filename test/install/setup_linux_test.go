@@ -107,16 +107,17 @@ func expectAll(t *testing.T, output string, parts ...string) {
 func TestSetupIsAllThatABoxNeeds(t *testing.T) {
 	t.Parallel()
 	sh := boot(t)
-	sh.sh("useradd -m gamer; install -d -o gamer /opt/arma /opt/first /opt/second; tar -C /tmp -xf /mnt/" + linux + ".tar.gz")
+	sh.sh("useradd -m gamer; install -d -o gamer /opt/arma /opt/first /opt/second /opt/third; tar -C /tmp -xf /mnt/" + linux + ".tar.gz")
 	unpacked := "/tmp/" + linux + "/hcd"
 	sh.refuses("start them as you always do", unpacked, "setup", "--yes")
 
 	game := "/opt/arma/" + filepath.Base(standin.Install(t, "/proc/"+sh.container+"/root/opt/arma", "linux"))
-	var first, second *standin.Games
+	var first, second, third *standin.Games
 	var alerts *webhook
 	sh.inNetwork(func() {
 		first = standin.New(t, game, "127.0.0.1:7460")
 		second = standin.New(t, game, "127.0.0.1:7470")
+		third = standin.New(t, "/opt/third/arma3server_x64", "127.0.0.1:7480")
 		alerts = newWebhook(t)
 	})
 	hcs := []string{"HC-1", "HC-2"}
@@ -171,6 +172,15 @@ func TestSetupIsAllThatABoxNeeds(t *testing.T) {
 			t.Errorf("the second server's %q has had these processes: %+v", name, runs)
 		}
 	}
+
+	// Arma 3, where the addon is left to do.
+	sh.run("cp", game, third.Program)
+	third.Plan(standin.Server, func(o *standin.Orders) { o.NoScripts = true })
+	start(third, "/opt/third")
+	output = sh.run("hcd", "setup", "--yes", "--instance", "third")
+	expectAll(t, output, "HC-2: "+third.Program, `hcd addon install "/opt/third"`, "hcd restart --server --instance third")
+	sh.run("hcd", "addon", "install", "/opt/third")
+	sh.says("add -serverMod=@hcd", "hcd", "setup", "--yes", "--instance", "third")
 
 	// A change of the settings reaches the supervisor, and disturbs no game.
 	sh.sh("echo 'supervisor.stagger: 5s' >>/etc/hcd/hcd.yaml")
