@@ -37,7 +37,7 @@ func serve(t *testing.T, reply func(request string) []string) (address string) {
 				return
 			}
 			for _, packet := range reply(string(buffer[:size])) {
-				conn.WriteTo([]byte(packet), from)
+				_, _ = conn.WriteTo([]byte(packet), from)
 			}
 		}
 	}()
