@@ -122,12 +122,13 @@ func testServerRestart(t *testing.T, page tab) {
 	n := start(t)
 	n.roster("m1", `["players",3]`, "HC-1")
 	server := supervisor.ServerStatus{
-		PID: 900, State: supervisor.ServerRunning, RestartWithin: 7200, NextRestart: new(n.clock.Now().Add(4 * time.Hour)),
+		PID: 900, State: supervisor.ServerRunning, RestartWithin: 7200,
+		NextRestart: new(n.clock.Now().Add(4 * time.Hour)), RestartBy: n.clock.Now().Add(6 * time.Hour),
 		Query: &supervisor.ServerQuery{Map: "Chernarus", Playing: true, People: 3, Names: []string{"<b>Ann", "Bo"}},
 	}
 	n.supervise(&server)
 	page.visit(n, "")
-	page.Shows("Game server running 3 people playing Chernarus next restart by 05:00:00 (in 4 h) supervised process 900")
+	page.Shows("Game server running 3 people playing Chernarus next restart at 05:00:00 (in 4 h), or by 07:00:00 if people are playing supervised process 900")
 	page.press(label("Restart the game server"))
 	page.Shows("that would throw out 3 people: <b>Ann, Bo and 1 more.")
 	page.fits()
@@ -139,9 +140,11 @@ func testServerRestart(t *testing.T, page tab) {
 	}
 
 	server.RestartDue = true
+	server.RestartBy = n.clock.Now().Add(2 * time.Hour)
+	server.NextRestart = &server.RestartBy
 	n.supervise(&server)
 	page.shows("Cancel restart")
-	page.Await(presentStep, "Wait for a good moment, until 05:00:00 (in 4 h) at the latest")
+	page.Await(presentStep, "Wait for a good moment, until 03:00:00 (in 2 h) at the latest")
 	page.press(label("Cancel restart of the game server"))
 	page.Shows("is called off")
 	if !n.Fleet.Status().Settings.ServerOrder.Cancel {
@@ -149,11 +152,14 @@ func testServerRestart(t *testing.T, page tab) {
 	}
 
 	outage := &supervisor.Outage{Since: n.clock.Now(), Planned: true, Cause: "a planned restart"}
-	n.supervise(&supervisor.ServerStatus{PID: 901, State: supervisor.ServerStarting, Deadline: n.clock.Now().Add(15 * time.Minute), Outage: outage})
-	page.shows("Game server restarting")
-	page.Await(presentStep, "Start it, and wait for the mission, until 01:15:00 (in 15 min) at the latest")
-	page.Await(each(".steps .done", "e.innerText"), "Wait for a good moment End the HCs End the server Keep its log, and prepare the start")
+	n.clock.Advance(time.Minute)
+	n.supervise(
+		&supervisor.ServerStatus{PID: 901, State: supervisor.ServerStarting, Deadline: n.clock.Now().Add(15 * time.Minute), Outage: outage},
+		supervisor.Supervised{Name: "HC-1", State: supervisor.Waiting}, supervisor.Supervised{Name: "HC-2", State: supervisor.Waiting})
+	page.shows("Server starting", "Game server restarting", "HC-1 waiting", "HC-2 waiting")
+	page.Await(presentStep, "Start it, and wait for the mission, until 01:16:00 (in 15 min) at the latest")
+	page.Await(each(".steps .done", "e.innerText"), "End the HCs End the server Keep its log, and prepare the start")
 	page.Await(each(`[data-key="server"] button`, "e.innerText"), "")
-	page.lacks("All is well")
+	page.lacks("All is well", "Retire", "Restart")
 	page.fits()
 }

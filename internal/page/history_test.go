@@ -121,12 +121,21 @@ func testMarks(t *testing.T, page tab) {
 	page.showSpan(old, began-6.5*3600, began-6*3600-60)
 	page.press("#fps-chart .mark.restart")
 	page.Await(each(".marked", `e.innerText.includes("planned restart")`), "true")
+
+	// Marks that lie hours apart share a link here, so it cannot know which event is meant.
+	page.showSpan(old, began-90*24*3600, began)
+	page.press("#fps-chart .mark")
+	page.times(map[string]float64{"after": began - 24*3600 - 180})
+	page.Await(`location.hash.endsWith("show=chart")`, "true")
+	page.Await(inSight("#fps-chart .surface"), "true")
 }
 
 func testLimits(t *testing.T, page tab) {
 	n := start(t)
 	n.playFor(time.Minute, "m1", 41, 1)
 	page.visit(n, "#/history")
+	page.Await(each("main input", "e.value"), "2030-01-01T00:59 2030-01-01T01:01") // There is no more to show.
+	page.visit(n, "#/history?after=1877688000")                                    // Half a year, which spares some presses.
 	for wider := `[...document.querySelectorAll("a[href]")].some((e) => e.innerText === "Wider")`; page.Eval(wider) == "true" || !strings.Contains(page.Text(), "Wider"); {
 		before := page.Eval("location.hash")
 		page.pressText("Wider")

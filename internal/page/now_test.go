@@ -8,6 +8,7 @@ import (
 	"hcd/internal/api"
 	"hcd/internal/english"
 	"hcd/internal/history/historytest"
+	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
 	"hcd/registry"
 )
@@ -139,7 +140,7 @@ func testMatchLife(t *testing.T, page tab) {
 	// Unprompted, to show that the page keeps asking.
 	page.Shows("Chernarus running for 0 s groups: WEST 40", "12 people playing", "side CIV registered", "side WEST not registered", "1.5 s")
 	page.Await(each(`[data-key="town"] td`, "e.innerText"), "town 2 0 0 0")
-	page.lacks("All is well")
+	page.lacks("All is well", "only watches")
 
 	page.pressText("Maintenance…")
 	page.pressText("4 h")
@@ -166,6 +167,20 @@ func testExpectedHC(t *testing.T, page tab) {
 	page.Shows("HC-3 is retired", "HC-3 retired", "All is well")
 }
 
+// The mission after a match has none of hcd's scripts, so only the processes and the Steam query are known.
+func testNoScripts(t *testing.T, page tab) {
+	n := start(t)
+	n.play("HC-1")
+	n.clock.Advance(time.Hour)
+	n.supervise(
+		&supervisor.ServerStatus{PID: 900, State: supervisor.ServerRunning, Unscripted: true, Query: &supervisor.ServerQuery{Map: "Utes", Playing: true, People: 2}},
+		supervisor.Supervised{Name: "HC-1", PID: 901, State: supervisor.Running})
+	page.visit(n, "")
+	page.Shows("All is well", "Game server running 2 people playing Utes", "HC-1 running", "This run of the game server has not called hcd", "hcd mission install")
+	page.lacks("last roster", "Live HCs", "What hcd does in this match")
+	page.fits()
+}
+
 func testChecks(t *testing.T, page tab) {
 	n := start(t)
 	n.roster("m1", `["placing",["town","gunner"]],["checks",[["echo","passed"],["timer","passed"],`+
@@ -178,7 +193,7 @@ func testChecks(t *testing.T, page tab) {
 	page.fits()
 
 	n.post("/v1/mode", api.Write{Mode: "observe"})
-	n.roster("m1", `["placing",[]]`, "HC-1")
+	n.roster("m1", `["placing",[]],["checks",[["echo","passed"]]]`, "HC-1")
 	page.shows("hcd only watches.", "hcd mode on ends it")
 }
 

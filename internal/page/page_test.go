@@ -28,6 +28,7 @@ func TestPage(t *testing.T) {
 		"names":                     testNames,
 		"match's life":              testMatchLife,
 		"expected HC":               testExpectedHC,
+		"no scripts":                testNoScripts,
 		"checks":                    testChecks,
 		"rows stay":                 testRowsStay,
 		"double click and keyboard": testDoubleClick,

@@ -92,9 +92,15 @@ interface SupervisedHC extends SupervisedProcess {
 interface SupervisedServer extends SupervisedProcess {
   next_restart: Stamp | null;
   restart_due?: boolean;
+  /** When that restart would cut a match short. It is left out if maintenance holds the restart. */
+  restart_by?: Stamp;
   /** The seconds for which a planned restart waits for a good moment. */
   restart_within: number;
   deadline?: Stamp;
+  /** It lasts from the server's end until its HCs are back. */
+  outage?: { since: Stamp };
+  /** This run of the server has sent no roster. */
+  unscripted?: boolean;
   query?: { map: string; mission: string; playing: boolean; people: number; names?: string[] };
 }
 

@@ -24,10 +24,11 @@ export function showStatus(status, tab) {
 }
 
 /** @param {Status} status @returns {[text: string, tone: string]} */
-function verdict({ role, summary, incidents, maintenance, phase }) {
+function verdict({ role, summary, incidents, maintenance, phase, supervised_server: server }) {
   if (role === "client") return ["Client node", ""];
   if (incidents.length > 0) return [counted(incidents.length, "problem"), "bad"];
   if (maintenance > 0) return ["Maintenance", "calm"];
+  if (server?.outage && !server.stale) return ["Server starting", "calm"];
   if (summary.level === "well") return ["All is well", "good"];
   return [{ waiting: "Waiting for a match", ended: "Match ended", running: "Not all is known" }[phase], ""];
 }

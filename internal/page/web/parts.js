@@ -6,7 +6,7 @@ import { html, redraw } from "./dom.js";
 const tones = new Map(Object.entries({
   good: ["live", "alive", "running", "passed", "joined", "node-up", "hc-back", "server-back", "incident-ended", "resolved"],
   warn: ["slow", "suspect", "absent", "lapsed", "lost", "duplicate", "ignoring", "backing-off", "hc-ended", "server-ended"],
-  bad: ["silent", "stalled", "gone", "failed", "node-down", "incident", "alert", "disk failing", "given-up", "second-server"],
+  bad: ["silent", "stalled", "gone", "failed", "hc-failed", "node-down", "incident", "alert", "disk failing", "given-up", "second-server"],
   calm: ["draining", "drain", "maintenance", "held", "restart", "restarting", "starting", "match", "match-ended",
     "hc-started", "hc-renewed", "server-started"],
 }).flatMap(([tone, states]) => states.map((state) => [state, tone])));

@@ -12,6 +12,8 @@ import { left, right } from "./scale.js";
 
 /** The gravest comes first. */
 const signs = { incident: "!", restart: "↻", match: "▸" };
+const oneMoment = 30 * minute;
+const margin = 3 * minute;
 
 /** @param {Timeline} timeline @param {Time} now @returns {Mark[]} the oldest first */
 export function marksOf({ incidents, restarts, matches }, now) {
@@ -66,10 +68,12 @@ export function links(marks, scale, { width, size, now, tabbable }) {
   });
 }
 
-/** An incident's event comes a grace after its start, so the span reaches that far. @param {Mark[]} members @param {Mark} gravest */
+/** Marks of one moment lead to the event of the gravest, and others to a closer chart. @param {Mark[]} members @param {Mark} gravest */
 function addressOf(members, gravest) {
-  const margin = 3 * minute;
-  const reach = gravest.look === "incident" ? Math.min(gravest.until, gravest.since + 30 * minute) : gravest.since;
-  const last = Math.max(reach, members.at(-1)?.since ?? 0);
-  return spanAddress({ after: members[0].since - margin, before: last + margin, at: gravest.since }, gravest.event);
+  const first = members[0].since;
+  const last = members[members.length - 1].since;
+  if (last - first > oneMoment) return spanAddress({ after: first - margin, before: last + margin }, "chart");
+  // An incident's event comes a grace after its start, so the span reaches that far.
+  const reach = gravest.look === "incident" ? Math.min(gravest.until, gravest.since + oneMoment) : gravest.since;
+  return spanAddress({ after: first - margin, before: Math.max(reach, last) + margin, at: gravest.since }, gravest.event);
 }

@@ -6,7 +6,7 @@ const install = "For Arma 2 OA, run `hcd mission install MISSION`. For Arma 3, r
 export function lackOfScripts({ phase, bridge, supervised_server: server }) {
   if (phase !== "waiting") return [];
   return [
-    `No game server has called hcd at ${bridge} yet, since that takes hcd's scripts.`,
+    `${server?.unscripted ? "This run of the game server has not" : "No game server has"} called hcd at ${bridge} yet, since that takes hcd's scripts.`,
     install,
     server ? "If you have done that, `hcd doctor` says what is wrong." : "`hcd setup` hands hcd the server and its HCs, and `hcd doctor` checks it all.",
   ];

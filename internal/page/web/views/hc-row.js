@@ -68,13 +68,14 @@ function row(known, place, status) {
       process && processDetails(process, status),
       process?.restart_step && !process.stale && restartSteps(steps, process.restart_step, process.restart_deadline, status.time),
     ],
-    actions: actions(known),
+    actions: actions(known, status),
   };
 }
 
 /** @param {Known} known @param {Status} status */
-function state({ hc, process, drained }, { phase, supervised_server }) {
-  if (hc) return badge(hc.state, phase === "ended" ? "" : undefined); // Silence is no trouble then.
+function state({ hc, process, drained }, { phase, stale, supervised_server }) {
+  const supervisorKnowsMore = stale && process && !process.stale && process.state !== "running";
+  if (hc && !supervisorKnowsMore) return badge(hc.state, phase === "ended" ? "" : undefined); // Silence is no trouble then.
   // Without scripts no HC is ever seen in the mission, and its process is all that is known.
   if (process && !process.stale && (process.state !== "running" || supervised_server && phase === "waiting")) {
     return badge(process.state, process.state === "running" ? "" : undefined);
@@ -95,16 +96,18 @@ function connectionDetails({ name, hc, process, drained }, { phase }) {
   ]);
 }
 
-/** A change goes by name, so an HC without one has no buttons. @param {Known} known */
-function actions({ name, hc, process, drained, bearers }) {
+/** A change goes by name, so an HC without one has no buttons. @param {Known} known @param {Status} status */
+function actions({ name, hc, process, drained, bearers }, { supervised_server: server }) {
+  // It is the game server that it waits for, so it is neither lost nor in need of a restart.
+  const awaitsServer = process?.state === "waiting" && server?.outage !== undefined;
   /** @param {string} text @param {string} about @param {() => void} act */
   const action = (text, about, act) => button(text, act, { "aria-label": `${text} ${about}` });
   const canCancel = process?.restart_step === "queued" || process?.restart_step === "draining";
   return name && [
     drained && action("Undrain", name, () => undrain(name)),
     !drained && hc && action("Drain", name, () => drain(name, bearers)),
-    !drained && bearers === 0 && action("Retire", name, () => retire(name)),
+    !drained && bearers === 0 && !awaitsServer && action("Retire", name, () => retire(name)),
     process && canCancel && action("Cancel restart", process.name, () => cancelHCRestart(process.name, process)),
-    process && !process.stale && !process.restart_step && action("Restart", process.name, () => restartHC(process.name, process)),
+    process && !process.stale && !process.restart_step && !awaitsServer && action("Restart", process.name, () => restartHC(process.name, process)),
   ];
 }

@@ -1,8 +1,9 @@
 // The view of any span of time: its charts and its events.
 
-import { earliest, lengthOf, longestSpan, spanAddress, withinLimits } from "../address.js";
+import { earliest, lengthOf, longestSpan, shortestSpan, spanAddress, withinLimits } from "../address.js";
 import { recall } from "../api.js";
 import { charts } from "../chart/chart.js";
+import { marksOf } from "../chart/marks.js";
 import { html } from "../dom.js";
 import { card, empty, jump, note } from "../parts.js";
 import { date, dateAndMinute, day, duration, hour, minute } from "../time.js";
@@ -21,11 +22,13 @@ export const history = {
     const asked = spanIn(query, now);
     const span = withinLimits(asked, now);
     const show = query.get("show") ?? undefined;
-    if (!query.has("before")) window.history.replaceState(null, "", spanAddress(span));
+    const opened = location.hash;
     const ends = { after: span.after, before: span.before };
     /** @type {[Samples, Timeline, Awaited<ReturnType<loadEvents>>]} */
     const [samples, timeline, events] = await Promise.all([
       recall("history", { ...ends, points }), recall("timeline", ends), loadEvents(span, show === "chart" ? undefined : show)]);
+    if (!query.has("after")) span.after = startOfRecord(span, samples, timeline);
+    if (!query.has("before") && location.hash === opened) window.history.replaceState(null, "", spanAddress(span));
     const anything = samples.samples.length + timeline.incidents.length + timeline.restarts.length > 0;
     const drawCharts = charts(["fps", "units", "lag", "players"], { span, history: samples, timeline, now, target: show === "chart" }, "wide");
 
@@ -49,6 +52,12 @@ function spanIn(query, now) {
   const after = number("after") ?? before - usualLength;
   const at = number("at");
   return { after: Math.min(after, before), before: Math.max(after, before), at: at && at >= earliest && at <= now + day ? at : undefined };
+}
+
+/** A new node has only minutes, which would be a sliver at the edge of the usual span. @param {Span} span @param {Samples} history @param {Timeline} timeline */
+function startOfRecord({ after, before }, { samples }, timeline) {
+  const first = Math.min(samples.at(0)?.time ?? after, marksOf(timeline, before).at(0)?.since ?? before);
+  return Math.max(after, Math.min(first - minute, before - shortestSpan));
 }
 
 /** @param {Status} status */

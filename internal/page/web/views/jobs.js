@@ -26,7 +26,8 @@ export function jobs(status) {
 }
 
 /** @param {Status} status */
-function placing({ placing: kinds = [], phase, stale }) {
+function placing({ placing: kinds = [], checks, phase, stale }) {
+  if (!checks && kinds.length === 0) return "The mission's scripts report no self-checks, and do not say what they leave to hcd.";
   if (phase === "ended" || stale) return kinds.length > 0 ? `When last heard, hcd placed: ${listed(kinds)}.` : "When last heard, hcd only watched.";
   return kinds.length > 0 ? `hcd watches, and places: ${listed(kinds)}.` : "hcd only watches. The mission places its own AI.";
 }

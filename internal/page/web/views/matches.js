@@ -27,7 +27,7 @@ function list(shown) {
   return table(shown, ({ id }) => id, [
     ["Started", "name", ({ id, started }) => html("a", { href: reportAddress(id) }, dateAndMinute(unix(started)))],
     ["Match", "prose", (match) => facts([
-      match.world && html("b", {}, isolated(match.world)), duration(minute * match.minutes), outcome(match), isolated(match.id)])],
+      match.world && html("b", {}, isolated(match.world)), length(match), outcome(match), isolated(match.id)])],
     ["Most players", "figure", (match) => match.players_peak ?? unknown],
     ["HCs", "figure", (match) => match.hc_count ?? unknown],
     ["HCs lost", "figure", ({ losses }) => losses ? html("b.bad", {}, losses) : losses ?? unknown],
@@ -35,6 +35,9 @@ function list(shown) {
     ["Findings", "figure", (match) => match.finding_count ?? unknown],
   ]);
 }
+
+/** @param {Match} match */
+const length = ({ minutes }) => minutes > 0 ? duration(minute * minutes) : "under a minute";
 
 /** @param {Match} match */
 function outcome({ state, result }) {

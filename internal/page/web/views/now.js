@@ -1,7 +1,7 @@
 // The view of the present: how the box stands, and the last hour.
 
 import { endMaintenance, startMaintenance } from "../actions.js";
-import { momentAddress, reportAddress } from "../address.js";
+import { momentAddress, reportAddress, shortestSpan } from "../address.js";
 import { causeOf, recall } from "../api.js";
 import { charts } from "../chart/chart.js";
 import { html } from "../dom.js";
@@ -30,8 +30,14 @@ export const now = {
   },
 };
 
-/** @param {Status} status @param {Child} lastHour @param {Child} events */
-function layout(status, lastHour, events) {
+/** A run of the server without hcd's scripts has no match, and the last one says nothing about it. @param {Status} status @returns {Status} */
+function ofThisRun(status) {
+  return status.stale && status.supervised_server?.unscripted ? { ...status, phase: "waiting", hcs: [] } : status;
+}
+
+/** @param {Status} whole @param {Child} lastHour @param {Child} events */
+function layout(whole, lastHour, events) {
+  const status = ofThisRun(whole);
   return [
     headline(status),
     status.phase !== "waiting" && tiles(status),
@@ -46,7 +52,7 @@ function layout(status, lastHour, events) {
 async function loadCharts(time) {
   const [history, timeline] = await Promise.all([loadRecent(time), recall("timeline", { after: time - hour })]);
   if (history.samples.length === 0) return () => undefined;
-  const span = { after: Math.min(history.samples[0].time, time - 5 * minute), before: time };
+  const span = { after: Math.min(history.samples[0].time, time - shortestSpan), before: time };
   return charts(["fps", "load"], { span, history, timeline, now: time, live: true });
 }
 

@@ -20,7 +20,7 @@ export function processDetails({ node, pid, restarts, reason, output, stale }, {
 }
 
 /** The steps of a restart: those that are done, the present one with its deadline, and those to come.
- * @param {Record<string, string>} steps the words for each, in order @param {string} present @param {Stamp | null | undefined} until @param {Time} now */
+ * @param {Record<string, string>} steps the words for each, in order @param {string} present @param {Stamp | undefined} until @param {Time} now */
 export function restartSteps(steps, present, until, now) {
   const reached = Object.keys(steps).indexOf(present);
   return html("ol.steps", {}, Object.values(steps).map((text, i) => i === reached

@@ -3,12 +3,11 @@
 import { cancelServerRestart, restartServer } from "../actions.js";
 import { badge, facts, prose } from "../parts.js";
 import { button } from "../prompt.js";
-import { deadline } from "../time.js";
+import { deadline, moment, unix } from "../time.js";
 import { isolated, people } from "../words.js";
 import { processDetails, restartSteps } from "./process.js";
 
 const steps = {
-  "due": "Wait for a good moment",
   "ending-hcs": "End the HCs",
   "ending": "End the server",
   "preparing": "Keep its log, and prepare the start",
@@ -32,7 +31,7 @@ export function serverRow(status) {
         process && !process.stale && !step && nextStart(process, status.time),
       ]),
       process ? processDetails(process, status) : facts([prose("not supervised: `hcd setup` lets hcd bring it back after a crash")]),
-      process && step && restartSteps(steps, step, step === "due" ? process.next_restart : process.deadline, status.time),
+      process && step && sequence(process, step, status.time),
     ],
     actions: process && !process.stale && action(status, process, step),
   };
@@ -42,6 +41,12 @@ export function serverRow(status) {
 function stepOf({ state, restart_due }) {
   if (Object.hasOwn(steps, state)) return state;
   return restart_due ? "due" : undefined;
+}
+
+/** Only a planned restart waits, so the wait is shown only while it lasts. @param {SupervisedServer} process @param {string} step @param {Time} now */
+function sequence({ restart_by, deadline: until }, step, now) {
+  if (step === "due") return restartSteps({ due: "Wait for a good moment", ...steps }, step, restart_by, now);
+  return restartSteps(steps, step, until, now);
 }
 
 /** A process is not proof that the server works, so "running" takes a roster or a query. @param {Status} status @param {string} [step] */
@@ -54,9 +59,12 @@ function stateOf({ phase, stale, supervised_server: process }, step) {
 }
 
 /** @param {SupervisedServer} process @param {Time} now */
-function nextStart({ state, deadline: retry, next_restart }, now) {
+function nextStart({ state, deadline: retry, next_restart, restart_by }, now) {
   if (state === "backing-off" && retry) return `next try at ${deadline(retry, now)}`;
-  return next_restart ? `next restart by ${deadline(next_restart, now)}` : "no restart is planned";
+  if (!next_restart) return "no restart is planned";
+  const planned = `next restart at ${deadline(next_restart, now)}`;
+  if (!restart_by) return `${planned}, but maintenance holds it`;
+  return unix(restart_by) > unix(next_restart) ? `${planned}, or by ${moment(unix(restart_by), now)} if people are playing` : planned;
 }
 
 /** Once the first game has been ended, a restart can only go on. @param {Status} status @param {SupervisedServer} process @param {string} [step] */
