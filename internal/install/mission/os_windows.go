@@ -16,7 +16,7 @@ func inUse(path string) bool {
 	const shareWithNone = 0
 	handle, err := windows.CreateFile(name, windows.GENERIC_READ, shareWithNone, nil, windows.OPEN_EXISTING, windows.FILE_ATTRIBUTE_NORMAL, 0)
 	if err == nil {
-		windows.CloseHandle(handle)
+		_ = windows.CloseHandle(handle)
 	}
 	return errors.Is(err, windows.ERROR_SHARING_VIOLATION)
 }
