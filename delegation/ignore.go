@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"hcd/internal/english"
 	"hcd/registry"
 )
 
@@ -26,7 +27,7 @@ func (t *Tracker) accuse(h *hc, r registry.Reservation) {
 	}
 	h.setIgnored(kind, registry.Ignored{Picks: ignored.Picks + 1, PickAt: r.At, TrialAt: r.At + t.config.LapseAfter})
 	if t.ignores(h, kind) {
-		t.raise(h.event(registry.EventIgnoring, "ignores %s work, and gets no more of it but a trial every %v", kind, t.config.TrialEvery))
+		t.raise(h.event(registry.EventIgnoring, "ignores %s work, and gets no more of it but a trial every %s", kind, english.Duration(t.config.TrialEvery)))
 	}
 }
 

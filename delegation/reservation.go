@@ -151,6 +151,7 @@ func (t *Tracker) lapse(h *hc) {
 		}
 	}
 	if groups > 0 {
-		t.raise(h.event(registry.EventLapsed, "did not create %s (%s) within %v", english.Count(groups, "group"), english.Count(units, "unit"), t.config.LapseAfter))
+		t.raise(h.event(registry.EventLapsed, "did not create %s (%s) within %s",
+			english.Count(groups, "group"), english.Count(units, "unit"), english.Duration(t.config.LapseAfter)))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"hcd/internal/english"
 	"hcd/registry"
 )
 
@@ -102,13 +103,13 @@ func (t *Tracker) reason(h *hc) string {
 }
 
 func (t *Tracker) stateReason(h *hc) string {
-	quiet := t.since(h.HeardAt).Truncate(time.Second)
+	quiet := func() string { return english.Duration(t.since(h.HeardAt).Truncate(time.Second)) }
 	reported := h.Report.Groups != nil
 	switch {
 	case h.State == StateSilent && !reported:
-		return fmt.Sprintf("no report in the %v since it joined", quiet)
+		return "no report in the " + quiet() + " since it joined"
 	case h.State == StateSilent:
-		return fmt.Sprintf("no report for %v", quiet)
+		return "no report for " + quiet()
 	case h.State == StateDraining && !t.settings.Drained[h.Name]:
 		return "it is about to be restarted"
 	case h.State == StateDraining:
@@ -118,16 +119,16 @@ func (t *Tracker) stateReason(h *hc) string {
 	case h.State == StateSuspect && h.cut():
 		return "its link to node " + cmp.Or(h.BeatTo, "on its host") + " is lost"
 	case h.State == StateSuspect && h.BeatTo == "":
-		return fmt.Sprintf("no report for %v, in part of which hcd was down", quiet)
+		return "no report for " + quiet() + ", in part of which hcd was down"
 	case h.State == StateSuspect:
-		return fmt.Sprintf("no beat for %v", quiet)
+		return "no beat for " + quiet()
 	case h.State == StateSlow && t.config.Lagging(h.Report.Lag):
-		return fmt.Sprintf("its scripts run %.0f s late, and the limit is %v", h.Report.Lag, t.config.SlowAboveLag)
+		return fmt.Sprintf("its scripts run %.0f s late, and the limit is %s", h.Report.Lag, english.Duration(t.config.SlowAboveLag))
 	case h.State == StateSlow && h.Turning:
-		return fmt.Sprintf("it is recovering, and must keep up for %v", t.config.SlowAfter)
+		return "it is recovering, and must keep up for " + english.Duration(t.config.SlowAfter)
 	case h.State == StateSlow:
 		return fmt.Sprintf("it fell under %v fps, and needs %v at %v or more",
-			t.config.SlowBelowFPS, t.config.SlowAfter, t.config.SlowUntilFPS)
+			t.config.SlowBelowFPS, english.Duration(t.config.SlowAfter), t.config.SlowUntilFPS)
 	case !reported:
 		return "just joined, no report yet"
 	case h.BeatTo != "":

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"hcd/internal/english"
 )
 
 const (
@@ -159,7 +161,7 @@ func (s Settings) with(c Change) (Settings, string, error) {
 		s.MaintenanceUntil = c.Until.UTC()
 		text = "maintenance ended"
 		if c.Until.After(c.Time) {
-			text = fmt.Sprint("maintenance for ", c.Until.Sub(c.Time).Round(time.Second))
+			text = "maintenance for " + english.Duration(c.Until.Sub(c.Time))
 		}
 	case ActionMode:
 		s.Observe = c.Mode == "observe"

@@ -78,5 +78,5 @@ func TestMaintenanceIsFleetWide(t *testing.T) {
 	prints(t, f[0], "pick", `would go to A`)
 	prints(t, f[0], "maintenance OFF", `^Maintenance is off`)
 	prints(t, f[1], "maintenance", `^Maintenance is off`)
-	prints(t, f[0], "events --kind maintenance", `maintenance for 20m0s`, `maintenance ended`)
+	prints(t, f[0], "events --kind maintenance", `maintenance for 20 min`, `maintenance ended`)
 }
