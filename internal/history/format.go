@@ -22,6 +22,7 @@ var (
 	sourceBucket  = []byte("sources") // an event's source: its highest number
 	versionBucket = []byte("format")  // its sequence is the format, and idKey has the file's random id
 	idKey         = []byte("id")
+	originKey     = []byte("origin") // a restored file's Origin, beside its id
 )
 
 // position is a moment in the order of recording: an era, and a time in Unix

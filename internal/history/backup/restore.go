@@ -43,11 +43,15 @@ func (b *Backup) extractHistory(dir string) error {
 	if !b.HasHistory {
 		return nil
 	}
-	file, err := os.OpenFile(filepath.Join(dir, history.FileName), os.O_WRONLY|os.O_CREATE, 0o600)
+	path := filepath.Join(dir, history.FileName)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	return errors.Join(b.copyHistory(file), file.Sync(), file.Close())
+	if err := errors.Join(b.copyHistory(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return history.MarkRestored(path, b.Time)
 }
 
 // moveAll moves a folder's entries to another folder, or none of them.

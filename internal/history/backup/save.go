@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"hcd/internal/english"
+	"hcd/internal/history"
 	"hcd/internal/wholefile"
 )
 
@@ -34,15 +36,21 @@ func Save(path string, fetch func(io.Writer) error) (*Backup, error) {
 }
 
 func (b *Backup) canReplace(earlier *Backup) error {
-	switch {
-	case earlier == nil || !earlier.HasHistory:
+	if earlier == nil || !earlier.HasHistory {
 		return nil
+	}
+	origin := b.History.Origin
+	isOrigin := origin != history.Origin{} && origin.ID == earlier.History.ID
+	related := isOrigin || b.History.ID == earlier.History.ID
+	switch {
 	case !b.HasHistory:
 		return errors.New("the node's history cannot be read (" + b.HistoryFault + ")")
-	case b.History.ID != earlier.History.ID && b.Node != earlier.Node:
+	case isOrigin && earlier.Time.After(origin.Time):
+		return errors.New("the node was restored from an older backup, of " + origin.Time.Local().Format(time.DateTime))
+	case !related && b.Node != earlier.Node:
 		return fmt.Errorf("it is of node %q, and this is node %q", earlier.Node, b.Node)
-	case b.History.ID != earlier.History.ID:
-		return errors.New("the node's history has started afresh since then, as it does when history.db is damaged or deleted")
+	case !related:
+		return errors.New("the node's history has started afresh since then, as it does when history.db is damaged, deleted or restored")
 	case b.History.DamagedRows > earlier.History.DamagedRows:
 		return errors.New("the node's history.db is damaged, with " + english.Count(b.History.DamagedRows, "row") + " that cannot be read")
 	default:

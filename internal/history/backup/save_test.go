@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,12 +17,15 @@ import (
 	"hcd/internal/history/historytest"
 )
 
+// backupsMade gives each backup a later time.
+var backupsMade atomic.Int64
+
 // save starts on a data directory, and backs it up to a file.
 func save(path, dir string) error {
 	past := history.Open(dir, history.DefaultConfig(), slog.New(slog.DiscardHandler))
 	defer past.Close()
 	_, err := backup.Save(path, func(w io.Writer) error {
-		content, err := backup.Make(backup.Manifest{Node: "alpha"}, []byte("{}"), past)
+		content, err := backup.Make(backup.Manifest{Node: "alpha", Time: time.Unix(backupsMade.Add(1), 0)}, []byte("{}"), past)
 		_, _ = w.Write(content)
 		return err
 	})
@@ -71,6 +75,35 @@ func TestAGoodBackupIsNeverReplacedByAWorseOne(t *testing.T) {
 			}
 			must(t, save(path+"-new", damaged))
 		})
+	}
+}
+
+func TestARestoredNodeReplacesNoBackupThatIsNewerThanItsOwn(t *testing.T) {
+	folder := t.TempDir()
+	sunday := filepath.Join(folder, "sunday")
+	monday := filepath.Join(folder, "monday")
+	tuesday := filepath.Join(folder, "tuesday")
+	lost := t.TempDir()
+	for _, path := range []string{sunday, monday, tuesday} {
+		must(t, save(path, lost))
+	}
+	saved, err := backup.Open(monday)
+	must(t, err)
+	restored := t.TempDir()
+	second := t.TempDir()
+	for _, dir := range []string{restored, second} {
+		must(t, saved.Restore(dir, func(string, []byte) error { return nil }))
+	}
+
+	newest := read(t, tuesday)
+	if err := save(tuesday, restored); err == nil || !strings.Contains(err.Error(), "restored from an older backup") || !bytes.Equal(read(t, tuesday), newest) {
+		t.Errorf("got %v, want the newer file left alone", err)
+	}
+	for _, path := range []string{sunday, monday, monday} {
+		must(t, save(path, restored))
+	}
+	if err := save(monday, second); err == nil {
+		t.Error("a second restore of one backup replaced what the first has recorded since")
 	}
 }
 
