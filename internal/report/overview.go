@@ -25,7 +25,13 @@ type runList struct {
 	// latest is not in the week yet: it is over only if another follows.
 	latest      history.Run
 	from, until time.Time
+	// matchEnded is the end of the latest match, if that is known.
+	matchEnded   time.Time
+	forgotErrors bool
 }
+
+// mostNewErrors bounds the memory that the summary takes.
+const mostNewErrors = 5000
 
 func (o *Overview) listOf(started time.Time) *runList {
 	if started.IsZero() {
@@ -36,29 +42,48 @@ func (o *Overview) listOf(started time.Time) *runList {
 
 // AddMatch adds a match.
 func (o *Overview) AddMatch(recording history.Recording) {
-	o.listOf(recording.Run.Started).week.AddMatch(recording)
+	list := o.listOf(recording.Run.Started)
+	list.week.AddMatch(recording)
+	list.matchEnded = time.Time{}
+	if !recording.Started.IsZero() && recording.Seconds > 0 {
+		list.matchEnded = recording.At(recording.Seconds)
+	}
 }
 
 // AddRun adds a run.
 func (o *Overview) AddRun(run Run) {
 	list := o.listOf(run.Started)
 	if list.count > 0 {
-		list.latest.Over = true
-		if list.latest.Crash == nil {
-			list.latest.Ended = run.Started
-		}
-		list.week.AddRun(list.latest)
+		list.endLatest(run.Started)
 	}
 	list.count++
 	list.latest = history.Run{Run: run.Run, Unplanned: run.Crash != nil}
 	if len(run.Matches) > 0 {
 		list.latest.Match = run.Matches[len(run.Matches)-1]
+		list.latest.Ended = list.matchEnded // all that a log without stamps says of its end
 	}
 	if run.Minutes != nil && !run.Started.IsZero() {
 		list.latest.Ended = run.Started.Add(time.Duration(*run.Minutes) * time.Minute)
 	}
 	list.from = cmp.Or(list.from, run.Started)
 	list.until = slices.MaxFunc([]time.Time{list.until, run.Started, list.latest.Ended}, time.Time.Compare)
+}
+
+// endLatest adds the latest run to the week, since another has started.
+func (l *runList) endLatest(nextStart time.Time) {
+	// After a longer time, the logs in between are likelier to be missing than the server to have been down.
+	const longestOutage = 24 * time.Hour
+	l.latest.Over = true
+	if l.latest.Crash == nil {
+		l.latest.Ended = nextStart
+	} else if crashed := l.latest.Ended; !crashed.IsZero() && nextStart.Sub(crashed) <= longestOutage {
+		l.week.trouble.add(crashed.Unix(), nextStart.Unix())
+	}
+	l.week.AddRun(l.latest)
+	if errors := l.week.summary.NewScriptErrors; len(errors) > mostNewErrors {
+		l.week.summary.NewScriptErrors = errors[len(errors)-mostNewErrors:]
+		l.forgotErrors = true
+	}
 }
 
 // AddNote tells of something that was not read.
@@ -84,12 +109,15 @@ func (o *Overview) Summary() *WeekSummary {
 
 // Notes says what was not read, or is not in the summary.
 func (o *Overview) Notes() []string {
-	if o.dated.count == 0 || o.undated.count == 0 {
-		return o.notes
+	notes := slices.Clone(o.notes)
+	if o.dated.count > 0 && o.undated.count > 0 {
+		notes = append(notes, fmt.Sprintf(
+			"Listed below, but not in the summary: %s with no date. A log with dates may tell of the same runs.", english.Count(o.undated.count, "run")))
 	}
-	return append(slices.Clip(o.notes), fmt.Sprintf(
-		"Listed below, but not in the summary: %s of the logs with no date. A console log or an extract may tell of the same runs as an RPT log.",
-		english.Count(o.undated.count, "part")))
+	if o.dated.forgotErrors || o.undated.forgotErrors {
+		notes = append(notes, "Listed below, but not in the summary: the new script errors of the oldest runs, as there are too many.")
+	}
+	return notes
 }
 
 // NotePages returns a page with the notes, if there are any.

@@ -153,8 +153,7 @@ func (w *Week) addWorstMinutes(m *match) {
 		var worst *history.Sample
 		for first := i; i < len(m.Samples) && m.Samples[i].Age/hour == m.Samples[first].Age/hour; i++ {
 			sample := &m.Samples[i]
-			loading := sample.Age < 60 // every server is slow then
-			if sample.Server != nil && !loading && w.holds(time.Unix(sample.Time, 0)) && (worst == nil || sample.Server.FPS < worst.Server.FPS) {
+			if sample.Server != nil && !m.isLoading(i) && w.holds(time.Unix(sample.Time, 0)) && (worst == nil || sample.Server.FPS < worst.Server.FPS) {
 				worst = sample
 			}
 		}
@@ -172,13 +171,16 @@ func (w *Week) addWorstMinutes(m *match) {
 	}
 }
 
+// isLoading reports whether a sample with the server's reading is from the time in which every server is slow.
+// In a log that may be the first, however late it comes, unless the reader has judged it.
+func (m *match) isLoading(sample int) bool {
+	return m.Samples[sample].Age < 60 || m.FromLog && sample == 0 && !m.Samples[0].Server.Slow
+}
+
 // AddRun adds a run of the server: how it ended, and its new script errors.
 func (w *Week) AddRun(run history.Run) {
-	for _, scriptError := range run.ScriptErrors {
-		listed := func(known NewScriptError) bool {
-			return known.Line == scriptError.Line && known.File == scriptError.File && known.Text == scriptError.Text
-		}
-		if scriptError.New && !slices.ContainsFunc(w.summary.NewScriptErrors, listed) {
+	for _, scriptError := range slices.Backward(run.ScriptErrors) { // the summary turns the list around
+		if scriptError.New {
 			w.summary.NewScriptErrors = append(w.summary.NewScriptErrors, NewScriptError{ScriptError: scriptError, Match: run.Match})
 		}
 	}
@@ -204,9 +206,22 @@ func (w *Week) Summary() WeekSummary {
 	s.WorkingSeconds = slices.Concat(w.watched, w.trouble).seconds() - s.TroubleSeconds
 	s.Crashes = newestFirst(s.Crashes)
 	s.Restarts = newestFirst(s.Restarts)
-	s.NewScriptErrors = newestFirst(s.NewScriptErrors)
+	s.NewScriptErrors = newestFirst(firstOfEach(s.NewScriptErrors))
 	s.WorstMinutes = append([]Minute{}, s.WorstMinutes...)
 	return s
+}
+
+// firstOfEach leaves out the errors that went away, and were new again later.
+func firstOfEach(errors []NewScriptError) (first []NewScriptError) {
+	seen := map[registry.ScriptError]bool{}
+	for _, e := range errors {
+		key := registry.ScriptError{File: e.File, Line: e.Line, Text: e.Text}
+		if !seen[key] {
+			seen[key] = true
+			first = append(first, e)
+		}
+	}
+	return first
 }
 
 func newestFirst[T any](list []T) []T {

@@ -42,6 +42,8 @@ func (s WeekSummary) outcome() string {
 	switch {
 	case known == 0:
 		return "There are no figures, so it is not known for how long everything worked."
+	case s.TroubleSeconds == 0 && len(s.Crashes) > 0:
+		return "Between the crashes, no trouble was found in the " + duration(known) + " that there is evidence for."
 	case s.TroubleSeconds == 0:
 		return "Everything worked for all of the " + duration(known) + " that there is evidence for."
 	default:

@@ -99,7 +99,8 @@ func (r *Reader) listFolder(folder string) (files []logFile, err error) {
 
 // describe looks into a file for its date, since copying logs changes the times of their files.
 func describe(path string, info os.FileInfo) logFile {
-	const start = 64 << 10
+	// A log that was cut at the front has its first date where its next run starts.
+	const step, mostRead = 16 << 10, 16 << 20
 	file := logFile{path: path, size: info.Size()}
 	if info.Mode().IsRegular() { // a pipe can be read only once
 		r := &Reader{}
@@ -107,8 +108,11 @@ func describe(path string, info os.FileInfo) logFile {
 			r.line(line, ended)
 			file.begun = cmp.Or(file.begun, r.log.clock.time())
 		}}
-		_ = withText(context.Background(), path, func(text io.Reader) error { // reading it whole gives the error
-			_, err := io.CopyN(decoding(lines), text, start)
+		_ = withText(context.Background(), path, func(text io.Reader) (err error) { // reading it whole gives the error
+			decoder := decoding(lines)
+			for read := 0; read < mostRead && file.begun.IsZero() && err == nil; read += step {
+				_, err = io.CopyN(decoder, text, step)
+			}
 			return err
 		})
 	}

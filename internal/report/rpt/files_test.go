@@ -62,6 +62,17 @@ func TestAFolderIsReadOldestFirstAndEachRunOnce(t *testing.T) {
 	}
 }
 
+func TestALogThatWasCutAtTheFrontIsPlacedByItsFirstDate(t *testing.T) {
+	folder := t.TempDir()
+	write(t, filepath.Join(folder, "a.RPT"), oa("2011/01/01 10:00:00"))
+	write(t, filepath.Join(folder, "b.RPT"), strings.Repeat("the end of an earlier run\n", 10_000)+oa("2010/01/01 10:00:00"))
+	var all heard
+	if err := newReader(&all).ReadFiles(t.Context(), []string{folder}); err != nil {
+		t.Fatal(err)
+	}
+	same(t, all.Runs[0].File, "b.RPT")
+}
+
 func TestFilesThatGiveNoRunAreAnError(t *testing.T) {
 	folder := t.TempDir()
 	for want, paths := range map[string][]string{
