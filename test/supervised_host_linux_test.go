@@ -167,7 +167,7 @@ func (h *supervisedHost) status() api.Status {
 }
 
 // await waits until the HC has had that many processes and is in that state, and returns it.
-func (h *supervisedHost) await(name string, runs int, state string) (hc supervisor.Supervised) {
+func (h *supervisedHost) await(name string, runs int, state supervisor.HCState) (hc supervisor.Supervised) {
 	h.t.Helper()
 	testkit.Await(h.t, name, fmt.Sprint(runs, " runs, ", state), func() string {
 		all, list := h.Runs(name), h.node.Monitor.Snapshot().Supervised

@@ -6,12 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"hcd/delegation"
 	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
@@ -23,12 +25,13 @@ type busyHost struct {
 	*standin.Games
 	b          *testing.B
 	node       *agenttest.Process
+	dir        string
 	supervisor int
 }
 
 func newBusyHost(b *testing.B) busyHost {
 	node, dir := agenttest.NewProcess(b, "box").Start(), b.TempDir()
-	h := busyHost{Games: standin.New(b, standin.Install(b, dir, "linux"), node.Bridge), b: b, node: node}
+	h := busyHost{Games: standin.New(b, standin.Install(b, dir, "linux"), node.Bridge), b: b, node: node, dir: dir}
 	file, text := filepath.Join(dir, "hcd.yaml"), "supervisor:\n  state_dir: state\n  stagger: 0s\n  stable_after: 0s\n"
 	text += fmt.Sprintf("  server: {start: %s, hcs_after: 0s}\n  hcs:\n", yamlList(h.Command(standin.Server)...))
 	for i := range 4 {
@@ -47,6 +50,7 @@ func newBusyHost(b *testing.B) busyHost {
 
 func (h busyHost) start(program string, arguments ...string) (pid int) {
 	cmd := exec.Command(program, arguments...)
+	cmd.Dir = h.dir
 	if err := cmd.Start(); err != nil {
 		h.b.Fatal(err)
 	}
@@ -55,7 +59,7 @@ func (h busyHost) start(program string, arguments ...string) (pid int) {
 }
 
 func (h busyHost) awaitAllRunning() {
-	testkit.Eventually(h.b, "all run", func() bool { return strings.Count(fmt.Sprint(h.node.Status().Supervised), supervisor.Running) == 4 })
+	testkit.Eventually(h.b, "all run", func() bool { return strings.Count(fmt.Sprint(h.node.Status().Supervised), string(supervisor.Running)) == 4 })
 }
 
 // An iteration is one second. The node is measured beside the supervisor; its HCs beat ten times too often.
@@ -100,4 +104,40 @@ func BenchmarkSupervisorRestart(b *testing.B) {
 	}
 	b.ReportMetric(longest["HC-0"].Seconds(), "restart-s")
 	b.ReportMetric(longest["plain"].Seconds(), "plain-start-s")
+}
+
+// It gives the longest time from a killed server to the last HC's report, beside that for games that are started by hand
+// at once, each HC when the mission runs. The stand-ins load in no time and no wait is configured, so the difference is hcd's.
+func BenchmarkServerRestart(b *testing.B) {
+	h := newBusyHost(b)
+	random := rand.New(rand.NewPCG(1, 1))
+	var longest time.Duration
+	for b.Loop() {
+		testkit.Eventually(b, "the restart is over", func() bool { return h.node.Status().SupervisedServer.Outage == nil })
+		time.Sleep(time.Duration(random.IntN(2000)) * time.Millisecond)
+		match := h.node.Status().Match
+		killed := time.Now()
+		_ = unix.Kill(h.Alive(standin.Server)[0].PID, unix.SIGKILL)
+		h.awaitReports(match)
+		longest = max(longest, time.Since(killed))
+	}
+	b.ReportMetric(longest.Seconds(), "restart-s")
+
+	plain := busyHost{b: b, node: agenttest.NewProcess(b, "plain").Start(), dir: b.TempDir()}
+	plain.Games = standin.New(b, h.Program, plain.node.Bridge)
+	began := time.Now()
+	plain.start(plain.Program, plain.Command(standin.Server)[1:]...)
+	testkit.Eventually(b, "the mission runs", func() bool { return plain.node.Status().Match != "" })
+	for i := range 4 {
+		plain.start(plain.Program, plain.Command(fmt.Sprint("HC-", i))[1:]...)
+	}
+	plain.awaitReports("")
+	b.ReportMetric(time.Since(began).Seconds(), "plain-start-s")
+}
+
+func (h busyHost) awaitReports(oldMatch string) {
+	testkit.Eventually(h.b, "four HCs report in a new match", func() bool {
+		status := h.node.Status()
+		return status.Match != oldMatch && len(status.HCs) == 4 && !slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return !hc.Reported })
+	})
 }

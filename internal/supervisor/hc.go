@@ -59,7 +59,7 @@ type hc struct {
 	// announced is the process whose renewal the node has been told of.
 	announced Process
 
-	state  string
+	state  HCState
 	reason string
 }
 
@@ -88,13 +88,13 @@ func (m *Machine) hcStatus(h *hc) Supervised {
 	return status
 }
 
-func (h *hc) show(state, reason string) {
+func (h *hc) show(state HCState, reason string) {
 	h.state = state
 	h.reason = reason
 }
 
 // showUnlessGivenUp keeps an HC given up through further tries, so that its incident stays one.
-func (h *hc) showUnlessGivenUp(state, reason string) {
+func (h *hc) showUnlessGivenUp(state HCState, reason string) {
 	if h.GaveUp != "" {
 		h.show(GivenUp, h.GaveUp)
 		return

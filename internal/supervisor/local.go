@@ -32,7 +32,7 @@ type Local struct {
 
 	// The rest is only for the game server.
 	AutoInit bool
-	// PortBusy says that something holds its port. It is known after a scan that found no process.
+	// PortBusy says that at the last scan it had no process, and yet something held its port.
 	PortBusy bool
 	// Answer is nil unless the latest Steam query was answered.
 	Answer *steam.Answer

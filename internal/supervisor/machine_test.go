@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/delegation"
 	"hcd/registry"
 )
 
@@ -412,7 +413,7 @@ func TestPasswordsAreHidden(t *testing.T) {
 }
 
 // starts steps a machine for an hour with an HC that never has a process, and returns the seconds of its starts.
-func starts(change func(*Config), launch Launch) (seconds []int, state string) {
+func starts(change func(*Config), launch Launch) (seconds []int, state HCState) {
 	config := DefaultConfig()
 	config.HCs = []HC{{Name: "A", Entry: Entry{Start: []string{"game", "-name=A"}}}}
 	change(&config)
@@ -460,4 +461,76 @@ func TestFreshEachMatchLeavesAnHCThatIsStillLoading(t *testing.T) {
 	w.newMatch("m2")
 	w.run(4 * time.Minute)
 	w.expect("start A at 2", Running)
+}
+
+func TestAnHCThatDiesAfterEachFirstReportBacksOff(t *testing.T) {
+	w := newWorld(t, nil, "A")
+	a := w.seats[0]
+	for range 30 * 60 {
+		w.run(time.Second)
+		if w.machine.Report().HCs[0].State == Running {
+			w.kill(a, a.games[0])
+		}
+	}
+	w.expect("start A at 2, start A at 78, start A at 169, start A at 1131", "given-up: gave up after 4 starts: game ended with exit status 3, only 1 min 2 s after its start")
+
+	// One that has lasted begins anew.
+	w.run(20 * time.Minute)
+	w.kill(a, a.games[0])
+	w.run(2 * time.Minute)
+	w.expect("start A at 2093, start A at 3001", Running)
+}
+
+func TestNoSecondLauncherWhileTheFirstWaits(t *testing.T) {
+	if seconds, state := starts(withLauncher, Launch{Running: true}); len(seconds) != 1 || state != GivenUp {
+		t.Errorf("it starts at %v, and is %s", seconds, state)
+	}
+}
+
+func TestAFailedStartQuotesTheWindows(t *testing.T) {
+	w, a := running(t, nil, "A")
+	a.fates = []fate{hangs}
+	a.windows = []string{"ArmA 2 OA", "Wrong CD key"}
+	w.kill(a, a.games[0])
+	w.run(310 * time.Second)
+	w.expectEvent(registry.EventHCEnded, `A was ended: it did not report within 5 min; its windows are titled ["ArmA 2 OA" "Wrong CD key"]`)
+}
+
+func TestAnHCIsNotEndedWhileTheScriptsCannotSeeHCs(t *testing.T) {
+	w, a := running(t, nil, "A")
+	view := delegation.View{Match: "m2", Phase: delegation.PhaseRunning}
+	view.Checks = []registry.Check{{Name: "hcs", State: registry.CheckFailed}}
+	local := map[string]Local{"A": {Scanned: true, Age: time.Hour, Processes: []Process{a.games[0].Process}}}
+	for second := range 3600 {
+		now := w.now.Add(time.Duration(second) * time.Second)
+		if actions, _ := w.machine.Step(now, FactsOf(now, view, w.settings, Overview{}, w.machine.Report()), local); len(actions) > 0 {
+			t.Fatalf("second %d: %v", second, actions)
+		}
+	}
+}
+
+func TestARosterEntryIsFoundByProcessIDBeforeName(t *testing.T) {
+	entry := func(owner int, name string, pid int) delegation.HC {
+		return delegation.HC{Owner: owner, Name: name, HCFacts: registry.HCFacts{PID: pid}}
+	}
+	own := Supervised{Name: "A", PID: 10}
+	for name, c := range map[string]struct {
+		roster []delegation.HC
+		want   []int
+	}{
+		"all have one name":             {[]delegation.HC{entry(3, "hc", 11), entry(4, "hc", 10)}, []int{4}},
+		"another has its name":          {[]delegation.HC{entry(3, "A", 11), entry(4, "hc", 10)}, []int{4}},
+		"only another has its name":     {[]delegation.HC{entry(3, "A", 11)}, nil},
+		"foreign ids and a shared name": {[]delegation.HC{entry(3, "A", 32), entry(4, "A", 36)}, nil},
+		"foreign ids and its own name":  {[]delegation.HC{entry(3, "B", 32), entry(4, "A", 36)}, []int{4}},
+		"no ids, and a ghost":           {[]delegation.HC{entry(3, "A", 0), entry(4, "A", 0)}, []int{3, 4}},
+	} {
+		var owners []int
+		for _, found := range entriesOf(c.roster, own, []Supervised{own, {Name: "B", PID: 11}}) {
+			owners = append(owners, found.Owner)
+		}
+		if !slices.Equal(owners, c.want) {
+			t.Errorf("%s: %v, want %v", name, owners, c.want)
+		}
+	}
 }

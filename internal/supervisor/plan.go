@@ -19,8 +19,8 @@ const (
 type plan struct {
 	Cause    string    `json:"cause"`
 	Deadline time.Time `json:"deadline"`
-	// Notice is how long the players are warned anew if the deadline has been missed.
-	Notice time.Duration `json:"notice"`
+	// Since is when the players could first be warned.
+	Since time.Time `json:"since"`
 }
 
 func (p plan) exists() bool { return !p.Deadline.IsZero() }
@@ -32,28 +32,44 @@ func (p *plan) add(other plan) {
 	}
 }
 
+// canBeRestarted holds outside a restart. One that is under way serves whatever falls due meanwhile.
+func (s *server) canBeRestarted() bool { return s.hasProcess() && !s.Step.IsStep() }
+
+func (m *Machine) followSchedule(s *server) {
+	slot := m.nextSlot(s)
+	if slot.IsZero() || m.now.Before(slot) {
+		return
+	}
+	s.Served = slot
+	if s.canBeRestarted() && s.local.Age > m.now.Sub(slot) {
+		cause := "a restart was planned for " + slot.Format("15:04")
+		s.Plan.add(plan{Cause: cause, Deadline: slot.Add(s.config.RestartWithin), Since: slot.Add(-firstWarning)})
+	}
+}
+
+func (m *Machine) takeOrder(s *server) {
+	order := m.facts.Order
+	if order.ID == "" || order.ID == s.Order {
+		return
+	}
+	s.Order = order.ID
+	switch {
+	case order.Cancel:
+		s.Plan = plan{}
+	case s.Step == ServerBackingOff:
+		s.NotBefore = time.Time{}
+	case s.canBeRestarted() && s.local.Age > order.Age:
+		s.Plan.add(plan{Cause: operatorAsked.reason, Deadline: m.now.Add(max(0, order.Within-order.Age)), Since: m.now})
+	}
+}
+
 func (m *Machine) updatePlan(s *server) {
-	restartable := s.hasProcess() && !s.Step.IsStep()
-	if slot := m.nextSlot(s); !slot.IsZero() && !m.now.Before(slot) {
-		s.Served = slot
-		if restartable && s.local.Age > m.now.Sub(slot) {
-			s.Plan.add(plan{Cause: "a restart was planned for " + slot.Format("15:04"), Deadline: slot.Add(s.config.RestartWithin), Notice: firstWarning})
-		}
-	}
-	if order := m.facts.Order; order.ID != "" && order.ID != s.Order {
-		s.Order = order.ID
-		switch {
-		case order.Cancel:
-			s.Plan = plan{}
-		case s.Step == ServerBackingOff:
-			s.NotBefore = time.Time{}
-		case restartable && s.local.Age > order.Age:
-			s.Plan.add(plan{Cause: "an operator asked for a restart", Deadline: m.now.Add(max(0, order.Within-order.Age)), Notice: min(order.Within, firstWarning)})
-		}
-	}
-	// Nobody is warned during maintenance, or while the node or the supervisor is away.
+	m.followSchedule(s)
+	m.takeOrder(s)
+	// Nobody is warned during maintenance, or while the node or the supervisor is away, so the warnings begin anew.
 	if s.Plan.exists() && (m.facts.Maintenance || m.now.Sub(s.Plan.Deadline) > missedAfter) {
-		s.Plan.Deadline = later(s.Plan.Deadline, m.now.Add(s.Plan.Notice))
+		notice := min(m.now.Sub(s.Plan.Since), firstWarning)
+		s.Plan.Deadline = later(s.Plan.Deadline, m.now.Add(notice))
 	}
 }
 

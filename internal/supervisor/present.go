@@ -109,7 +109,7 @@ func (m *Machine) join(h *hc) {
 
 // watch times the trouble of an HC that has joined, and names it.
 func (m *Machine) watch(h *hc) (trouble string) {
-	if h.leftAlone() {
+	if h.leftAlone() || m.unscripted() {
 		h.since = m.mark()
 		h.Used = false
 	}

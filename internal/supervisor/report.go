@@ -6,18 +6,21 @@ import (
 	"hcd/registry"
 )
 
+// HCState is where a supervised HC stands.
+type HCState string
+
 // The states of a supervised HC.
 const (
-	Waiting    = "waiting"
-	Starting   = "starting"
-	Running    = "running"
-	BackingOff = "backing-off"
-	GivenUp    = "given-up"
-	Held       = "held"
+	Waiting    HCState = "waiting"
+	Starting   HCState = "starting"
+	Running    HCState = "running"
+	BackingOff HCState = "backing-off"
+	GivenUp    HCState = "given-up"
+	Held       HCState = "held"
 )
 
 // States lists them all.
-var States = []string{Waiting, Starting, Running, BackingOff, GivenUp, Held}
+var States = []HCState{Waiting, Starting, Running, BackingOff, GivenUp, Held}
 
 // RestartStep is where an `hcd restart` of an HC stands.
 type RestartStep string
@@ -35,12 +38,12 @@ func (s RestartStep) IsCancellable() bool { return s == RestartQueued || s == Re
 
 // Supervised is one HC in a node's status.
 type Supervised struct {
-	Name     string `json:"name"`
-	Node     string `json:"node"`
-	PID      int    `json:"pid"`
-	Restarts int    `json:"restarts"`
-	State    string `json:"state"`
-	Reason   string `json:"reason"`
+	Name     string  `json:"name"`
+	Node     string  `json:"node"`
+	PID      int     `json:"pid"`
+	Restarts int     `json:"restarts"`
+	State    HCState `json:"state"`
+	Reason   string  `json:"reason"`
 	// Owner is its id in the roster, which may show another name for it, or 0.
 	Owner int `json:"owner,omitempty"`
 	// Output is the end of what the last failed start printed.

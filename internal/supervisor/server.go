@@ -381,6 +381,10 @@ func (m *Machine) admitHCs(s *server) {
 
 // awaitHCs ends the outage. An HC that is still missing then is an incident of its own.
 func (m *Machine) awaitHCs(s *server) {
+	if m.frozenBecause(s) != "" {
+		m.endFrozen(s)
+		return
+	}
 	isComing := func(hc Supervised) bool { return hc.State != Running && hc.State != GivenUp && hc.State != Held }
 	hcs := m.fleetHCs()
 	waits := len(hcs) > 0 && !m.now.After(s.ReadyAt) || m.facts.Away || slices.ContainsFunc(hcs, isComing)

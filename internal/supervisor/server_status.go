@@ -143,6 +143,8 @@ func (m *Machine) isReady(s *server) bool {
 		return !m.now.Before(s.ReadyAt)
 	case ServerGivenUp:
 		return true
+	case ServerEnding:
+		return s.shown == ServerGivenUp // what holds its port may be a server that is not recognised
 	case "":
 		return s.local.PortBusy || s.duplicates() != nil
 	}

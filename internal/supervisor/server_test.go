@@ -488,3 +488,23 @@ func TestAClockThatWasSetBackGivesNoNegativeTime(t *testing.T) {
 		t.Errorf("the outage is %+v, and the events %v", outage, w.events[len(w.events)-12:])
 	}
 }
+
+func TestARestartNowThatMaintenanceHeldForLongWarnsFirst(t *testing.T) {
+	w := settled(t, behaviour{}, nil)
+	w.settings.MaintenanceUntil = w.now.Add(20 * minute)
+	w.order(0, false)
+	w.run(40 * minute)
+	w.expectDone("end server", 35*minute, 36*minute)
+}
+
+func TestAPortThatStaysBusyIsOneAlertAndNoStart(t *testing.T) {
+	w := settled(t, behaviour{}, nil)
+	w.portFree = w.now.Add(20 * minute)
+	w.order(0, false)
+	w.run(10 * minute)
+	w.expectState(supervisor.ServerGivenUp, "its port is in use")
+	w.run(20 * minute)
+	w.expectDone("start server", 20*minute, 21*minute)
+	w.expectAlerts(down)
+	w.expectWorking()
+}

@@ -46,6 +46,7 @@ type seat struct {
 	ghost      int
 	ghostUntil time.Time
 	endError   string
+	windows    []string
 }
 
 // world is a host, a game server and a real tracker around a machine, on a clock that moves by seconds.
@@ -211,7 +212,7 @@ func (w *world) supervise() {
 	}
 	local := map[string]Local{}
 	for _, s := range w.seats {
-		seen := Local{Scanned: true, Launch: s.launch, EndError: s.endError}
+		seen := Local{Scanned: true, Launch: s.launch, EndError: s.endError, Windows: s.windows}
 		for _, g := range s.games {
 			if !w.now.Before(g.born) {
 				seen.Processes, seen.Age = append(seen.Processes, g.Process), w.now.Sub(g.born)
@@ -250,10 +251,10 @@ func (w *world) do(action Action) {
 }
 
 // expect checks what was done since it was last called, and the first HC's state.
-func (w *world) expect(acted, state string) {
+func (w *world) expect(acted string, state HCState) {
 	w.t.Helper()
 	hc := w.machine.Report().HCs[0]
-	if got := strings.Join(w.acted, ", "); got != acted || !strings.HasPrefix(hc.State+": "+hc.Reason, state) {
+	if got := strings.Join(w.acted, ", "); got != acted || !strings.HasPrefix(string(hc.State)+": "+hc.Reason, string(state)) {
 		w.t.Fatalf("at %v it has done %q, and is %s: %s\nwant %q, and %s", w.now.Sub(epoch), got, hc.State, hc.Reason, acted, state)
 	}
 	w.acted = nil

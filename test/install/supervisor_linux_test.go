@@ -14,15 +14,15 @@ import (
 )
 
 // awaitProcess waits until the HC is in that state with a process other than old, and returns its id.
-func (s shell) awaitProcess(hcd, name, state string, old int) (pid int) {
+func (s shell) awaitProcess(hcd, name string, state supervisor.HCState, old int) (pid int) {
 	s.t.Helper()
-	testkit.Await(s.t, name, state, func() string {
+	testkit.Await(s.t, name, string(state), func() string {
 		var status supervisor.Overview
 		output, _ := s.try(hcd, "status", "--json")
 		_ = json.Unmarshal([]byte(output), &status)
 		for _, hc := range status.Supervised {
 			if pid = hc.PID; hc.Name == name && pid != old && pid != 0 {
-				return hc.State
+				return string(hc.State)
 			} else if hc.Name == name {
 				return fmt.Sprintf("%+v", hc)
 			}

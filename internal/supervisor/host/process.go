@@ -74,7 +74,8 @@ func (p Process) Is(target supervisor.Target) bool {
 		return false
 	}
 	if target.IsServer() {
-		return p.Command.Role != game.HC
+		isPlayers := p.Command.Role == game.Player && start.Role == game.Server // with -server, both run one program
+		return p.Command.Role != game.HC && !isPlayers
 	}
 	sameHost := start.Connect == "" || p.Command.Connect == "" || otherHost(start.Connect) == otherHost(p.Command.Connect)
 	return p.name() == target.Name && sameHost

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"hcd/internal/game"
 	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
 )
@@ -72,6 +73,46 @@ func TestADamagedStateIsDoneWithoutAndANewerOneRefused(t *testing.T) {
 		}
 		if memory, err := store.load(slog.New(slog.DiscardHandler)); (err != nil) != refused || len(memory.HCs) > 0 {
 			t.Errorf("%q gives %v, %v", text, memory, err)
+		}
+	}
+}
+
+func TestTheStateOfAReleaseWithoutTheServerIsRead(t *testing.T) {
+	const stored = `{"format":1,"last_start":"2026-01-01T00:00:00Z","hcs":{"A":{"process":{"pid":7,"born":9},"known":true,
+		"has_reported":true,"match":"m1","owner":4,"trying":true,"restarts":5,"failures":2,"gave_up":"why","restart":{"id":"r","ended":true}}}}`
+	store := Peek(t.TempDir())
+	if err := os.WriteFile(store.statePath(), []byte(stored), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	state, err := store.load(slog.New(slog.DiscardHandler))
+	a := state.HCs["A"]
+	if err != nil || a.Process.PID != 7 || !a.HasReported || a.Owner != 4 || !a.Trying || a.Restarts != 5 || a.Failures != 2 || a.GaveUp != "why" || !a.Restart.Ended {
+		t.Errorf("%+v, %v", a, err)
+	}
+}
+
+func TestWhoseProcessItIs(t *testing.T) {
+	server := supervisor.Target{Entry: supervisor.Entry{Start: []string{"ArmA2OA.exe", "-server", "-port=2302"}, Port: 2302}}
+	hc := supervisor.Target{Name: "A", Entry: supervisor.Entry{Start: []string{"ArmA2OA.exe", "-client", "-connect=localhost", "-name=A"}, Port: 2302}}
+	for line, want := range map[string]string{
+		`C:\Arma\arma2oa.exe -server`:                    "the game server",
+		"arma2oa.exe -server -port=2402":                 "",
+		"arma2oa.exe":                                    "",
+		"arma2oa.exe -client -port=2302 -name=A":         "A",
+		"arma2oa.exe -client -port=2402 -name=A":         "",
+		"arma2oa.exe -client -connect=192.0.2.1 -name=A": "",
+		"other.exe -server -port=2302":                   "",
+	} {
+		arguments := strings.Fields(line)
+		process := Process{Command: game.ReadCommand(arguments), programs: arguments[:1]}
+		var got string
+		for _, target := range []supervisor.Target{server, hc} {
+			if process.Is(target) {
+				got += target.String()
+			}
+		}
+		if got != want {
+			t.Errorf("%s is taken for %q", line, got)
 		}
 	}
 }

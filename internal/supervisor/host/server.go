@@ -21,6 +21,7 @@ type serverWatch struct {
 	log          serverLog
 	logReadAt    time.Time
 	querier      querier
+	portBusy     bool
 	// followed is the process that the log and the query are about.
 	followed supervisor.Process
 }
@@ -36,7 +37,10 @@ func (w *serverWatch) look(ctx context.Context, local *supervisor.Local) {
 	if len(w.games) > 0 {
 		game = w.games[0]
 	}
-	local.PortBusy = len(w.games) == 0 && local.Scanned && isPortBusy(w.Port)
+	if local.Scanned {
+		w.portBusy = len(w.games) == 0 && isPortBusy(w.Port)
+	}
+	local.PortBusy = w.portBusy
 	switch {
 	case game.Process == w.followed:
 		if w.querier.answer == nil || time.Since(w.logReadAt) >= readLogEvery {

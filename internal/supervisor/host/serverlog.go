@@ -79,10 +79,10 @@ func (l *serverLog) hasOwnHeader(path string) bool {
 }
 
 func (l *serverLog) read() {
-	if !l.isOfThisRun(l.path) {
-		return
-	}
 	if l.tail == nil {
+		if !l.isOfThisRun(l.path) {
+			return
+		}
 		l.tail = rpt.NewTail(l.path, l.previousRun())
 	}
 	if l.tail.Update() == nil {

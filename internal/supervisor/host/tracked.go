@@ -77,7 +77,18 @@ func (t *tracked) warnOfHook(verb supervisor.Verb, log *slog.Logger) {
 
 // adopt takes the target's processes from a scan. One that lives on is not lost because it could not be read.
 func (t *tracked) adopt(games []Process) {
-	if own := slices.DeleteFunc(slices.Clone(games), func(game Process) bool { return !game.Is(t.Target) }); len(own) > 0 {
+	var own []Process
+	for _, game := range games {
+		isKnown := func(known Process) bool { return known.Process == game.Process }
+		if i := slices.IndexFunc(t.games, isKnown); i >= 0 {
+			own = append(own, t.games[i])
+		} else if game.Is(t.Target) {
+			// From here on its age runs on the monotonic clock, which nobody sets.
+			game.Started = time.Now().Add(-max(0, time.Since(game.Started)))
+			own = append(own, game)
+		}
+	}
+	if len(own) > 0 {
 		t.games = own
 	}
 }

@@ -134,3 +134,71 @@ func TestTheOlderOfTwoSupervisorsStays(t *testing.T) {
 		t.Errorf("got %+v, %v", facts, err)
 	}
 }
+
+func TestARestartShowsItsStepAndCannotBeCalledOffOnceTheHCIsEnded(t *testing.T) {
+	node, clock, _ := start(t)
+	client := api.Client{Address: node.HTTP}
+	report := func(step supervisor.RestartStep) {
+		hcs := []supervisor.Supervised{{Name: "HC-1", State: supervisor.Running, RestartStep: step}, {Name: "HC-2", State: supervisor.Running}}
+		if _, err := client.Supervise(t.Context(), supervisor.Report{ID: "a", HCs: hcs}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	post := func(request api.Restart, wantError, wantSteps string) {
+		t.Helper()
+		err := client.Post(t.Context(), "/v1/restart", request, nil)
+		hcs := node.Monitor.Snapshot().Supervised
+		steps := fmt.Sprintf("%s, %s", hcs[0].RestartStep, hcs[1].RestartStep)
+		if (err == nil) != (wantError == "") || !strings.Contains(fmt.Sprint(err), wantError) || steps != wantSteps {
+			t.Fatalf("%+v gives %v, and the steps %q", request, err, steps)
+		}
+	}
+	report("")
+	testkit.Eventually(t, "the supervisor is expected", func() bool { return len(node.Fleet.Status().Settings.Supervisors) == 1 })
+	clock.Advance(10 * time.Second)
+	post(api.Restart{Name: "HC-1"}, "has stopped", ", ")
+
+	report("")
+	post(api.Restart{All: true}, "", "draining, queued")
+	if deadline := node.Monitor.Snapshot().Supervised[0].RestartDeadline; !deadline.Equal(clock.Now().Add(api.RestartWithin)) {
+		t.Errorf("the deadline is %v", deadline)
+	}
+	report(supervisor.RestartStarting)
+	post(api.Restart{Name: "HC-1", Cancel: true}, "already been ended", "starting, queued")
+	post(api.Restart{All: true, Cancel: true}, "", "starting, ")
+}
+
+func TestARestartOfTheServerIsRefusedWithItsCause(t *testing.T) {
+	node, clock, _ := start(t)
+	client := api.Client{Address: node.HTTP}
+	report := func(state supervisor.ServerState) supervisor.Facts {
+		facts, err := client.Supervise(t.Context(), supervisor.Report{ID: "a", Server: &supervisor.ServerStatus{State: state, RestartWithin: 7200}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return facts
+	}
+	refused := func(request api.Restart, want string) {
+		t.Helper()
+		if err := client.Post(t.Context(), "/v1/restart", request, nil); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%+v: %v, want %q", request, err, want)
+		}
+	}
+	refused(api.Restart{Server: true}, "no supervisor looks after the game server")
+	report(supervisor.ServerStarting)
+	refused(api.Restart{Server: true, Now: true}, "already being restarted")
+	report(supervisor.ServerRunning)
+	refused(api.Restart{Server: true, All: true}, "give either")
+	refused(api.Restart{Server: true, Cancel: true}, "no restart of the game server is waiting")
+	refused(api.Restart{Server: true, Within: new(-1.0)}, "up to 24h")
+	if err := client.Post(t.Context(), "/v1/restart", api.Restart{Server: true}, nil); err != nil || report(supervisor.ServerRunning).Order.Within != 2*time.Hour {
+		t.Errorf("an order does not reach the supervisor: %v", err)
+	}
+
+	testkit.Eventually(t, "the supervisor is expected", func() bool { return node.Fleet.Status().Settings.ServerNode == "box" })
+	clock.Advance(supervisor.OrderLapse)
+	refused(api.Restart{Server: true}, "has stopped")
+	if order := report(supervisor.ServerRunning).Order; order.ID != "" {
+		t.Errorf("a supervisor that comes back late gets %+v", order)
+	}
+}

@@ -24,7 +24,7 @@ func (c *Coordinator) Restartable(name string) (names []string, err error) {
 		return []string{name}, c.obstacle(overview, name, 0)
 	}
 	for _, hc := range overview.Supervised {
-		if slices.Contains([]string{supervisor.Running, supervisor.Starting}, hc.State) && !slices.Contains(names, hc.Name) {
+		if (hc.State == supervisor.Running || hc.State == supervisor.Starting) && !slices.Contains(names, hc.Name) {
 			if err := c.obstacle(overview, hc.Name, 0); err != nil {
 				return nil, err
 			}

@@ -15,7 +15,7 @@ func (out scrape) supervised(overview supervisor.Overview) {
 			continue
 		}
 		for _, state := range supervisor.States {
-			out.gauge("supervised_state", "1 for the state that a supervised HC is in.", flag(hc.State == state), "name", hc.Name, "node", hc.Node, "state", state)
+			out.gauge("supervised_state", "1 for the state that a supervised HC is in.", flag(hc.State == state), "name", hc.Name, "node", hc.Node, "state", string(state))
 		}
 		out.counter("supervised_restarts_total", "Starts of a supervised HC after its first.", uint64(hc.Restarts), "name", hc.Name, "node", hc.Node)
 	}
