@@ -358,6 +358,7 @@ func TestARestartOfTheServerTakesTheHCsOfAnotherNode(t *testing.T) {
 	h.supervise()
 	h.awaitBox(1, "HC-1")
 
+	other.awaitBox(1, "HC-1")
 	other.hcd("restarted now", "restart", "--server", "--now")
 	h.awaitBox(2, "HC-1")
 	servers := h.Runs(standin.Server)

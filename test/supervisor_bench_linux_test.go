@@ -59,7 +59,9 @@ func (h busyHost) start(program string, arguments ...string) (pid int) {
 }
 
 func (h busyHost) awaitAllRunning() {
-	testkit.Eventually(h.b, "all run", func() bool { return strings.Count(fmt.Sprint(h.node.Status().Supervised), string(supervisor.Running)) == 4 })
+	testkit.Eventually(h.b, "all run", func() bool {
+		return strings.Count(fmt.Sprint(h.node.Status().Supervised), string(supervisor.Running)) == 4
+	})
 }
 
 // An iteration is one second. The node is measured beside the supervisor; its HCs beat ten times too often.

@@ -170,7 +170,9 @@ func TestFailedCheckSaysWhatStaysOff(t *testing.T) {
 
 func TestMissionWithoutScriptsIsJudgedByItsProcesses(t *testing.T) {
 	w := newWorld(t)
-	hcIs := func(state supervisor.HCState) { w.overview.Supervised = []supervisor.Supervised{{Name: "A", State: state}} }
+	hcIs := func(state supervisor.HCState) {
+		w.overview.Supervised = []supervisor.Supervised{{Name: "A", State: state}}
+	}
 	w.quiet = true
 	w.tellOfServer(func(s *supervisor.ServerStatus) { s.Unscripted = true })
 	w.queryShows(&supervisor.ServerQuery{Playing: true})

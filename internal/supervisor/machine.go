@@ -79,6 +79,7 @@ func (m *Machine) Step(now time.Time, facts Facts, local map[string]Local) ([]Ac
 	m.takeFacts(facts)
 	if m.server != nil {
 		m.server.local = local[ServerName]
+		m.server.toldRound = m.server.Round
 		m.reviewServer(m.server)
 		m.facts.Server = m.serverStatus()
 	}

@@ -172,6 +172,8 @@ func (m *Machine) isLeftOver(h *hc) bool {
 	switch {
 	case server == nil:
 		return false
+	case m.server != nil && m.server.toldRound != server.Round:
+		return false // the node must hear of the restart first, or it would take the HC's leaving for a crash
 	case server.State == ServerEndingHCs:
 		return !m.facts.Maintenance && !h.leftAlone()
 	case h.Round == 0 || h.Round >= server.Round || !m.held() && h.health.Owner != 0: // it has joined the new one

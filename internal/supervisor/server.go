@@ -52,6 +52,8 @@ type server struct {
 	*serverMemory
 	config *Server
 	timers timers
+	// toldRound is the Round of the last report.
+	toldRound int
 	// errorsToldAt is when script errors were last passed on.
 	errorsToldAt time.Time
 

@@ -102,7 +102,7 @@ func TestACrashGoesThroughTheSequence(t *testing.T) {
 	if text := w.alerts[0].Text; !strings.Contains(text, "C0000005 in HiveExt.dll") {
 		t.Errorf("the alert is %q", text)
 	}
-	w.expectFirst("end A at 2s", "end B at 2s", "end C at 4s", "end D at 4s", "archive server at 10s", "before_start server at 12s", "start server at 16s",
+	w.expectFirst("end A at 4s", "end B at 4s", "end C at 4s", "end D at 4s", "archive server at 10s", "before_start server at 12s", "start server at 16s",
 		"start A at 3m32s", "start C at 3m34s", "start B at 3m52s", "start D at 3m54s")
 	w.expectAlerts(down)
 	w.expectWorking()
@@ -483,7 +483,7 @@ func TestAClockThatWasSetBackGivesNoNegativeTime(t *testing.T) {
 	w.run(8 * minute)
 	w.expectWorking()
 	outage := w.status().LastOutage
-	i := slices.IndexFunc(w.events, func(e registry.Event) bool { return e.Text == "A is back after 3 min 32 s" })
+	i := slices.IndexFunc(w.events, func(e registry.Event) bool { return e.Text == "A is back after 3 min 30 s" })
 	if outage.Until.Before(outage.Since) || i < 0 {
 		t.Errorf("the outage is %+v, and the events %v", outage, w.events[len(w.events)-12:])
 	}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"hcd/internal/sim/program"
@@ -40,7 +41,10 @@ func Install(t testing.TB, dir, system string) string {
 	}))
 	built, err := build.(func() ([]byte, error))()
 	if err == nil {
+		// A child that another test forks meanwhile would inherit the open file, which then could not be run.
+		syscall.ForkLock.RLock()
 		err = os.WriteFile(path, built, 0o755)
+		syscall.ForkLock.RUnlock()
 	}
 	if err != nil {
 		t.Fatal(err)
