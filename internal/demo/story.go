@@ -11,7 +11,6 @@ import (
 	"hcd/internal/health/notify"
 	"hcd/internal/report"
 	"hcd/internal/sim/program"
-	"hcd/internal/supervisor"
 	"hcd/registry"
 )
 
@@ -24,7 +23,7 @@ func (d *demo) tell() {
 	d.print("\nWatch it at http://%s", d.agent.HTTP)
 
 	d.title("The box starts")
-	match := d.awaitBox().Match
+	d.awaitBox("")
 	d.title("AI is placed")
 	d.showAI(d.awaitAI())
 	d.showAI(d.playTo(0.35))
@@ -32,64 +31,70 @@ func (d *demo) tell() {
 	d.freezeHC()
 	d.showAI(d.playTo(0.7))
 	d.title("The game server crashes")
-	d.crashServer()
+	match := d.crashServer()
 	d.showAI(d.playTo(1))
-	d.title("What `hcd report` says of the first match")
+	d.title("What `hcd report` says of the match that crashed")
 	d.showReport(match)
 }
 
-// awaitBox follows a start of the game server until hcd places its AI.
-func (d *demo) awaitBox() health.Snapshot {
+// awaitBox follows the start of the match after that one, until hcd places its AI.
+func (d *demo) awaitBox(last string) {
 	s := d.await("the mission runs", func(s health.Snapshot) bool {
 		server := s.SupervisedServer
-		return server != nil && server.PID != 0 && len(s.Checks) > 0 && len(s.Placing) == 0
+		return server != nil && server.PID != 0 && len(s.Checks) > 0 && s.Match != last
 	})
 	if d.err != nil {
-		return s
+		return
 	}
 	d.say("the supervisor has started the game server, as process %d. Its mission runs, and hcd only watches", s.SupervisedServer.PID)
 	d.await("the HCs report", allReport)
 	d.say("it has started %s, and they report", strings.Join(hcNames, ", "))
-	d.games.Set(program.Server, func(o *program.Orders) { o.Proved = true })
 	s = d.await("the checks pass", func(s health.Snapshot) bool { return len(s.Placing) > 0 })
 	d.say("the scripts' %s have passed, so hcd places: %s", english.Count(len(s.Checks), "check"), strings.Join(s.Placing, ", "))
-	return s
 }
 
 func allReport(s health.Snapshot) bool {
-	return len(s.HCs) == len(hcNames) && !slices.ContainsFunc(s.HCs, func(hc delegation.HC) bool { return !hc.Reported || hc.State != registry.StateLive })
+	return len(s.HCs) == len(hcNames) && !slices.ContainsFunc(s.HCs, func(hc delegation.HC) bool { return !hc.Reported || !hc.Drained && hc.State != registry.StateLive })
 }
 
 func (d *demo) awaitAI() health.Snapshot {
 	return d.await("each HC holds AI", func(s health.Snapshot) bool {
-		return allReport(s) && !slices.ContainsFunc(s.HCs, func(hc delegation.HC) bool { return hc.Units == 0 })
+		return allReport(s) && !slices.ContainsFunc(s.HCs, func(hc delegation.HC) bool { return hc.Units == 0 && !hc.Drained })
 	})
 }
 
 func (d *demo) freezeHC() {
-	d.awaitAI()
+	match := d.awaitAI().Match
 	d.games.Set(victim, func(o *program.Orders) { o.Freeze = true })
 	d.say("%s freezes. Its process lives on, and the game still lists it", victim)
 	s := d.await("the freeze shows", func(s health.Snapshot) bool { return hcNamed(s, victim).State != registry.StateLive })
 	frozen := hcNamed(s, victim)
 	d.say("it is %s, with %s, so new AI goes to the others", frozen.State, english.Count(frozen.Units, "unit"))
-	s = d.await("its AI is on the server", func(s health.Snapshot) bool { return hcNamed(s, victim).Owner != frozen.Owner && s.Server.Units > 0 })
+	s = d.await("its AI is on the server", func(s health.Snapshot) bool {
+		return hcNamed(s, victim).Owner != frozen.Owner && s.Server.Units > 0 || s.Match != match
+	})
+	if s.Match != match {
+		return // a visitor has restarted the server from the page
+	}
 	d.say("the supervisor has ended it. Its AI fell to the game server, which holds %s at %.0f fps", english.Count(s.Server.Units, "unit"), s.Server.FPS)
 	d.await("it is back", allReport)
 	d.say("the supervisor has started it again, and it reports")
 	d.awaitAllClear()
 }
 
-func (d *demo) crashServer() {
+// crashServer returns the match that it cuts short.
+func (d *demo) crashServer() (match string) {
+	before := d.awaitAI()
 	d.games.Set(program.Server, func(o *program.Orders) { o.Crash = true })
 	d.say("its process ends with an access violation. The HCs stay up, and would never join again")
-	d.await("the server is down", func(s health.Snapshot) bool {
-		return s.SupervisedServer.State == supervisor.ServerStarting || len(s.Placing) == 0
+	d.await("the server is started again", func(s health.Snapshot) bool {
+		return s.SupervisedServer.PID != 0 && s.SupervisedServer.PID != before.SupervisedServer.PID
 	})
 	d.say("the supervisor has ended the HCs, and archived the server's log")
-	d.awaitBox()
+	d.awaitBox(before.Match)
 	d.awaitAllClear()
 	d.awaitAI()
+	return before.Match
 }
 
 func (d *demo) awaitAllClear() {

@@ -64,9 +64,8 @@ type Orders struct {
 	Ended bool
 	// Arma3 gives all HCs one name in the game, and adds their process ids to the roster.
 	Arma3 bool
-	// Lifelike is as in sim.Config, and has the rosters carry checks. They pass with Proved, and the plan of Seed then begins.
+	// Lifelike is as in sim.Config, and has the rosters carry checks. They pass soon after an HC has joined, and the plan of Seed then begins.
 	Lifelike bool
-	Proved   bool
 	Seed     uint64
 	// Log is written to its log whenever it changes.
 	Log string

@@ -30,6 +30,8 @@ type server struct {
 	match *sim.Match
 	// done holds the orders that have been carried out, of those that happen once.
 	done Orders
+	// joinedFor is for how long the match has had an HC.
+	joinedFor time.Duration
 
 	mu     sync.Mutex
 	guests []*guest
@@ -126,9 +128,13 @@ func (s *server) play(orders *Orders) {
 
 // prove plays the scripts' checks, and the AI that they let hcd place.
 func (s *server) prove(orders *Orders) {
+	const provedAfter = 30 * matchStep
+	if len(s.match.HCs()) > 0 {
+		s.joinedFor += matchStep
+	}
 	state := "waiting"
 	placing := []any{}
-	if orders.Proved {
+	if s.joinedFor >= provedAfter {
 		state = "passed"
 		placing = []any{"town", "static", "team", "patrol"}
 	}
@@ -137,10 +143,9 @@ func (s *server) prove(orders *Orders) {
 		checks = append(checks, []any{name, state})
 	}
 	s.match.SetFacts([]any{"checks", checks}, []any{"placing", placing})
-	if orders.Proved && !s.done.Proved {
+	if s.joinedFor == provedAfter {
 		const faster = 8
 		s.match.Follow(sim.NewPlan(orders.Seed, 100*time.Hour).Compressed(faster))
-		s.done.Proved = true
 	}
 }
 
