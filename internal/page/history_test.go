@@ -17,19 +17,19 @@ import (
 )
 
 // startWithDip plays 20 minutes from 01:00 by the browser's clock. From 01:10 to 01:12 the server is slow, and HC-2 away.
-func startWithDip(t *testing.T, page tab) (n *node, began float64) {
-	n = start(t)
+func startWithDip(t *testing.T, page tab) (began float64) {
+	n := start(t)
 	began = float64(n.clock.Now().Unix())
 	n.playFor(10*time.Minute, "a&b", 41, 2)
 	n.playFor(2*time.Minute, "a&b", 17, 1)
 	n.playFor(8*time.Minute, "a&b", 41, 2)
-	page.showSpan(n, began, began+1200)
-	return n, began
+	page.visit(n, span(began, began+1200))
+	page.Shows("AI units")
+	return began
 }
 
-func (p tab) showSpan(n *node, after, before float64) {
-	p.visit(n, fmt.Sprintf("#/history?after=%.0f&before=%.0f", after, before))
-	p.Shows("AI units")
+func span(after, before float64) string {
+	return fmt.Sprintf("#/history?after=%.0f&before=%.0f", after, before)
 }
 
 // times waits for the address to have the wanted times, give or take two pixels' worth.
@@ -42,7 +42,7 @@ func (p tab) times(want map[string]float64) {
 }
 
 func testZoom(t *testing.T, page tab) {
-	n, began := startWithDip(t, page)
+	began := startWithDip(t, page)
 	page.Await(each("#fps-chart .line", `e.getAttribute("d").split("M").length - 1`), "1 2 1") // HC-2's line has a gap.
 	if !page.Touch {
 		page.Hover(page.Find("#fps-chart .surface").At(.55))
@@ -54,7 +54,7 @@ func testZoom(t *testing.T, page tab) {
 	page.Drag(plot.At(.65), plot.At(.45))
 	page.times(map[string]float64{"after": began + 540, "before": began + 780})
 
-	page.showSpan(n, began, began+1200)
+	page.goTo(span(began, began+1200))
 	page.Press(page.Find("#fps-chart .surface").At(.55))
 	page.times(map[string]float64{"after": began + 510, "before": began + 810, "at": began + 660})
 	page.Await(`document.querySelectorAll(".moment").length`, "4")
@@ -62,19 +62,19 @@ func testZoom(t *testing.T, page tab) {
 	page.fits()
 
 	if page.Touch {
-		page.showSpan(n, began, began+1200)
+		page.goTo(span(began, began+1200))
 		plot := page.Find("#fps-chart .surface")
 		page.Stroke([2]browser.Point{plot.At(.45), plot.At(.1)}, [2]browser.Point{plot.At(.65), plot.At(.9)})
 		page.times(map[string]float64{"after": began + 510, "before": began + 810})
 	}
 
-	page.visit(n, "")
+	page.goTo("#/")
 	page.Press(page.Find("#fps-chart .surface").At(.55))
 	page.Shows("AI units", "server 17")
 }
 
 func testChartKeys(t *testing.T, page tab) {
-	_, began := startWithDip(t, page)
+	began := startWithDip(t, page)
 	for range 30 {
 		if page.Eval("document.activeElement.id") != "fps-chart" {
 			page.Type(kb.Tab)
@@ -94,7 +94,7 @@ func testChartKeys(t *testing.T, page tab) {
 }
 
 func testMarks(t *testing.T, page tab) {
-	n, began := startWithDip(t, page)
+	began := startWithDip(t, page)
 	page.Await(each("#fps-chart .band", "e.classList[1]"), "incident match")
 	page.press("#units-chart .mark.incident")
 	page.Await(each(".marked", `/incident.*HC-2/s.test(e.innerText)`), "true")
@@ -102,28 +102,28 @@ func testMarks(t *testing.T, page tab) {
 	page.picture("-event")
 
 	// The way back keeps the short span, marks the moment, and shows the chart.
-	span := page.Eval(`location.hash.match(/after=\d+&before=\d+/)[0]`)
+	short := page.Eval(`location.hash.match(/after=\d+&before=\d+/)[0]`)
 	page.press(".marked a")
 	page.Await(inSight("#fps-chart .surface"), "true")
-	page.Await(`location.hash.match(/after=\d+&before=\d+/)[0]`, span)
+	page.Await(`location.hash.match(/after=\d+&before=\d+/)[0]`, short)
 	page.times(map[string]float64{"at": began + 600})
 	page.Await(`document.querySelectorAll(".moment").length`, "4")
 
-	page.showSpan(n, began, began+1200)
+	page.goTo(span(began, began+1200))
 	page.Await(`(times => String(times) === String(times.toSorted().reverse()))([...document.querySelectorAll("#events a")].map((e) => e.innerText))`, "true")
 	page.press("#fps-chart .mark.match")
 	page.Await(each(".marked", `e.innerText.includes("match a&b started")`), "true")
 
 	old := startAfter(t, historytest.Plan{Matches: 4, HCs: 2})
-	page.showSpan(old, began-1800, began)
+	page.visit(old, span(began-1800, began))
 	page.press("#fps-chart .mark.incident")
 	page.Await(each(".marked", `e.innerText.includes("the game server is down")`), "true")
-	page.showSpan(old, began-6.5*3600, began-6*3600-60)
+	page.goTo(span(began-6.5*3600, began-6*3600-60))
 	page.press("#fps-chart .mark.restart")
 	page.Await(each(".marked", `e.innerText.includes("planned restart")`), "true")
 
 	// Marks that lie hours apart share a link here, so it cannot know which event is meant.
-	page.showSpan(old, began-90*24*3600, began)
+	page.goTo(span(began-90*24*3600, began))
 	page.press("#fps-chart .mark")
 	page.times(map[string]float64{"after": began - 24*3600 - 180})
 	page.Await(`location.hash.endsWith("show=chart")`, "true")
@@ -135,7 +135,7 @@ func testLimits(t *testing.T, page tab) {
 	n.playFor(time.Minute, "m1", 41, 1)
 	page.visit(n, "#/history")
 	page.Await(each("main input", "e.value"), "2030-01-01T00:59 2030-01-01T01:01") // There is no more to show.
-	page.visit(n, "#/history?after=1877688000")                                    // Half a year, which spares some presses.
+	page.goTo("#/history?after=1877688000")                                        // Half a year, which spares some presses.
 	for wider := `[...document.querySelectorAll("a[href]")].some((e) => e.innerText === "Wider")`; page.Eval(wider) == "true" || !strings.Contains(page.Text(), "Wider"); {
 		before := page.Eval("location.hash")
 		page.pressText("Wider")
@@ -154,7 +154,7 @@ func testLimits(t *testing.T, page tab) {
 	page.pressText("Show")
 	page.Await(`new Date(1000 * new URLSearchParams(location.hash).get("before")).toString().slice(4, 21)`, "Jun 02 2029 21:00")
 
-	page.visit(n, "#/history?after=soon&at=1e99")
+	page.goTo("#/history?after=soon&at=1e99")
 	page.Shows("match m1 started")
 }
 
@@ -192,8 +192,9 @@ func testSummerTime(t *testing.T, page tab) {
 	n.playFor(time.Minute, "winter", 41, 1)
 	n.clock.Advance(48 * time.Hour)
 	n.playFor(time.Minute, "summer", 41, 1)
+	page.visit(n, "#/matches")
 	for match, began := range map[string][2]string{"winter": {"2030-03-30", "01:00"}, "summer": {"2030-04-01", "02:01"}} {
-		page.visit(n, "#/matches")
+		page.goTo("#/matches")
 		page.pressText(began[0] + " " + began[1])
 		page.Shows(match, "It began on "+began[0]+" at "+began[1])
 	}
@@ -212,15 +213,15 @@ func testWeek(t *testing.T, page tab) {
 		fmt.Sprintf("The server ran at %d fps", summary.WorstMinutes[0].FPS))
 
 	for _, list := range [][2]string{{"Crashes", "m8"}, {"New script errors", "m8"}, {"Restarts", "m7"}, {"Worst minutes", summary.WorstMinutes[0].Match}} {
-		page.visit(n, "#/week")
+		page.goTo("#/week")
 		page.press(fmt.Sprintf(`[data-key=%q] .button`, list[0]))
 		page.Await(`document.querySelector("article.report h2")?.innerText.includes(`+strconv.Quote(list[1])+`)`, "true")
 	}
-	page.visit(n, "#/week")
+	page.goTo("#/week")
 	page.press(`[data-key="Worst minutes"] a`)
 	page.times(map[string]float64{"at": float64(summary.WorstMinutes[0].Time.Unix())})
 	page.Await(inSight("#fps-chart .surface"), "true")
-	page.visit(n, "#/week")
+	page.goTo("#/week")
 	page.pressText("‹ Earlier")
 	page.Shows("Nothing is known of this week")
 }
@@ -232,7 +233,7 @@ func BenchmarkViews(b *testing.B) {
 	n := startAfter(b, historytest.NinetyDays(time.Time{}))
 	n.playFor(time.Hour, "live", 40, 16)
 	now := n.clock.Now().Unix()
-	span := func(days float64) string {
+	last := func(days float64) string {
 		return fmt.Sprintf("history?after=%d&before=%d", now-int64(math.Round(days*86400)), now)
 	}
 	for _, view := range []struct {
@@ -241,9 +242,9 @@ func BenchmarkViews(b *testing.B) {
 	}{
 		{"baseline", "", `[data-key="Events"]`, empty},
 		{"now", "", "#load-chart .line", n},
-		{"history-day", span(1), "#players-chart .line", n},
-		{"history-week", span(7), "#players-chart .line", n},
-		{"history-90-days", span(90), "#players-chart .line", n},
+		{"history-day", last(1), "#players-chart .line", n},
+		{"history-week", last(7), "#players-chart .line", n},
+		{"history-90-days", last(90), "#players-chart .line", n},
 		{"week", "week", `[data-key="Restarts"]`, n},
 		{"matches", "matches", "td a", n},
 		{"report", "report?match=m360", "article path", n},

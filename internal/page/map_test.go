@@ -43,7 +43,7 @@ func testMap(t *testing.T, page tab) {
 	page.Await(each("#map .name", "e.textContent"), "Gorka")
 
 	// A group 40 m from the middle of its spot opens that spot too.
-	page.visit(n, "#/map")
+	page.goTo("#/map")
 	page.press(`[data-key="Stuck now"] a`)
 	page.Shows("091065: 2 episodes")
 	page.fits()

@@ -34,16 +34,19 @@ func testEveryViewFits(t *testing.T, page tab) {
 	n := startAfter(t, historytest.Plan{Matches: 4, HCs: 3, Losses: 2})
 	n.playFor(time.Minute, "m5", 40, 3)
 	n.playFor(time.Minute, "m5", 40, 2)
+	page.visit(n, "")
 	for view, text := range map[string]string{
 		"": "Frames a second", "history": "AI units", "week": "Worst minutes", "matches": "Chernarus", "report?match=m4": "HC-3",
 	} {
-		page.visit(n, "#/"+view)
+		page.goTo("#/" + view)
 		page.Shows(text)
-		page.fits()
-		page.picture("-" + view[:min(len(view), 6)])
+		for scheme, background := range map[string]string{"light": "rgb(243, 244, 246)", "dark": "rgb(18, 21, 26)"} {
+			page.SetDark(scheme == "dark")
+			page.Await("getComputedStyle(document.body).backgroundColor", background)
+			page.fits()
+			page.picture("-" + scheme + "-" + view[:min(len(view), 6)])
+		}
 	}
-	background := map[bool]string{false: "rgb(243, 244, 246)", true: "rgb(18, 21, 26)"}
-	page.Await("getComputedStyle(document.body).backgroundColor", background[page.Dark])
 }
 
 func testFigures(t *testing.T, page tab) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"hcd/internal/testkit/browser"
@@ -21,8 +22,23 @@ var (
 // TestPage runs each test on a light phone, by touch, and on a dark desktop, by mouse.
 func TestPage(t *testing.T) {
 	b := browser.Start(t)
+	// The tests wait much, so more of them run at once than t.Parallel would on two cores.
+	turns := make(chan struct{}, 4)
+	var running sync.WaitGroup
+	on := func(screen browser.Screen, name string, test func(*testing.T, tab)) {
+		turns <- struct{}{}
+		running.Go(func() {
+			defer func() { <-turns }()
+			t.Run(fmt.Sprint(name, " at ", screen.Width), func(t *testing.T) {
+				page := tab{Tab: b.Tab(t, screen), t: t}
+				defer page.picture("")
+				test(t, page)
+			})
+		})
+	}
 	for name, test := range map[string]func(*testing.T, tab){
 		"first visit":               testFirstVisit,
+		"every view fits":           testEveryViewFits,
 		"figures":                   testFigures,
 		"old figures, lost contact": testOldFigures,
 		"names":                     testNames,
@@ -49,24 +65,11 @@ func TestPage(t *testing.T) {
 		"week":                      testWeek,
 		"map":                       testMap,
 	} {
-		on(t, b, phone, name, test)
-		on(t, b, desktop, name, test)
+		on(phone, name, test)
+		on(desktop, name, test)
 	}
-	for _, screen := range []browser.Screen{phone, desktop} {
-		on(t, b, screen, "every view fits", testEveryViewFits)
-		screen.Dark = !screen.Dark
-		on(t, b, screen, "every view fits in the other scheme", testEveryViewFits)
-	}
-	on(t, b, desktop, "durations", testDurations)
-}
-
-func on(t *testing.T, b browser.Browser, screen browser.Screen, name string, test func(*testing.T, tab)) {
-	t.Run(fmt.Sprint(name, " at ", screen.Width), func(t *testing.T) {
-		t.Parallel()
-		page := tab{Tab: b.Tab(t, screen), t: t}
-		defer page.picture("")
-		test(t, page)
-	})
+	on(desktop, "durations", testDurations)
+	running.Wait()
 }
 
 type tab struct {
@@ -75,6 +78,17 @@ type tab struct {
 }
 
 func (p tab) visit(n *node, view string) { p.Open("http://" + n.HTTP + "/" + view) }
+
+// goTo changes to another address of the open page, as a link does. That costs far less than a visit.
+func (p tab) goTo(view string) {
+	p.t.Helper()
+	p.Eval(fmt.Sprintf(`new Promise((done) => {
+		if (location.hash === %[1]q) done();
+		addEventListener("hashchange", done, {once: true});
+		location.hash = %[1]q;
+	})`, view))
+	p.ready()
+}
 
 // shows spares the wait for the page's next round of questions.
 func (p tab) shows(texts ...string) {
@@ -93,10 +107,10 @@ func (p tab) lacks(texts ...string) {
 	}
 }
 
-// ready waits until a press would not be taken for the second half of a double click.
+// ready waits until the view has loaded, and a press would not be taken for the second half of a double click.
 func (p tab) ready() {
 	p.t.Helper()
-	p.Await(`document.body.classList.contains("busy")`, "false")
+	p.Await(each(".busy, [aria-busy]", "e.tagName"), "")
 }
 
 func (p tab) press(selector string) {

@@ -75,6 +75,7 @@ async function load(status) {
   if (mine !== loaded) return;
   loaded = { ...outcome, stage };
   draw();
+  part("view").ariaBusy = null;
   if (arriving) queueMicrotask(arrive); // Drawings get their size first.
 }
 
@@ -112,6 +113,7 @@ addEventListener("hashchange", ({ oldURL, newURL }) => {
     loaded = { until: 0 };
     patch(part("view"), []);
   }
+  part("view").ariaBusy = "true";
   arriving = true;
   reload();
 });

@@ -80,11 +80,17 @@ func (b Browser) Tab(t testing.TB, screen Screen) Tab {
 		device = append(device, chromedp.EmulateMobile, chromedp.EmulateTouch)
 	}
 	p.do(chromedp.EmulateViewport(screen.Width, screen.Height, device...))
-	scheme := map[bool]string{false: "light", true: "dark"}[screen.Dark]
-	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+	p.SetDark(screen.Dark)
 	call(p, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: Zone})
 	call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	return p
+}
+
+// SetDark chooses the colour scheme that the device prefers.
+func (p Tab) SetDark(dark bool) {
+	p.t.Helper()
+	scheme := map[bool]string{false: "light", true: "dark"}[dark]
+	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 }
 
 func (p Tab) do(action chromedp.Action[chromedp.Void]) {
@@ -111,7 +117,9 @@ func call[P, R any](p Tab, command cdp.Command[P, R], params P) {
 // Open loads an address anew, even if only its fragment differs from the present one.
 func (p Tab) Open(url string) {
 	p.t.Helper()
-	p.do(chromedp.Navigate("about:blank"))
+	if p.Eval("location.href") != "about:blank" {
+		p.do(chromedp.Navigate("about:blank"))
+	}
 	p.do(chromedp.Navigate(url))
 }
 
