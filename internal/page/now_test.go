@@ -125,9 +125,10 @@ func testNames(t *testing.T, page tab) {
 
 	n.play("Alone")
 	page.shows("in 1 group;", "twin retired drained, and not connected")
-	for _, view := range []string{"History", "Week", "Matches"} {
-		page.pressText(view)
-		page.Await(`document.querySelector("main .card") !== null`, "true")
+	n.clock.Advance(time.Second)
+	for _, view := range []string{"#/history", "#/report?match=m1"} {
+		page.goTo(view)
+		page.Shows(markup)
 		page.Await(each("main img, #made", "e.tagName"), "")
 	}
 }
