@@ -72,12 +72,16 @@ hcd_wasp_observe = {
 	};
 };
 
-// Takes a request, and has the mission carry it out. Returns its function's result in a list, since that may be nil.
+hcd_wasp_callMission = {(_this select hcd_wasp_requestArguments) call (_this select hcd_wasp_requestFunction)};
+
+// Takes a request, and has the mission carry it out. Returns in a list how many gunners were sent, which the older mission leaves nil.
+// No other function's result is taken: if one ended in an assignment, that would be an error.
 // Called code sees its callers' locals, so the wrappers below know by _hcd_chosen that the mission is placing.
 hcd_wasp_leave = {
 	private ["_hcd_chosen", "_hcd_result"];
 	_hcd_chosen = [];
-	_hcd_result = [(_this select hcd_wasp_requestArguments) call (_this select hcd_wasp_requestFunction)];
+	_hcd_result = [0];
+	if (_this select hcd_wasp_requestKind == "static") then {_hcd_result = [call hcd_wasp_callMission]} else hcd_wasp_callMission;
 	if (hcd_observing && count _hcd_chosen > 0) then {[_this, _hcd_chosen] spawn hcd_wasp_observe};
 	_hcd_result
 };

@@ -47,6 +47,8 @@ type thread struct {
 	breakTo  string  // the local that marks the block at which leaving stops, or empty
 	switches []*switchState
 	blocks   int // run since the last pause
+	// valueless says that the latest expression ended in an assignment, which gives not even nil.
+	valueless bool
 
 	// Only a scheduled script has these. Inside isNil, yield is nil too.
 	yield     func(struct{}) bool
@@ -190,7 +192,21 @@ func (t *thread) call(c *code, with ...local) any {
 
 func this(v any) local { return local{name: "_this", value: v} }
 
+// passesValueOn holds the commands whose value is that of their block's last statement.
+var passesValueOn = setOf("call then exitWith forEach")
+
+// operand evaluates something whose value n needs.
+func (t *thread) operand(n, operand *node) any {
+	v := t.eval(operand)
+	if t.valueless && !t.tolerates(n.place) {
+		n.fail("code that ends in an assignment has no value to take")
+	}
+	t.valueless = false
+	return v
+}
+
 func (t *thread) eval(n *node) any {
+	t.valueless = false
 	switch n.kind {
 	case literal:
 		return n.value
@@ -199,7 +215,7 @@ func (t *thread) eval(n *node) any {
 	case arrayLiteral:
 		items := make([]any, len(n.operands))
 		for i, operand := range n.operands {
-			items[i] = t.eval(operand)
+			items[i] = t.operand(n, operand)
 		}
 		return &Array{items}
 	}
@@ -207,7 +223,7 @@ func (t *thread) eval(n *node) any {
 	var left, right any
 	for _, operand := range n.operands {
 		left = right
-		right = t.eval(operand)
+		right = t.operand(n, operand)
 		if t.exiting {
 			t.object("exitWith inside an expression")
 			return right
@@ -217,16 +233,19 @@ func (t *thread) eval(n *node) any {
 	t.step()
 	if n.kind == assignment {
 		t.assign(n.name, right)
+		t.valueless = true
 		return nil
 	}
 	if t.Quirk != nil {
 		if result, ok := t.Quirk(t, n.name, left, right); ok {
+			t.valueless = false
 			return result
 		}
 	}
 	for _, f := range n.forms {
 		if result, ok := f(t, left, right); ok {
 			checkLength(result)
+			t.valueless = t.valueless && passesValueOn[n.name]
 			return result
 		}
 	}
