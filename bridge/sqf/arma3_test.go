@@ -255,12 +255,36 @@ func TestArma3NamesHCsThatCannotReport(t *testing.T) {
 	}
 }
 
+func TestArma3BlamesNoHCThatLeftBeforeItCouldReport(t *testing.T) {
+	t.Parallel()
+	m := arma3Match(t)
+	m.OnSend = func(*sqftest.Machine, int, string, any) (float64, bool) { return 0, true }
+	m.Run(20)
+	for _, hc := range m.hcs {
+		hc.Disconnect()
+	}
+	m.Run(300)
+	m.wantFailed()
+}
+
+// A mission's "kill every player" also kills the logic that stands for an HC, which works on.
+func TestArma3KeepsAnHCWhoseUnitIsKilled(t *testing.T) {
+	t.Parallel()
+	m := arma3Match(t)
+	m.addGroups(6)
+	m.Run(20)
+	m.hcs[0].Unit.Dead = true
+	m.Run(130)
+	m.wantFleet("headlessclient live", "headlessclient live", "headlessclient live")
+	m.wantTrueLoads()
+}
+
 func TestArma3TellsOfTheMissionsEnd(t *testing.T) {
 	t.Parallel()
 	m := arma3Match(t)
 	m.Run(20)
 	m.server.Raise("Ended", "END1")
-	m.server.Raise("MPEnded")
+	m.server.Raise("MPEnded", nil)
 	m.Run(10)
 	if status := m.daemon.Fleet.Status(); status.Phase != "ended" || status.Result != "END1" {
 		t.Errorf("the match is %s, with the result %q", status.Phase, status.Result)

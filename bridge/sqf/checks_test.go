@@ -185,6 +185,25 @@ func TestABrokenAssumptionFailsItsCheckAndChangesNoUnit(t *testing.T) {
 	}
 }
 
+func TestASlowStartFailsNoCheck(t *testing.T) {
+	t.Parallel()
+	for name, slowness := range map[string]func(*match){
+		"the server cannot yet see four HCs' units": func(m *match) { m.server.Quirk = sqftest.NobodyIsAPlayer },
+		"an HC shows a loading screen": func(m *match) {
+			m.hcs[0].Quirk = sqftest.TimeStandsStill
+			m.hcs[0].NoTriggers = true
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := freshMatch(t, startDaemon(t), mission(t), 1, 4)
+			slowness(m)
+			m.Run(90)
+			m.wantFailed()
+		})
+	}
+}
+
 // refuseCutRequests answers a request that lacks its end as the node does, where the daemon's stand-in would fail the test.
 func refuseCutRequests(m *match) {
 	if m.daemon == nil {

@@ -22,6 +22,7 @@ hcd_readArray = {parseSimpleArray _this};
 hcd_seated = {allPlayers};
 hcd_knownHCs = {entities "HeadlessClient_F"};
 
+// A mission may kill an HC's unit, which is only a logic, and the HC works on.
 hcd_isConnected = {isPlayer _x && owner _x > 2 && typeOf _x == "HeadlessClient_F"};
 
 // HCs may all have one name. Each one's UID is "HC" and the id of its process.

@@ -29,5 +29,5 @@ hcd_followGroup = {_this addEventHandler ["Local", {call hcd_onGroupMoved}]};
 
 isNil {
 	{_x call hcd_followGroup} forEach allGroups;
-	addMissionEventHandler ["GroupCreated", {(_this select 0) call hcd_followGroup}];
+	addMissionEventHandler ["GroupCreated", {param [0] call hcd_followGroup}];
 };

@@ -4,7 +4,8 @@ hcd_on_worldSize = {worldSize};
 
 hcd_result = "";
 hcd_on_result = {hcd_result};
-addMissionEventHandler ["Ended", {hcd_result = _this select 0}];
+// An event may pass a lone argument with no list around it. Unlike select, param takes both.
+addMissionEventHandler ["Ended", {hcd_result = param [0]}];
 addMissionEventHandler ["MPEnded", {call hcd_stop}];
 
 hcd_warnEveryone = {
@@ -25,18 +26,16 @@ hcd_startHC = {
 	call hcd_fnc_start;
 };
 
-// When the first HC was sent the scripts.
+// Since when some HC has been sent the scripts and has not reported.
 hcd_invitedAt = 1e10;
 
 // An HC that is still loading may miss the scripts, so it is sent them until it reports.
 hcd_inviteHCs = {
-	private "_x";
-	{
-		if (call hcd_isConnected) then {
-			[[hcd_hcPaths, hcd_hcTexts], hcd_startHC] remoteExec ["spawn", owner _x];
-			hcd_invitedAt = hcd_invitedAt min diag_tickTime;
-		};
-	} forEach ((call hcd_knownHCs) - hcd_hcs);
+	private ["_unheard", "_x"];
+	_unheard = ((call hcd_knownHCs) - hcd_hcs) select hcd_isConnected;
+	if (count _unheard == 0) exitWith {hcd_invitedAt = 1e10};
+	{[[hcd_hcPaths, hcd_hcTexts], hcd_startHC] remoteExec ["spawn", owner _x]} forEach _unheard;
+	hcd_invitedAt = hcd_invitedAt min diag_tickTime;
 	if (!hcd_everHeard && diag_tickTime > hcd_invitedAt + 170) then {
 		["hcs", "an HC is connected but does not report, so hcd sees no HC; BattlEye's filters may be blocking hcd_report"] call hcd_fail;
 	};

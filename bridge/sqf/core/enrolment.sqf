@@ -20,7 +20,7 @@ hcd_rosterChanged = -1e6;
 hcd_onRosterChange = {};
 
 ["hcs", [], "waits for an HC to report"] call hcd_addCheck;
-hcd_refusedGreetings = 0;
+hcd_firstRefusedAt = 1e10;
 
 // [unit, the token that it gave, match] call hcd_welcomeHC. The answer goes to the
 // unit's owner, whoever sent the greeting, so no other machine learns the new token.
@@ -44,7 +44,7 @@ hcd_welcomeAll = {
 };
 
 // Whether the unit in _x is still an enrolled HC's.
-hcd_isListed = {alive _x && isPlayer _x && owner _x in hcd_hcOwners};
+hcd_isListed = {owner _x in hcd_hcOwners && hcd_isConnected};
 
 // Not for the scheduler: a report must not find the lists half rebuilt.
 hcd_rebuildRoster = {
@@ -78,10 +78,10 @@ hcd_dropAbsentHCs = {
 	if (hcd_isListed count hcd_hcs < count hcd_hcs) then hcd_rebuildRoster;
 };
 
-// An HC greets every 5 s, so this many greetings are two minutes of one HC.
+// The server may need a minute to learn who owns a new HC's unit.
 hcd_refuseGreeting = {
-	hcd_refusedGreetings = hcd_refusedGreetings + 1;
-	if (hcd_refusedGreetings >= 24 && !hcd_everHeard) then {
+	hcd_firstRefusedAt = hcd_firstRefusedAt min diag_tickTime;
+	if (diag_tickTime > hcd_firstRefusedAt + 120 && !hcd_everHeard) then {
 		["hcs", "an HC reports, but the server does not see its unit as a living player; hcd sees no HC and places nothing"] call hcd_fail;
 	};
 };

@@ -100,14 +100,16 @@ hcd_useTimer = {
 
 // Ticks from the scheduler for as long as the trigger does not. Each sleep leaves the trigger time for one test.
 hcd_standIn = {
-	private ["_due", "_missed"];
+	private ["_due", "_missed", "_time"];
 	_due = hcd_due;
+	_time = time;
 	_missed = 0;
 	// After one long frame, the trigger is merely next in line.
 	(hcd_period + 0.55) call hcd_sleep;
 	while {hcd_running && hcd_due == _due} do {
-		// No trigger is tested while the mission loads, so that is no news.
-		if (time > 3) then {_missed = _missed + 1};
+		// No trigger is tested while the mission loads or its time stands still, so that is no news.
+		if (time > (_time max 3)) then {_missed = _missed + 1};
+		_time = time;
 		if (_missed == 2) then {"scheduler" call hcd_useTimer};
 		if (_missed == 30) then {["timer", "the game does not test hcd's trigger, so reports may be late and hcd places nothing"] call hcd_fail};
 		{call hcd_tick; _due = hcd_due} call hcd_unpaused;

@@ -8,7 +8,7 @@ import (
 
 // Arma3 has Arma 2 OA's commands, and those of its own that hcd's addon uses.
 var Arma3 = &Game{
-	commands:   setOf(arma2Commands + " addMissionEventHandler allPlayers apply parseSimpleArray pushBack remoteExec setTriggerInterval systemChat worldSize"),
+	commands:   setOf(arma2Commands + " addMissionEventHandler allPlayers apply param parseSimpleArray pushBack remoteExec setTriggerInterval systemChat worldSize"),
 	groupLimit: game.Arma3.GroupLimit(),
 	version:    []any{"Arma 3", "Arma3", 218, 152405},
 }
@@ -32,10 +32,10 @@ type locality struct {
 	wasLocal bool
 }
 
-// Raise runs the machine's handlers of a mission event.
-func (m *Machine) Raise(event string, arguments ...any) {
+// Raise runs the machine's handlers of a mission event. The reference does not promise a list around a lone argument, so there is none.
+func (m *Machine) Raise(event string, argument any) {
 	for _, handler := range m.events.mission[event] {
-		m.runNow(func(t *thread) { t.call(handler, this(Value(arguments))) })
+		m.runNow(func(t *thread) { t.call(handler, this(argument)) })
 	}
 }
 
@@ -98,6 +98,13 @@ func init() {
 	})
 	unary("entities", func(t *thread, class string) any {
 		return arrayOf(filter(t.world.objects(), func(o *Object) bool { return o.isKindOf(class) }))
+	})
+	unary("param", func(t *thread, a *Array) any {
+		arguments, isList := t.lookup("_this").value.(*Array)
+		if !isList {
+			arguments = &Array{[]any{t.lookup("_this").value}}
+		}
+		return arguments.Items[int(as[float32](t, t.items(a, 1, 1)[0]))]
 	})
 	unary("parseSimpleArray", func(t *thread, text string) any { return t.call(t.compile(text)) })
 	unary("addMissionEventHandler", func(t *thread, a *Array) any {

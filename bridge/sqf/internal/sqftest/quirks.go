@@ -67,3 +67,8 @@ func GroupsInheritVariables() Quirk {
 func NobodyIsAPlayer(_ *thread, command string, _, _ any) (any, bool) {
 	return false, command == "isplayer"
 }
+
+// TimeStandsStill keeps the mission's time at a minute, as a loading screen in a running mission does.
+func TimeStandsStill(_ *thread, command string, _, _ any) (any, bool) {
+	return float32(60), command == "time"
+}
