@@ -1,6 +1,7 @@
 package sqf_test
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -128,6 +129,22 @@ func TestALostHCsGroupKeepsItsIdAndCountsOnce(t *testing.T) {
 	}
 }
 
+// In the game, taking the value of such a function is an error, which would end the mission's own script.
+func TestAWrappedFunctionMayEndInAnAssignment(t *testing.T) {
+	t.Parallel()
+	files := mission(t)
+	files["server.sqf"].Data = bytes.Replace(files["server.sqf"].Data, []byte("serverInitComplete = true"), []byte(`
+		standin_send = WFBE_CO_FNC_SendToClient;
+		WFBE_CO_FNC_SendToClient = {call standin_send; standin_sent = true};
+		serverInitComplete = true`), 1)
+	m := freshMatch(t, startDaemon(t), files, 1, 1)
+	m.Run(10)
+	m.delegate("patrol", 4)
+	m.Run(5)
+	wantValue(t, m.server, "standin_sent", "true")
+	m.wantLoad(map[int]int{4: 4})
+}
+
 func TestAnyMissionIsOnlyWatched(t *testing.T) {
 	t.Parallel()
 	files := missionWith(t, sqf.AnyMission)
@@ -140,9 +157,15 @@ func TestAnyMissionIsOnlyWatched(t *testing.T) {
 		}`)
 	m := newMatch(t, startDaemon(t), files, 1, 2)
 	m.hcs[1].Extension = nil
-	m.join(sqftest.Player, 9, m.human("WEST", "Ann", 9))
+	player := m.join(sqftest.Player, 9, m.human("WEST", "Ann", 9))
+	calls := record(player, "")
 	m.OnOrder = func(_ *sqftest.Object, command string, _ any) { t.Error("hcd gave the order", command) }
 	m.Run(70)
+	m.server.Call(`5 call hcd_warnEveryone`)
+	m.Run(1)
+	if len(*calls) > 0 || player.Loops() > 0 || len(player.Titles) != 1 {
+		t.Errorf("a player's machine made the calls %q, runs %d loops, and showed %q", *calls, player.Loops(), player.Titles)
+	}
 	m.wantFleet("HC-1 live", "HC-2 live")
 	m.wantFailed()
 	m.wantPlacing("")
