@@ -308,6 +308,7 @@ func TestGroupsThatHoldOrCannotMoveAreCountedApart(t *testing.T) {
 	m.wedge("stopped", 4).driver.Command = "STOP"
 	idle(m.wedge("on guard", 4))
 	m.wedge("wrecked", 4).truck.Immobile = true
+	m.wedge("put to sleep by the mission", 4).truck.Dormant = true
 	m.wedge("gone", 4).truck.Driver = nil
 	m.wedge("stuck with no plan", 4).commander.Planning = "DoNotPlan"
 	gaveUp := m.wedge("gave up", 4)
@@ -321,7 +322,7 @@ func TestGroupsThatHoldOrCannotMoveAreCountedApart(t *testing.T) {
 	for _, g := range slices.Concat(r.Stuck, r.Apart) {
 		intents[g.Intent]++
 	}
-	want := map[groups.Intent]int{groups.Trying: 2, groups.Holding: 2, groups.CannotMove: 2}
+	want := map[groups.Intent]int{groups.Trying: 2, groups.Holding: 2, groups.CannotMove: 3}
 	if !maps.Equal(intents, want) || len(r.Stuck) != 2 || r.Episodes != 2 {
 		t.Errorf("%d episodes; stuck: %+v\napart: %+v", r.Episodes, r.Stuck, r.Apart)
 	}

@@ -39,7 +39,7 @@ hcd_surveyEntry = {
 	_vehicle = vehicle leader _x;
 	[
 		_x call hcd_nameOf, _position, _plan select 0, leader _x call hcd_isFighting, if (_vehicle == leader _x) then {""} else {typeOf _vehicle},
-		currentCommand driver _vehicle, _plan select 1, canMove _vehicle && alive driver _vehicle,
+		currentCommand driver _vehicle, _plan select 1, canMove _vehicle && alive driver _vehicle && simulationEnabled _vehicle,
 		if (_x in hcd_idleGroups) then {[]} else {hcd_surveyedPlaces select _index}
 	]
 };

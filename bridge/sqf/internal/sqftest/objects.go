@@ -16,6 +16,7 @@ type Object struct {
 	Dead, Deleted   bool
 	Human           bool
 	Immobile, Ready bool
+	Dormant         bool // its simulation is off
 	Vehicle, Driver *Object
 	Gunner          *Object
 	Command         string
@@ -149,6 +150,7 @@ func init() {
 	property("isPlayer", false, func(_ *thread, o *Object) any { return o.Human })
 	property("getPlayerUID", "", func(_ *thread, o *Object) any { return o.UID })
 	property("canMove", false, func(_ *thread, o *Object) any { return !o.Immobile })
+	property("simulationEnabled", false, func(_ *thread, o *Object) any { return !o.Dormant })
 	property("speed", 0, func(_ *thread, o *Object) any { return float32(o.Speed) })
 	property("unitReady", true, func(_ *thread, o *Object) any { return o.Ready })
 	property("local", false, func(t *thread, o *Object) any { return o.Owner == t.Owner })
