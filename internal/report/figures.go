@@ -53,6 +53,7 @@ func median(values []int) int {
 
 // tally gathers the figures of one game.
 type tally struct {
+	hc    history.Identity
 	game  Game
 	means []int
 }
@@ -103,7 +104,7 @@ func (m *match) hcFigures() []HC {
 	of := func(hc history.Identity) *tally {
 		t := tallies[hc]
 		if t == nil {
-			t = &tally{}
+			t = &tally{hc: hc}
 			tallies[hc] = t
 		}
 		return t
@@ -116,10 +117,17 @@ func (m *match) hcFigures() []HC {
 			of(m.Identify(event.Name, event.Owner))
 		}
 	}
+	// An HC mostly keeps its place from one sample to the next, which saves looking it up.
+	var byPlace []*tally
 	for i := range m.Samples {
 		for j := range m.Samples[i].HCs {
 			reading := &m.Samples[i].HCs[j]
-			of(reading.Identity()).add(reading)
+			if j == len(byPlace) {
+				byPlace = append(byPlace, of(reading.Identity()))
+			} else if byPlace[j].hc != reading.Identity() {
+				byPlace[j] = of(reading.Identity())
+			}
+			byPlace[j].add(reading)
 		}
 	}
 	hcs := []HC{}

@@ -73,11 +73,9 @@ func (r *Reader) notePlayer(text []byte) {
 // waspFigures takes a line that says which minute it is, and passes on any other.
 func (r *Reader) waspFigures(tag []byte, f fields) {
 	switch string(tag) {
-	case "HCSTAT": // |ID|fps=43|units=118|groups=21|who=NAME|t=37. Older missions leave out the name.
-		fps, hasFPS := f.number("|fps=")
-		units, hasUnits := f.number("|units=")
-		if m := r.at(f.last().number("|t=")); m != nil && hasFPS && hasUnits {
-			m.hcReading(m.hcs.stay(f.text("|"), f.name("|who=", "|t=")), reading{fps: fps, units: units})
+	case "HCSTAT":
+		if m := r.at(f.last().number("|t=")); m != nil {
+			m.waspHC(f)
 		}
 	case "SRVPERF":
 		if m := r.at(f.number("|")); m != nil {
@@ -103,6 +101,17 @@ func (r *Reader) waspFigures(tag []byte, f fields) {
 		r.at(f.last().number("|t="))
 	default:
 		r.waspEvent(tag, f)
+	}
+}
+
+// waspHC reads "|ID|fps=43|units=118|groups=21|who=NAME|t=37" in one pass, as it is the commonest line. Older missions leave out the name.
+func (m *match) waspHC(f fields) {
+	id, rest := cut(f[1:], "|fps=")
+	fps, hasFPS := fieldNumber(rest)
+	rest = after(rest, "|units=")
+	units, hasUnits := fieldNumber(rest)
+	if hasFPS && hasUnits {
+		m.hcReading(m.hcs.stay(id, fields(rest).name("|who=", "|t=")), reading{fps: fps, units: units})
 	}
 }
 
@@ -241,8 +250,10 @@ type fields []byte
 func (f fields) text(key string) []byte { return before(after(f, key), "|") }
 
 // number reads a field as a whole number.
-func (f fields) number(key string) (int, bool) {
-	text := after(f, key)
+func (f fields) number(key string) (int, bool) { return fieldNumber(after(f, key)) }
+
+// fieldNumber reads the value that a text starts with.
+func fieldNumber(text []byte) (int, bool) {
 	number, rest, found := leadingNumber(text)
 	if hasPrefix(rest, ".") {
 		return rounded(text)
