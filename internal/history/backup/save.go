@@ -41,7 +41,9 @@ func (b *Backup) canReplace(earlier *Backup) error {
 	}
 	origin := b.History.Origin
 	isOrigin := origin != history.Origin{} && origin.ID == earlier.History.ID
-	related := isOrigin || b.History.ID == earlier.History.ID
+	// The histories that older releases made have no ID, so only their nodes' names tell them apart.
+	isSame := b.History.ID == earlier.History.ID && (b.History.ID != "" || b.Node == earlier.Node)
+	related := isOrigin || isSame
 	switch {
 	case !b.HasHistory:
 		return errors.New("the node's history cannot be read (" + b.HistoryFault + ")")

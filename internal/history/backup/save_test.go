@@ -107,6 +107,23 @@ func TestARestoredNodeReplacesNoBackupThatIsNewerThanItsOwn(t *testing.T) {
 	}
 }
 
+func TestHistoriesWithNoIDAreToldApartByTheirNodes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "saved")
+	saveAs := func(node string) error {
+		_, err := backup.Save(path, func(w io.Writer) error {
+			content, err := backup.Make(backup.Manifest{Node: node}, nil, textHistory{strings.NewReader("samples")})
+			_, _ = w.Write(content)
+			return err
+		})
+		return err
+	}
+	must(t, saveAs("alpha"))
+	must(t, saveAs("alpha"))
+	if err := saveAs("bravo"); err == nil || !strings.Contains(err.Error(), `it is of node "alpha"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestABackupThatFailsLeavesNothing(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "saved")
