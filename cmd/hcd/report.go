@@ -96,9 +96,7 @@ func (s session) explainRunningServer(noAgent error, htmlFile string) error {
 }
 
 func (s session) explainLogs(paths []string, htmlFile string) error {
-	// Reading makes much garbage and keeps little, often beside a running server: collect by size, not by growth.
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(28 << 20)
+	collectGarbageBySize()
 	asJSON, _ := s.cmd.Flags().GetBool("json")
 	logs, err := render.NewLogs(asJSON, htmlFile != "")
 	if err != nil {
@@ -123,4 +121,11 @@ func (s session) explainLogs(paths []string, htmlFile string) error {
 		}
 	}
 	return logs.Write(s.cmd.OutOrStdout())
+}
+
+// collectGarbageBySize suits reading logs, often beside a running server. Go's default collects too often
+// while matches are short, and lets a long one take twice its room. It holds for the whole process, so no package sets it.
+func collectGarbageBySize() {
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(28 << 20)
 }
