@@ -156,3 +156,20 @@ func TestEachMatchOfARunHasItsCrashAndScriptErrors(t *testing.T) {
 		t.Errorf("%+v", earlier)
 	}
 }
+
+func TestAMatchKeepsItsRunWhenTheSupervisorIsHeardLate(t *testing.T) {
+	t.Parallel()
+	n := start(t)
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerStarted})
+	crashed := n.begin("m1", "A")
+	crashed.playUntil(5)
+	restarted := n.clock.Now()
+	n.clock.Advance(time.Second)
+	next := n.begin("m2", "A")
+	next.playUntil(5)
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerEnded, Time: restarted, Run: &registry.Run{Crash: &registry.Crash{Code: "C0000094"}}})
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerStarted, Time: restarted})
+	n.Fleet.Raise(registry.Event{Kind: registry.EventScriptErrors, Run: &registry.Run{ScriptErrors: []registry.ScriptError{{File: "a.sqf", Line: 1, Text: "Missing )", Count: 1}}}})
+	next.expectReport("script-error, minute 0: Script error in a.sqf, line 1, once: Missing ).")
+	crashed.expectReport("server-crash, minute 0: The server crashed with the code C0000094 (a division by zero).")
+}

@@ -54,7 +54,8 @@ type playedRun struct {
 	Run
 	// started is zero if no supervisor saw the start, and lastHeard is the time of the latest event about it.
 	started, lastHeard time.Time
-	matches            []string
+	// matches has the event with which each began.
+	matches []*Event
 }
 
 // timelineEvents lists the kinds of event that a timeline is made from.
@@ -73,10 +74,9 @@ func (t *timeline) hear(event *Event) {
 	case registry.EventIncident, registry.EventIncidentEnded:
 		t.hearIncident(event)
 	case registry.EventMatch:
-		run.matches = append(run.matches, event.Match)
-		run.Match = event.Match
+		run.setMatches(append(run.matches, event))
 	case registry.EventServerStarted:
-		t.runs = append(t.runs, &playedRun{started: event.Time})
+		t.nextRun(event.Time).started = event.Time
 	case registry.EventScriptErrors:
 		run.hear(event)
 	case registry.EventServerEnded:
@@ -85,10 +85,31 @@ func (t *timeline) hear(event *Event) {
 		run.Ended = event.Time
 		run.Unplanned = !event.Planned
 		run.Text = event.Text
-		t.runs = append(t.runs, &playedRun{})
+		t.nextRun(event.Time)
 	}
 	if event.Kind == registry.EventServerEnded || event.Kind == registry.EventHCEnded {
 		t.restarts = append(t.restarts, Restart{Time: event.Time, Name: event.Name, Planned: event.Planned, Text: event.Text, Match: event.Match})
+	}
+}
+
+// nextRun begins a run, and gives it the matches that began after a time. Their events
+// may have come first: a supervisor's wait for its next report, or for an agent that is down.
+func (t *timeline) nextRun(from time.Time) *playedRun {
+	run := t.runs[len(t.runs)-1]
+	next := &playedRun{}
+	if first := slices.IndexFunc(run.matches, func(match *Event) bool { return match.Time.After(from) }); first >= 0 {
+		next.setMatches(run.matches[first:])
+		run.setMatches(run.matches[:first])
+	}
+	t.runs = append(t.runs, next)
+	return next
+}
+
+func (r *playedRun) setMatches(matches []*Event) {
+	r.matches = matches
+	r.Match = ""
+	if len(matches) > 0 {
+		r.Match = matches[len(matches)-1].Match
 	}
 }
 
@@ -167,8 +188,8 @@ func (r *Recording) addIncident(incident health.Incident, age int) {
 // giveRuns gives each recording the run in which its match was played.
 func (t *timeline) giveRuns(byID map[string]*Recording) {
 	for _, run := range t.runs {
-		for _, id := range run.matches {
-			r := byID[id]
+		for _, match := range run.matches {
+			r := byID[match.Match]
 			if r == nil || run.lastHeard.IsZero() {
 				continue
 			}
@@ -179,7 +200,7 @@ func (t *timeline) giveRuns(byID map[string]*Recording) {
 			if run.File != "" || run.Crash != nil || len(run.ScriptErrors) > 0 {
 				r.Run = &run.Run.Run
 			}
-			r.LastOfRun = run.Over && id == run.Match
+			r.LastOfRun = run.Over && r.ID == run.Match
 			r.PlannedEnd = r.LastOfRun && !run.Unplanned
 		}
 	}
