@@ -113,7 +113,7 @@ func TestOneOfAThingHasNoPlural(t *testing.T) {
 	m.create(4, 1)
 	m.decide("team", 2)
 	m.roster()
-	if text := m.eventsOf(registry.EventGone)[0].Text; !strings.Contains(text, "1 unit in 1 group ") || !strings.Contains(text, "1 reservation for 2 units") {
+	if text := m.eventsOf(registry.EventGone)[0].Text; !strings.Contains(text, "1 unit in 1 group ") || !strings.Contains(text, "had not yet created 1 group of 2 units") {
 		t.Error(text)
 	}
 }

@@ -94,8 +94,11 @@ func (t *Tracker) enlist(member Member) *hc {
 // recordGone notes what an HC leaves behind: the engine hands its units to the
 // server, and the work that was on its way is lost.
 func (t *Tracker) recordGone(h *hc) {
-	event := h.event(registry.EventGone, "is gone: it leaves %s in %s to the server, and loses %s for %s",
-		english.Count(h.units, "unit"), english.Count(len(h.Report.Groups), "group"), english.Count(len(h.Reservations), "reservation"), english.Count(h.pending, "unit"))
+	event := h.event(registry.EventGone, "is gone: it leaves %s in %s to the server",
+		english.Count(h.units, "unit"), english.Count(len(h.Report.Groups), "group"))
+	if len(h.Reservations) > 0 {
+		event.Text += fmt.Sprintf(", and had not yet created %s of %s", english.Count(len(h.Reservations), "group"), english.Count(h.pending, "unit"))
+	}
 	event.Groups = len(h.Report.Groups)
 	event.Units = h.units
 	event.Reservations = len(h.Reservations)

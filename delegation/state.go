@@ -132,7 +132,7 @@ func (t *Tracker) stateReason(h *hc) string {
 	case !reported:
 		return "just joined, no report yet"
 	case h.BeatTo != "":
-		return "beats to node " + h.BeatTo
+		return "reports to node " + h.BeatTo
 	default:
 		return "reports through the game server"
 	}
