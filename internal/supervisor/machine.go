@@ -1,8 +1,8 @@
 // Package supervisor decides when to start and when to end the game server and its HCs.
 // It does no I/O and is handed the time; package host carries its decisions out.
 //
-// The server's policy is in server.go (the sequence of a restart), signs.go (is it frozen?)
-// and plan.go (planned restarts). An HC's is in hc.go and present.go.
+// The server's policy is in server.go, with sequence.go for the steps of a restart, signs.go for
+// its signs of life and plan.go for planned restarts. An HC's is in hc.go and present.go.
 package supervisor
 
 import (

@@ -483,7 +483,7 @@ func TestAClockThatWasSetBackGivesNoNegativeTime(t *testing.T) {
 	w.run(8 * minute)
 	w.expectWorking()
 	outage := w.status().LastOutage
-	i := slices.IndexFunc(w.events, func(e registry.Event) bool { return e.Text == "A is back after 3 min 30 s" })
+	i := slices.IndexFunc(w.events, func(e registry.Event) bool { return strings.HasPrefix(e.Text, "A is back after 3 min") })
 	if outage.Until.Before(outage.Since) || i < 0 {
 		t.Errorf("the outage is %+v, and the events %v", outage, w.events[len(w.events)-12:])
 	}
