@@ -20,6 +20,7 @@ var (
 	webAddressOrKey = regexp.MustCompile(`(?i:https?)://[^\s"\\]+|\b[A-Z2-7]{52}\b`)
 	// addressOrID finds IPv4 and IPv6 addresses, BattlEye's GUIDs, and players' ids. Those from before Steam are the shortest.
 	addressOrID = regexp.MustCompile(`(?i)\d{1,3}(\.\d{1,3}){3}(:\d+)?|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|[0-9a-f]{32,}|\d{7,}`)
+	word        = regexp.MustCompile(`\w+`)
 	// date finds one in the name of a mission's build.
 	date = regexp.MustCompile(`^20\d\d[01]\d[0-3]\d$`)
 )
@@ -36,11 +37,22 @@ func Shared(text string, secrets ...string) string {
 
 // Log prepares words from a game's log for a report: it hides the secrets given, passwords, addresses and players' ids.
 func Log(text string, secrets ...string) string {
-	return addressOrID.ReplaceAllStringFunc(Text(Shared(text, secrets...)), func(found string) string {
+	text = hideWords(Text(Shared(text, secrets...)), secrets)
+	return addressOrID.ReplaceAllStringFunc(text, func(found string) string {
 		if date.MatchString(found) {
 			return found
 		}
 		return Hidden
+	})
+}
+
+// hideWords hides each word that is a secret, however short, and in any case: the engine writes names in small letters.
+func hideWords(text string, secrets []string) string {
+	return word.ReplaceAllStringFunc(text, func(found string) string {
+		if slices.ContainsFunc(secrets, func(secret string) bool { return strings.EqualFold(secret, found) }) {
+			return Hidden
+		}
+		return found
 	})
 }
 

@@ -35,8 +35,9 @@ func TestALogsWordsLoseAddressesAndIDs(t *testing.T) {
 		"-password=x, or hunter22":              "-password=(hidden) or (hidden)",
 		`mpmissions\co30_20300101.Utes\fn2.sqf`: `mpmissions\co30_20300101.Utes\fn2.sqf`,
 		"0 elements provided, 3 expected":       "0 elements provided, 3 expected",
+		"variable: abc, in abcd.sqf":            "variable: (hidden), in abcd.sqf",
 	} {
-		if got := redact.Log(text, "hunter22"); got != want {
+		if got := redact.Log(text, "hunter22", "Abc"); got != want {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
