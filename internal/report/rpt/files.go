@@ -56,7 +56,7 @@ func (r *Reader) list(paths []string) (files []logFile, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s cannot be opened (%w): give a log, or the folder that it is in", path, errors.Unwrap(err))
 		}
 		if !info.IsDir() {
 			files = append(files, describe(path, info))
