@@ -49,7 +49,7 @@ func (s *Server) week(r *http.Request) (any, error) {
 		return nil, err
 	}
 	period, err := s.period(stretch)
-	return sumUp(stretch, period), err
+	return s.sumUp(stretch, period), err
 }
 
 func (s *Server) weekHTML(r *http.Request) ([]byte, error) {
@@ -61,7 +61,7 @@ func (s *Server) weekHTML(r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	document := report.HTML{Week: new(sumUp(stretch, period)), LeftOut: max(0, len(period.Matches)-report.MostShown)}
+	document := report.HTML{Week: new(s.sumUp(stretch, period)), LeftOut: max(0, len(period.Matches)-report.MostShown)}
 	// One at a time, since all the figures of months would take much memory, and keep the history from others.
 	for _, match := range period.Matches[document.LeftOut:] {
 		recording, explained, err := s.explainMatch(match.ID)
@@ -73,10 +73,12 @@ func (s *Server) weekHTML(r *http.Request) ([]byte, error) {
 	return renderHTML(r, document, time.Now())
 }
 
-func sumUp(stretch history.Stretch, period history.Period) report.WeekSummary {
+func (s *Server) sumUp(stretch history.Stretch, period history.Period) report.WeekSummary {
 	week := report.Week{From: time.Unix(stretch.After+1, 0), Until: time.Unix(stretch.Before-1, 0)}
 	week.AddPeriod(period)
-	return week.Summary()
+	summary := week.Summary()
+	summary.Unsupervised = s.Snapshot().SupervisedServer == nil && len(period.Runs)+len(period.SignsOfLife) == 0
+	return summary
 }
 
 func (s *Server) period(stretch history.Stretch) (history.Period, error) {

@@ -173,3 +173,17 @@ func TestAMatchKeepsItsRunWhenTheSupervisorIsHeardLate(t *testing.T) {
 	next.expectReport("script-error, minute 0: Script error in a.sqf, line 1, once: Missing ).")
 	crashed.expectReport("server-crash, minute 0: The server crashed with the code C0000094 (a division by zero).")
 }
+
+func TestAWeekWithoutASupervisorCountsNoCrashes(t *testing.T) {
+	t.Parallel()
+	n := start(t)
+	n.begin("m1", "A").playUntil(5)
+	about := func() string { return get[report.WeekSummary](n, "/v1/week").Page(time.UTC).About }
+	if got := about(); strings.Contains(got, "Crashes of the server: 0") || !strings.Contains(got, "No supervisor") {
+		t.Error(got)
+	}
+	n.Fleet.Raise(registry.Event{Kind: registry.EventServerEnded})
+	if got := about(); !strings.Contains(got, "Crashes of the server: 1") {
+		t.Error(got)
+	}
+}

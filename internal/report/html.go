@@ -138,7 +138,7 @@ func (a anchors) article(page Page, more ...g.Node) g.Node {
 	return html.Article(append([]g.Node{
 		html.Class("report"),
 		html.H2(g.Text(page.Title)),
-		html.P(html.Class("about"), g.Text(page.About)),
+		html.P(html.Class("about"), prose(page.About)),
 		a.list("findings", page.Findings),
 		g.If(page.Outcome != "", html.P(html.Class("outcome"), prose(page.Outcome))),
 		g.Map(page.Sections, func(section Section) g.Node {

@@ -31,6 +31,8 @@ type WeekSummary struct {
 	// WorkingSeconds had evidence that the server ran, and no incident. TroubleSeconds had an incident. Of the rest nothing is known.
 	WorkingSeconds int `json:"working_seconds"`
 	TroubleSeconds int `json:"trouble_seconds"`
+	// Unsupervised says that nobody watched the server's process and its log, so its crashes, restarts and script errors are not known.
+	Unsupervised bool `json:"unsupervised,omitempty"`
 	// Crashes are the server's unplanned ends, and Restarts its others.
 	Crashes  []ServerEnd `json:"crashes"`
 	Restarts []ServerEnd `json:"restarts"`

@@ -30,9 +30,16 @@ func (s WeekSummary) about(zone *time.Location) (text string) {
 	if !s.From.IsZero() {
 		text = "From " + dated(s.From, zone) + " to " + dated(s.Until, zone) + ". "
 	}
-	text += fmt.Sprintf("Matches: %d. Crashes of the server: %d. Restarts: %d. HCs lost: %d.", s.Matches, len(s.Crashes), len(s.Restarts), s.HCLosses)
+	text += fmt.Sprintf("Matches: %d.", s.Matches)
+	if !s.Unsupervised {
+		text += fmt.Sprintf(" Crashes of the server: %d. Restarts: %d.", len(s.Crashes), len(s.Restarts))
+	}
+	text += fmt.Sprintf(" HCs lost: %d.", s.HCLosses)
 	if s.HCRestarts > 0 {
 		text += fmt.Sprintf(" Restarts of HCs: %d.", s.HCRestarts)
+	}
+	if s.Unsupervised {
+		return text + " No supervisor looks after the game server, so its crashes and script errors are only in its logs: `hcd report FOLDER` reads those."
 	}
 	return text + fmt.Sprintf(" New script errors: %d.", len(s.NewScriptErrors))
 }
