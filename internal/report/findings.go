@@ -17,6 +17,7 @@ type FindingKind string
 
 // The kinds of finding.
 const (
+	ServerCrash  FindingKind = "server-crash"
 	NoHC         FindingKind = "no-hc"
 	HCLost       FindingKind = "hc-lost"
 	HCMissing    FindingKind = "hc-missing"
@@ -29,6 +30,7 @@ const (
 	WorkLost     FindingKind = history.WorkLost
 	GroupCap     FindingKind = "group-cap"
 	HCSlow       FindingKind = "hc-slow"
+	ScriptError  FindingKind = "script-error"
 )
 
 // byHarm lists the kinds, the most harmful first. Any other comes after these, and script errors last.

@@ -11,12 +11,6 @@ import (
 	"hcd/registry"
 )
 
-// The kinds of finding that come from the server's log.
-const (
-	ServerCrash FindingKind = "server-crash"
-	ScriptError FindingKind = "script-error"
-)
-
 // Run is one start of a game server, as its log tells of it. What is not known is left out.
 type Run struct {
 	registry.Run

@@ -113,12 +113,20 @@ func TestATailFollowsTheLatestRun(t *testing.T) {
 	same(t, fmt.Sprint(tail.Run().Started.Day(), tail.QueryPort(), tail.Run().ScriptErrors), "3 0 []")
 }
 
+func TestATailComparesItsFirstRunWithTheOneGiven(t *testing.T) {
+	tail := rpt.NewTail(write(t, filepath.Join(t.TempDir(), "a.RPT"), banner+fault("Missing ;", "a.sqf, line 1")), &registry.Run{})
+	if err := tail.Update(); err != nil {
+		t.Fatal(err)
+	}
+	same(t, tail.Run().ScriptErrors[0].New, true)
+}
+
 func TestTheLastRunIsReadToItsLastLine(t *testing.T) {
 	path := write(t, filepath.Join(t.TempDir(), "a.RPT"), banner+crash+strings.TrimSpace(fault("Missing ;", "")))
-	run, err := rpt.LastRun(path, &registry.Run{})
+	run, err := rpt.LastRun(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	same(t, run.Crash, &registry.Crash{Code: "C0000005", Address: "1BD2262B", Module: "HiveExt.dll"})
-	same(t, run.ScriptErrors, []registry.ScriptError{{Text: "Missing ;", Count: 1, New: true}})
+	same(t, run.ScriptErrors, []registry.ScriptError{{Text: "Missing ;", Count: 1}})
 }

@@ -8,9 +8,9 @@ import (
 	"hcd/registry"
 )
 
-// LastRun reads the last run of a log that is finished. previous is as for NewTail.
-func LastRun(path string, previous *registry.Run) (registry.Run, error) {
-	t := NewTail(path, previous)
+// LastRun reads the last run of a log that is finished.
+func LastRun(path string) (registry.Run, error) {
+	t := NewTail(path, nil)
 	err := t.Update()
 	t.lines.flush()
 	t.reader.endError()

@@ -97,7 +97,7 @@ func (l *serverLog) previousRun() *registry.Run {
 	if len(archived) == 0 {
 		return nil
 	}
-	run, err := rpt.LastRun(archived[len(archived)-1], nil)
+	run, err := rpt.LastRun(archived[len(archived)-1])
 	if err != nil {
 		return nil
 	}
