@@ -165,7 +165,7 @@ func (m *month) check(verb supervisor.Verb, s *slot) {
 
 // followSchedule notes the restart of each night, which is for 02:30: a time that summer time skips and repeats.
 func (m *month) followSchedule() (isDue bool) {
-	if status := m.status(); !status.State.IsStep() && (status.RestartBy.IsZero() || status.RestartBy.Sub(m.now) > 15*time.Minute) {
+	if status := m.status(); status.Outage == nil && (status.RestartBy.IsZero() || status.RestartBy.Sub(m.now) > 15*time.Minute) {
 		m.warnedAt = m.now
 	}
 	if !m.dueAt.IsZero() && m.now.Sub(m.cutAt) > 2*time.Hour {
