@@ -224,6 +224,11 @@ func testWeek(t *testing.T, page tab) {
 	page.goTo("#/week")
 	page.pressText("‹ Earlier")
 	page.Shows("Nothing is known of this week")
+
+	unsupervised := start(t)
+	unsupervised.playFor(2*time.Minute, "m1", 40, 1)
+	page.visit(unsupervised, "#/week")
+	page.Shows("Server crashes – not known", "New script errors – not known")
 }
 
 // BenchmarkViews times each view from its address to its last element, beside the first visit to an empty node.

@@ -181,6 +181,8 @@ interface Week {
   from: Stamp;
   until: Stamp;
   match_count: number;
+  /** Crashes, restarts and script errors are then not known. */
+  unsupervised?: boolean;
   working_seconds: number;
   trouble_seconds: number;
   crashes: ServerEnd[];

@@ -38,15 +38,19 @@ function chooser({ from, until }, now) {
 }
 
 /** @param {Week} summary */
-function tiles({ working_seconds: working, trouble_seconds: trouble, crashes, restarts, hc_losses, new_script_errors, match_count }) {
+function tiles({ working_seconds: working, trouble_seconds: trouble, crashes, restarts, hc_losses, new_script_errors, match_count, unsupervised }) {
   const known = working + trouble;
   // Rounded down, so that trouble never reads as 100%.
   const share = known > 0 ? `${Math.floor(1000 * working / known) / 10}%` : unknown;
+  /** Only a supervisor sees the server's process and its log. @type {typeof tile} */
+  const supervisorsTile = (title, figure, remark) => unsupervised
+    ? tile(title, unknown, prose("not known until `hcd setup` lets hcd watch the server"))
+    : tile(title, figure, remark);
   return html("div.tiles.wide", { "data-key": "tiles" },
     tile("Everything worked", share, `of the ${duration(known)} that there is evidence for${trouble > 0 ? `; trouble for ${duration(trouble)}` : ""}`),
-    tile("Server crashes", crashes.length, `and ${counted(restarts.length, "restart")}`),
+    supervisorsTile("Server crashes", crashes.length, `and ${counted(restarts.length, "restart")}`),
     tile("HCs lost", hc_losses, `in ${counted(match_count, "match", "matches")}`),
-    tile("New script errors", new_script_errors.length, "that the run before did not have"));
+    supervisorsTile("New script errors", new_script_errors.length, "that the run before did not have"));
 }
 
 /** @param {Week} summary */
@@ -55,7 +59,7 @@ function lists({ crashes, restarts, new_script_errors, worst_minutes }) {
   return [
     list("Crashes", crashes.map(worded)),
     list("New script errors", new_script_errors.map(({ file, line, text, count, match }) => (
-      { match, text: `${isolated(file)}, line ${line}: ${isolated(text)} (${counted(count, "time")})` }))),
+      { match, text: `${file && `${isolated(file)}, line ${line}: `}${isolated(text)} (${counted(count, "time")})` }))),
     list("Worst minutes", worst_minutes.map(({ time, match, fps, ai }) => (
       { time, match, text: `The server ran at ${fps} fps${ai ? `, with ${ai} AI` : ""}.` }))),
     list("Restarts", restarts.map(worded)),
