@@ -23,7 +23,7 @@ type Fleet interface {
 	Roster(match string, members []delegation.Member, facts registry.Facts, hcs map[int]registry.HCFacts) error
 	End(match, result string)
 	// Report takes a beat or a relay, and says whether it counted, or may yet.
-	Report(report delegation.Report, beat bool) (counted bool, err error)
+	Report(report delegation.ReceivedReport, beat bool) (counted bool, err error)
 	// Hangup says that the connection which brought an HC's beats has closed.
 	Hangup(delegation.Hangup)
 	// Pick places a batch of groups and reserves them. Peek reserves nothing.
@@ -89,7 +89,7 @@ func (c *client) roster(args *arguments) ([]any, error) {
 }
 
 func (c *client) report(args *arguments) ([]any, error) {
-	report := delegation.Report{
+	report := delegation.ReceivedReport{
 		Match: args.match(), Owner: args.owner(1),
 		Report: registry.Report{Sequence: args.whole(2, 1<<53), FPS: args.number(3)},
 	}

@@ -30,7 +30,7 @@ func (f *loneFleet) Roster(match string, members []delegation.Member, facts regi
 	return err
 }
 
-func (f *loneFleet) Report(report delegation.Report, beat bool) (bool, error) {
+func (f *loneFleet) Report(report delegation.ReceivedReport, beat bool) (bool, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if beat {

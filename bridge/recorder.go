@@ -11,7 +11,7 @@ type Recorder interface {
 	// Observed takes each group of an "observed" call.
 	Observed(match string, size, missionOwner, hcdOwner int)
 	// Reported takes each report that counts.
-	Reported(delegation.Report)
+	Reported(delegation.ReceivedReport)
 	// Playing follows each roster that is accepted, and Ended each "end".
 	Playing(match string)
 	Ended(match string)

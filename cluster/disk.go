@@ -32,7 +32,7 @@ func (n *Node) startConsensus() {
 }
 
 // startOver sets a damaged store aside. The node's peers then fill a new one;
-// a node that has none begins a new log from what is still sound.
+// a node that has none begins a new log from what is still intact.
 func (n *Node) startOver(damage error) error {
 	me := n.dataDir.Identity()
 	n.log.Error("setting the store aside", "error", damage, "folder", n.dataDir.Path(datadir.AsideDir))
@@ -54,7 +54,7 @@ func (n *Node) finishFounding() error {
 		return nil
 	}
 	if me.Damage != "" {
-		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still sound (a restart of the agent clears this notice)", me.Damage, n.dataDir.AsidePath(me)))
+		n.problems.set("refounded", fmt.Sprintf("%s; it is now in %s, and this node goes on with all that was still intact (a restart of the agent clears this notice)", me.Damage, n.dataDir.AsidePath(me)))
 	}
 	return refound(n.dataDir, n.config.Name, n.app)
 }

@@ -77,6 +77,6 @@ func (n *Node) discardLog(why string) error {
 		return errRaftStopped
 	}
 	n.problems.mention("diverged", "this node takes the leader's log in place of its own, since "+why)
-	running.store.Condemn(why)
+	running.store.MarkDamaged(why)
 	return nil
 }

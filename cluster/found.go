@@ -77,7 +77,7 @@ func Recover(dir, name string, machine StateMachine) error {
 	return refound(d, name, machine)
 }
 
-// refound begins a new log from what is sound in the store that was set aside.
+// refound begins a new log from what is intact in the store that was set aside.
 func refound(d *datadir.Dir, name string, machine StateMachine) error {
 	if err := errors.Join(d.Save(), machine.Restore(nil)); err != nil {
 		return err

@@ -33,7 +33,7 @@ type StateMachine interface {
 // Refounder is a StateMachine that wants to know when a log begins anew from
 // what a data directory holds: in Recover, and when a lone node's store is damaged.
 type Refounder interface {
-	// Refound is called once the machine holds all that was still sound, which
+	// Refound is called once the machine holds all that was still intact, which
 	// may lack some entries. Its next Snapshot is the start of the new log.
 	Refound(checkpointPath string)
 }

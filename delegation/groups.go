@@ -46,14 +46,14 @@ func (t *Tracker) GroupsLater(now time.Time) func() []Group {
 }
 
 // reporters returns a copy of the HCs, with the game server first as if it were one.
-func (t *Tracker) reporters() []registry.HC {
-	server := registry.HC{Owner: game.ServerOwner, Name: "server", Report: t.match.Server, HeardAt: t.match.ServerAt}
-	return append([]registry.HC{server}, t.copyOfHCs()...)
+func (t *Tracker) reporters() []registry.HCRecord {
+	server := registry.HCRecord{Owner: game.ServerOwner, Name: "server", Report: t.match.Server, HeardAt: t.match.ServerAt}
+	return append([]registry.HCRecord{server}, t.copyOfHCs()...)
 }
 
 // holdings returns each owner's report without the groups that a later report has too.
 // A group that changes hands is in both owners' reports for a while, and must count once.
-func holdings(owners []registry.HC) map[int]registry.Report {
+func holdings(owners []registry.HCRecord) map[int]registry.Report {
 	lastSeen := map[string]time.Duration{}
 	for _, h := range owners {
 		for id := range h.Report.Groups {

@@ -12,7 +12,7 @@ func TestGroupThatChangesHandsCountsOnce(t *testing.T) {
 	m := play(t, 4, 5)
 	report := func(owner int, sequence int64, groups map[string]int) {
 		m.now = m.now.Add(time.Second)
-		m.send(Report{Match: m.id, Owner: owner, Report: registry.Report{Sequence: 100 + sequence, FPS: 45, Groups: groups}})
+		m.send(ReceivedReport{Match: m.id, Owner: owner, Report: registry.Report{Sequence: 100 + sequence, FPS: 45, Groups: groups}})
 	}
 	report(4, 1, map[string]int{"a": 10, "b": 7})
 	report(5, 1, map[string]int{"c": 3})

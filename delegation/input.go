@@ -17,11 +17,11 @@ type Input struct {
 	Age time.Duration `json:"age,omitempty"`
 
 	// One of these is set. Refused is a match whose roster was refused.
-	Placements []Placement   `json:"placements,omitempty"`
-	Report     *Report       `json:"report,omitempty"`
-	Hangup     *Hangup       `json:"hangup,omitempty"`
-	Cancel     *cancellation `json:"cancel,omitempty"`
-	Refused    string        `json:"refused,omitempty"`
+	Placements []Placement     `json:"placements,omitempty"`
+	Report     *ReceivedReport `json:"report,omitempty"`
+	Hangup     *Hangup         `json:"hangup,omitempty"`
+	Cancel     *cancellation   `json:"cancel,omitempty"`
+	Refused    string          `json:"refused,omitempty"`
 
 	// at is when the game made the call, on this node's clock.
 	at time.Time

@@ -58,7 +58,7 @@ func (m *match) roster(members ...Member) {
 	}
 }
 
-func (m *match) nextReport(owner int, beatTo string) Report {
+func (m *match) nextReport(owner int, beatTo string) ReceivedReport {
 	m.sequence++
 	fps, set := m.fps[owner]
 	if !set {
@@ -68,10 +68,10 @@ func (m *match) nextReport(owner int, beatTo string) Report {
 	for group, units := range m.groups[owner] {
 		groups[group] = units
 	}
-	return Report{m.id, owner, beatTo, registry.Report{Sequence: m.sequence, FPS: fps, Lag: m.lag[owner], Groups: groups, Receipts: m.receipts[owner]}}
+	return ReceivedReport{m.id, owner, beatTo, registry.Report{Sequence: m.sequence, FPS: fps, Lag: m.lag[owner], Groups: groups, Receipts: m.receipts[owner]}}
 }
 
-func (m *match) send(report Report) (counted bool) {
+func (m *match) send(report ReceivedReport) (counted bool) {
 	m.t.Helper()
 	counted, err := m.Report(m.now, report)
 	if err != nil {

@@ -62,9 +62,9 @@ func (t *Tracker) Record(now time.Time) registry.Match {
 	return t.LastRecord(now)
 }
 
-func (t *Tracker) copyOfHCs() (hcs []registry.HC) {
+func (t *Tracker) copyOfHCs() (hcs []registry.HCRecord) {
 	for _, h := range t.hcs {
-		copied := h.HC
+		copied := h.HCRecord
 		copied.Reservations = slices.Clone(h.Reservations)
 		hcs = append(hcs, copied)
 	}
@@ -119,7 +119,7 @@ func (t *Tracker) rebuild() {
 	t.match = unshared(record)
 	t.hcs = nil
 	for _, recorded := range record.HCs {
-		h := &hc{HC: recorded, units: recorded.Report.Units()}
+		h := &hc{HCRecord: recorded, units: recorded.Report.Units()}
 		h.Reservations = slices.Clone(h.Reservations)
 		for _, r := range h.Reservations {
 			h.pending += r.Size

@@ -233,7 +233,7 @@ func TestInputsOfOneMatchChangeNoOther(t *testing.T) {
 	m.Take(m.now, f.Inputs(f.now, "", 0))
 	for _, node := range []*match{m, f} {
 		node.wantLoad(4, 0, 0)
-		node.send(Report{"m2", 4, "beta", registry.Report{Sequence: 1, FPS: 46, Groups: map[string]int{}}})
+		node.send(ReceivedReport{"m2", 4, "beta", registry.Report{Sequence: 1, FPS: 46, Groups: map[string]int{}}})
 		node.wantState(4, StateLive)
 	}
 }

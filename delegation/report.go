@@ -10,8 +10,8 @@ import (
 	"hcd/registry"
 )
 
-// Report is a game process's report, with where it came from.
-type Report struct {
+// ReceivedReport is a game process's report, with where it came from.
+type ReceivedReport struct {
 	Match string `json:"match"`
 	Owner int    `json:"owner"`
 	// BeatTo is the node that got it straight from the HC; empty for a relay.
@@ -29,7 +29,7 @@ type Hangup struct {
 
 // Report takes a report, and says whether it counted. One that is stale, or
 // for an unknown match or owner, does not, and is no error.
-func (t *Tracker) Report(now time.Time, report Report) (counted bool, err error) {
+func (t *Tracker) Report(now time.Time, report ReceivedReport) (counted bool, err error) {
 	t.Advance(now)
 	if len(report.Groups) > t.config.MaxGroups {
 		return false, fmt.Errorf("%w: the report has %d groups, and delegation.max_groups is %d",
@@ -44,7 +44,7 @@ func (t *Tracker) Report(now time.Time, report Report) (counted bool, err error)
 	return counted, nil
 }
 
-func (t *Tracker) applyReport(report Report, at time.Duration) (counted bool) {
+func (t *Tracker) applyReport(report ReceivedReport, at time.Duration) (counted bool) {
 	if report.Match != t.match.ID || t.match.ID == "" {
 		return false
 	}
@@ -64,7 +64,7 @@ func (t *Tracker) applyReport(report Report, at time.Duration) (counted bool) {
 // follows reports whether r counts after last has. A beat comes straight from its
 // game, so it is current even if its sequence is not higher: a relay may have
 // overtaken it, and a large sequence is printed with six digits.
-func (r Report) follows(last registry.Report) bool {
+func (r ReceivedReport) follows(last registry.Report) bool {
 	return r.Supersedes(last) || r.BeatTo != "" && r.Groups != nil && r.Sequence == last.Sequence
 }
 
@@ -76,7 +76,7 @@ func (t *Tracker) replaceReport(kept *registry.Report, report registry.Report) {
 }
 
 // hear takes an HC's latest report.
-func (t *Tracker) hear(h *hc, report Report, at time.Duration) {
+func (t *Tracker) hear(h *hc, report ReceivedReport, at time.Duration) {
 	if names := t.match.Reporters; !slices.Contains(names, h.Name) {
 		t.match.Reporters = append(slices.Clip(names[max(0, len(names)+1-2*t.config.MaxHCs):]), h.Name)
 	}

@@ -79,7 +79,7 @@ func (t *Tracker) startMatch(id string) {
 func (t *Tracker) enlist(member Member) *hc {
 	h := t.find(member.Owner)
 	if h == nil {
-		h = &hc{HC: registry.HC{
+		h = &hc{HCRecord: registry.HCRecord{
 			Owner: member.Owner, Name: member.Name, State: StateLive, HeardAt: t.match.Clock,
 		}}
 		t.raise(h.event(registry.EventJoined, "joined"))

@@ -58,9 +58,6 @@ func NewTracker(config Config, node string, random *rand.Rand, now time.Time) *T
 	}
 }
 
-// Config returns the times, thresholds and limits in force.
-func (t *Tracker) Config() Config { return t.config }
-
 // SetConfig replaces them. The config must be valid.
 func (t *Tracker) SetConfig(config Config) { t.config = config }
 
@@ -147,7 +144,7 @@ func (t *Tracker) listenedSince(at time.Duration) time.Duration {
 
 // hc is an HC's record, with the sums that keep a pick's cost apart from the size of the match.
 type hc struct {
-	registry.HC
+	registry.HCRecord
 	units, pending int
 }
 

@@ -9,7 +9,7 @@ import (
 func sampleEntry(f *testing.F) []byte {
 	entry, err := Entry{
 		Settings: Settings{Version: 1, Drained: map[string]bool{"B": true}},
-		Match: &Match{ID: "m1", Stamp: Stamp{1, "alpha", 1}, HCs: []HC{{
+		Match: &Match{ID: "m1", Stamp: Stamp{1, "alpha", 1}, HCs: []HCRecord{{
 			Owner: 4, Name: "A", Report: Report{Sequence: 1, Groups: map[string]int{"g1": 8}},
 			Reservations: []Reservation{{Node: "alpha", Number: 1, Kind: "town", Size: 8}},
 		}}},

@@ -37,7 +37,7 @@ type Match struct {
 	// Server is the game server's own report, which came at ServerAt.
 	Server   Report        `json:"server,omitzero"`
 	ServerAt time.Duration `json:"server_at,omitempty"`
-	HCs      []HC          `json:"hcs,omitempty"`
+	HCs      []HCRecord    `json:"hcs,omitempty"`
 	// Work is the ledger of the work that has an id, and Tallies counts all work by kind.
 	Work    map[string]Work  `json:"work,omitempty"`
 	Tallies map[string]Tally `json:"tallies,omitempty"`
@@ -143,8 +143,8 @@ func (r Report) Units() (units int) {
 	return units
 }
 
-// HC is a headless client in the roster.
-type HC struct {
+// HCRecord is what a Match holds about one headless client in the roster.
+type HCRecord struct {
 	Owner int    `json:"owner"`
 	Name  string `json:"name"`
 	HCFacts

@@ -86,7 +86,7 @@ func TestOnlyTheLatestEventsAreKept(t *testing.T) {
 func TestSnapshotHoldsEverything(t *testing.T) {
 	var r, restored Registry
 	apply(t, &r, Entry{
-		Match: &Match{ID: "m1", Stamp: Stamp{1, "alpha", 1}, HCs: []HC{{
+		Match: &Match{ID: "m1", Stamp: Stamp{1, "alpha", 1}, HCs: []HCRecord{{
 			Owner: 4, Name: "HC-1", Report: Report{Sequence: 1, Groups: map[string]int{}},
 			Reservations: []Reservation{{Node: "alpha", Number: 1, Kind: "town", Size: 8}},
 		}, {Owner: 5}}},

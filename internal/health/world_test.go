@@ -238,7 +238,7 @@ func (w *world) report(owner int) {
 		return
 	}
 	report := registry.Report{Sequence: w.now.Unix(), FPS: 46 - w.paces[owner].fpsLost, Lag: w.paces[owner].lag, Groups: map[string]int{fmt.Sprint("g", owner): 8}}
-	if _, err := w.tracker.Report(w.now, delegation.Report{Match: w.match, Owner: owner, Report: report}); err != nil {
+	if _, err := w.tracker.Report(w.now, delegation.ReceivedReport{Match: w.match, Owner: owner, Report: report}); err != nil {
 		w.t.Fatal(err)
 	}
 }

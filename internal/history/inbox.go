@@ -49,7 +49,7 @@ func (in *inbox) closeBatch(snapshot health.Snapshot, events []registry.Event) {
 }
 
 // Reported takes a game's report.
-func (in *inbox) Reported(report delegation.Report) {
+func (in *inbox) Reported(report delegation.ReceivedReport) {
 	from := reporter{match: report.Match, owner: report.Owner}
 	reading := newReading(report.Units(), len(report.Groups), report.FPS, report.Lag)
 	in.mu.Lock()

@@ -94,7 +94,7 @@ func (c *core) committed(now time.Time, p proposal, result registry.Result, err 
 	}
 	c.commitFault = err
 	if err != nil {
-		c.readsWanted = c.readsWanted + 1
+		c.readsWanted++
 		c.retryAt = c.ticks + 1 // try until Raft answers
 		return
 	}

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,8 +32,8 @@ type core struct {
 	// idle says that the node is stopping, and has done all that it can.
 	stopping, idle bool
 
-	// known says that the settings in force come from Raft, a peer or the checkpoint.
-	known bool
+	// settingsKnown says that the settings in force come from Raft, a peer or the checkpoint.
+	settingsKnown bool
 	// A read through Raft checks the cached settings. readsWanted counts the reasons for
 	// one, and readsDone is how many of them a result has answered.
 	readsWanted, readsDone int
@@ -99,7 +100,7 @@ func (c *core) tick(now time.Time, fleet cluster.Status, eldest bool) {
 		c.sentInput = 0
 	}
 	c.takeEvents()
-	for _, event := range c.nodes.review(fleet, eldest, c.journal.lastWordOn) {
+	for _, event := range c.nodes.review(fleet, eldest, c.journal.lastNodeEvent) {
 		event.Time = now
 		c.journal.raise(event)
 	}
@@ -140,7 +141,7 @@ func (c *core) takeEvents() {
 // decide answers a pick, or with reserve false a peek.
 func (c *core) decide(now time.Time, request delegation.Request, reserve bool) (decision delegation.Decision, err error) {
 	switch {
-	case !c.known:
+	case !c.settingsKnown:
 		return delegation.Decision{Owners: []int{}, Sizes: request.Sizes, Fallback: delegation.FallbackMission, Reason: settingsUnknown}, nil
 	case reserve:
 		decision, _, err = c.tracker.Pick(now, request)
@@ -160,10 +161,10 @@ const settingsUnknown = "this node cannot tell which drains, weights and mode ar
 
 // problems lists what is wrong with the replication on this node.
 func (c *core) problems() (problems []string) {
-	if !c.known {
+	if !c.settingsKnown {
 		problems = append(problems, settingsUnknown)
 	}
-	return append(append(problems, c.commitProblems()...), c.saveProblems()...)
+	return slices.Concat(problems, c.commitProblems(), c.saveProblems())
 }
 
 // throttle is a token bucket that fills by ticks. It lets a burst through at once,

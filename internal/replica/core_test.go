@@ -115,7 +115,7 @@ func TestChangeASecondIsWrittenSeldom(t *testing.T) {
 		now := epoch.Add(time.Duration(tick) * tickEvery)
 		if c.tick(now, quorate("alpha"), true); tick%ticksPerSecond == 0 {
 			_ = c.roster(now, "m1", []delegation.Member{{Owner: 4, Name: "A", Alive: true}})
-			_, _ = c.tracker.Report(now, delegation.Report{Match: "m1", Owner: 4, Report: registry.Report{Sequence: int64(tick), FPS: 46, Groups: map[string]int{"g": tick}}})
+			_, _ = c.tracker.Report(now, delegation.ReceivedReport{Match: "m1", Owner: 4, Report: registry.Report{Sequence: int64(tick), FPS: 46, Groups: map[string]int{"g": tick}}})
 		}
 		due := c.ready(now)
 		if due.commit != nil {
@@ -216,7 +216,7 @@ func TestBeatsAreSavedAlsoWithoutAWriter(t *testing.T) {
 	for tick := range 60 * ticksPerSecond {
 		now := epoch.Add(time.Duration(tick) * tickEvery)
 		c.tick(now, quorate("beta"), true)
-		_, _ = c.tracker.Report(now, delegation.Report{Match: "m1", Owner: 4, Report: registry.Report{Sequence: int64(tick), FPS: 46, Groups: map[string]int{}}})
+		_, _ = c.tracker.Report(now, delegation.ReceivedReport{Match: "m1", Owner: 4, Report: registry.Report{Sequence: int64(tick), FPS: 46, Groups: map[string]int{}}})
 		if job := c.ready(now).save; job != nil {
 			c.saved(nil)
 			savedAt = now

@@ -107,7 +107,7 @@ func appendFile(path string, data []byte) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-// readFiles returns all that is sound, and says what is not. A missing file is no fault.
+// readFiles returns all that is intact, and an error for what is corrupt. A missing file is no fault.
 func readFiles(checkpointPath string) (stored files, err error) {
 	lines, eventsErr := os.ReadFile(eventsPath(checkpointPath))
 	for line := range bytes.FieldsFuncSeq(lines, func(r rune) bool { return r == '\n' }) {

@@ -12,7 +12,7 @@ import (
 // FuzzMessage checks that no message keeps a node from answering picks, or from speaking itself.
 func FuzzMessage(f *testing.F) {
 	peer := playing(f, "beta")
-	_, _ = peer.tracker.Report(epoch, delegation.Report{
+	_, _ = peer.tracker.Report(epoch, delegation.ReceivedReport{
 		Match: "m1", Owner: 4, BeatTo: "beta", Report: registry.Report{Sequence: 1, FPS: 46, Groups: map[string]int{"g1": 8}, Receipts: []string{"w0"}},
 	})
 	_, _ = peer.decide(epoch, delegation.Request{Match: "m1", Kind: "town", Sizes: []int{8, 4}, IDs: []string{"w1", "w2"}}, true)

@@ -22,7 +22,7 @@ func (r *Replica) Roster(match string, members []delegation.Member, facts regist
 func (r *Replica) Outline() (outline delegation.Outline) {
 	r.locked(func(c *core, _ time.Time) {
 		outline = c.tracker.Outline()
-		outline.MayAct = outline.MayAct && c.known
+		outline.MayAct = outline.MayAct && c.settingsKnown
 	})
 	return outline
 }
@@ -36,7 +36,7 @@ func (r *Replica) End(match, result string) {
 }
 
 // Report takes a beat or a relay, and says whether it counted, or may yet.
-func (r *Replica) Report(report delegation.Report, beat bool) (counted bool, err error) {
+func (r *Replica) Report(report delegation.ReceivedReport, beat bool) (counted bool, err error) {
 	r.update(func(c *core, now time.Time) {
 		if beat {
 			report.BeatTo = c.name

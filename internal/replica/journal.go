@@ -25,10 +25,10 @@ type journal struct {
 	// revision differs whenever the list does.
 	revision uint64
 
-	// unsaved is what the file lacks, and lines how long it is. If it is unsound, it must be written anew.
+	// unsaved is what the file lacks, and lines how long it is. mustRewrite says that appending will not do.
 	unsaved     []storedEvent
 	lines       int
-	fileUnsound bool
+	mustRewrite bool
 }
 
 // eventID orders committed events, also across generations.
@@ -91,7 +91,7 @@ func (j *journal) store(events ...registry.Event) {
 	// Writing the file anew now and then keeps it short, and so does not let unsaved grow.
 	if j.lines+len(j.unsaved) > 3*registry.MaxEvents {
 		j.unsaved = nil
-		j.fileUnsound = true
+		j.mustRewrite = true
 	}
 }
 
@@ -116,7 +116,7 @@ func (j *journal) follow(state registry.State) {
 			return
 		}
 	} else {
-		j.fileUnsound = true
+		j.mustRewrite = true
 		clear(j.acknowledged)
 	}
 	j.generation = state.Settings.Generation
@@ -142,12 +142,12 @@ func (j *journal) all() []registry.Event {
 	return slices.Concat(j.committed, j.own)
 }
 
-func (j *journal) needsSaving() bool { return len(j.unsaved) > 0 || j.fileUnsound }
+func (j *journal) needsSaving() bool { return len(j.unsaved) > 0 || j.mustRewrite }
 
 // takeUnsaved returns the lines to add to the file or, with replace, all its lines.
 func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
 	lines = j.unsaved
-	replace = j.fileUnsound
+	replace = j.mustRewrite
 	if replace {
 		lines = nil
 		j.lines = 0
@@ -156,13 +156,13 @@ func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
 		}
 	}
 	j.unsaved = nil
-	j.fileUnsound = false
-	j.lines = j.lines + len(lines)
+	j.mustRewrite = false
+	j.lines += len(lines)
 	return lines, replace
 }
 
-// lastWordOn returns the kind of the latest event that says whether a node is up.
-func (j *journal) lastWordOn(node string) string {
+// lastNodeEvent returns the kind of the latest event that says whether a node is up.
+func (j *journal) lastNodeEvent(node string) string {
 	for _, events := range [][]registry.Event{j.own, j.committed} {
 		for i := range slices.Backward(events) {
 			if e := &events[i]; e.Name == node && (e.Kind == registry.EventNodeUp || e.Kind == registry.EventNodeDown || e.Kind == registry.EventNodeStopped) {

@@ -18,8 +18,8 @@ type watchedNode struct {
 }
 
 // review is called each second. It returns an event for each node whose state
-// has lasted that long, and differs from the history's last word on it.
-func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastWordOn func(node string) string) (events []registry.Event) {
+// has lasted that long, and differs from the latest event about it.
+func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastNodeEvent func(node string) string) (events []registry.Event) {
 	// A node that was wiped is listed twice for a while, once as alive.
 	current := map[string]cluster.Member{}
 	for _, node := range fleet.Nodes {
@@ -38,9 +38,9 @@ func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastWordOn func(nod
 		up := node.State == cluster.StateAlive && node.Name == fleet.Node
 		down := node.State == cluster.StateFailed && eldest && !w[node.Name].told
 		switch {
-		case up && lastWordOn(node.Name) != registry.EventNodeUp:
+		case up && lastNodeEvent(node.Name) != registry.EventNodeUp:
 			events = append(events, registry.Event{Kind: registry.EventNodeUp, Name: node.Name, Text: "node " + node.Name + " is up"})
-		case down && !slices.Contains([]string{registry.EventNodeDown, registry.EventNodeStopped}, lastWordOn(node.Name)):
+		case down && !slices.Contains([]string{registry.EventNodeDown, registry.EventNodeStopped}, lastNodeEvent(node.Name)):
 			events = append(events, registry.Event{Kind: registry.EventNodeDown, Name: node.Name, Text: "node " + node.Name + " is down"})
 		default:
 			continue

@@ -31,15 +31,9 @@ func (r *Replica) Status() Status {
 	return status
 }
 
-// View is the match alone, at a fraction of the cost of Status.
-func (r *Replica) View() (view delegation.View) {
-	r.locked(func(c *core, now time.Time) { view = c.tracker.View(now) })
-	return view
-}
-
 // KnowsSettings reports whether this node can tell which drains and maintenance are in force.
 func (r *Replica) KnowsSettings() (known bool) {
-	r.locked(func(c *core, _ time.Time) { known = c.known })
+	r.locked(func(c *core, _ time.Time) { known = c.settingsKnown })
 	return known
 }
 
@@ -50,13 +44,7 @@ func (r *Replica) Groups() []delegation.Group {
 	return list()
 }
 
-// Rules returns the times, thresholds and limits of picks.
-func (r *Replica) Rules() (rules delegation.Config) {
-	r.locked(func(c *core, _ time.Time) { rules = c.tracker.Config() })
-	return rules
-}
-
-// SetRules replaces them on this node. They must be valid.
+// SetRules replaces the times, thresholds and limits of picks on this node. They must be valid.
 func (r *Replica) SetRules(rules delegation.Config) {
 	r.update(func(c *core, _ time.Time) { c.tracker.SetConfig(rules) })
 }
@@ -65,7 +53,7 @@ func (r *Replica) SetRules(rules delegation.Config) {
 type Refusal struct{ error }
 
 // Change carries out an operator's write. It returns once Raft has committed it,
-// and every node that is up has it in force and on disk or has had its patience.
+// and every node that is up has it in force and on disk, or after maxWait.
 // Without force, it does not take the last HC that works.
 func (r *Replica) Change(ctx context.Context, change registry.Change, force bool) (registry.Settings, error) {
 	if err := change.Validate(); err != nil {

@@ -16,7 +16,7 @@ type machine struct{ registry.Registry }
 // Refound is called when the log begins anew from what a data directory holds. The
 // old log is gone for good, so this is the one moment at which caches count as data.
 func (m *machine) Refound(checkpointPath string) {
-	stored, _ := readFiles(checkpointPath) // what is not sound cannot be kept
+	stored, _ := readFiles(checkpointPath) // what is corrupt cannot be kept
 	entry, _ := salvage(m.State(), stored).Encode()
 	m.Apply(entry)
 }
@@ -52,7 +52,7 @@ func (r *Replica) Backup(ctx context.Context) ([]byte, error) {
 		entry.Settings = c.tracker.Settings()
 		entry.Events = c.journal.all()
 		entry.Settings.Restarts = nil // by the time of a restore they are long done
-		if !c.known {
+		if !c.settingsKnown {
 			err = fmt.Errorf("no backup was made: %s", settingsUnknown)
 		}
 	})

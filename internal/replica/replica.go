@@ -23,8 +23,8 @@ const (
 	// town's calls in one frame, and they must not share the processor with the
 	// encoding and writing that the first of them brings about.
 	gatherFor = 10 * time.Millisecond
-	// patience is how long a start, a stop or an operator's write waits for another node or the disk.
-	patience = time.Second
+	// maxWait is how long a start, a stop or an operator's write waits for another node or the disk.
+	maxWait = time.Second
 )
 
 // Replica is safe for concurrent use.
@@ -71,7 +71,7 @@ func Start(config cluster.Config, rules delegation.Config, now func() time.Time)
 		select {
 		case <-node.Introduced():
 		case <-node.Done():
-		case <-time.After(patience):
+		case <-time.After(maxWait):
 		}
 		err = node.Err()
 	}
@@ -132,9 +132,9 @@ func (r *Replica) wakeLoop() {
 	}
 }
 
-// await waits until the core is in some state, for as long as patience lasts.
+// await waits until the core is in some state, for maxWait at most.
 func (r *Replica) await(ctx context.Context, reached func(*core) bool) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
 	for done := false; !done && ctx.Err() == nil; {
 		var stepped chan struct{}

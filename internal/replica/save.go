@@ -47,7 +47,7 @@ func (c *core) nextSave(now time.Time) *files {
 		return nil
 	}
 	record := c.tracker.LastRecord(now)
-	current := savedVersion{c.known, idOf(c.tracker.Settings()), c.tracker.Revision(), record.Stamp, c.tracker.Taken()}
+	current := savedVersion{c.settingsKnown, idOf(c.tracker.Settings()), c.tracker.Revision(), record.Stamp, c.tracker.Taken()}
 	// An operator waits for the settings, so they are never held back.
 	urgent := current.known != c.stored.known || current.settings != c.stored.settings
 	outdated := current != c.stored
@@ -72,7 +72,7 @@ func (c *core) saved(err error) {
 	c.saving = false
 	c.saveFault = err
 	if errors.Is(err, errEventsFile) {
-		c.journal.fileUnsound = true
+		c.journal.mustRewrite = true
 	}
 	if err != nil {
 		c.stored = savedVersion{}

@@ -33,7 +33,7 @@ func sameSettings(a, b registry.Settings) bool {
 }
 
 func (c *core) knownSettings() *registry.Settings {
-	if !c.known {
+	if !c.settingsKnown {
 		return nil
 	}
 	return new(c.tracker.Settings())
@@ -41,13 +41,13 @@ func (c *core) knownSettings() *registry.Settings {
 
 func (c *core) adoptSettings(settings registry.Settings) {
 	c.tracker.AdoptSettings(settings)
-	c.known = true
+	c.settingsKnown = true
 }
 
 // hearSettings takes a peer's copy. That may come from a stale file, so a node
 // that can ask Raft does that instead, unless the copy is fresh from Raft.
 func (c *core) hearSettings(theirs registry.Settings, fresh bool) {
-	if fresh || !c.known || !c.fleet.Quorum {
+	if fresh || !c.settingsKnown || !c.fleet.Quorum {
 		c.adoptSettings(theirs)
 	}
 	if !sameSettings(theirs, c.tracker.Settings()) {

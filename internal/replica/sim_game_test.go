@@ -59,7 +59,7 @@ func (w *world) play() {
 	for _, h := range w.hcs {
 		if !h.dead && h.host.core != nil && (w.elapsed+time.Duration(h.Owner)*simStep)%time.Second == 0 {
 			h.sequence++
-			_, _ = h.host.core.tracker.Report(w.now(h.host), delegation.Report{Match: w.match, Owner: h.Owner, BeatTo: h.host.name, Report: registry.Report{
+			_, _ = h.host.core.tracker.Report(w.now(h.host), delegation.ReceivedReport{Match: w.match, Owner: h.Owner, BeatTo: h.host.name, Report: registry.Report{
 				Sequence: h.sequence, FPS: 46, Groups: maps.Clone(h.groups), Receipts: h.receipts,
 			}})
 			w.reportedAt[h.Owner] = w.elapsed
@@ -164,7 +164,7 @@ func (w *world) change(n *simNode) {
 			return
 		}
 		status, _ := w.status(n)
-		deadline, restores := w.elapsed+patience, maps.Clone(w.restores)
+		deadline, restores := w.elapsed+maxWait, maps.Clone(w.restores)
 		var await func()
 		await = func() {
 			if everywhere := n.core.savedEverywhere(result.Settings, status.Nodes); everywhere || w.elapsed >= deadline {

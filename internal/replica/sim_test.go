@@ -136,7 +136,7 @@ func (w *world) checkPick(n *simNode, view delegation.View, owner int, id string
 	// Another writer may never have heard of the crash, and then finds it by the time-out.
 	crashed := w.sawCrash[owner] == sighting{n.core, n.core.tracker.LastRecord(w.now(n)).Stamp.Epoch} && picked.Reported && picked.State == delegation.StateLive
 	switch {
-	case !n.core.known:
+	case !n.core.settingsKnown:
 		w.fail("%s picks without knowing the settings", n.name)
 	case n.core.tracker.Settings().Drained[picked.Name], !picked.TakesWork():
 		w.fail("%s picks %+v", n.name, picked)
@@ -186,7 +186,7 @@ func (w *world) checkEnd() {
 			w.fail("%s sees %s, and the game is %s", n.name, seen, truth)
 		case !slices.Equal(view.Work, w.server.core.tracker.View(w.now(w.server)).Work):
 			w.fail("%s counts the work %+v, unlike the writer", n.name, view.Work)
-		case !slices.Contains([]string{"", registry.EventNodeUp}, n.core.journal.lastWordOn(n.name)):
+		case !slices.Contains([]string{"", registry.EventNodeUp}, n.core.journal.lastNodeEvent(n.name)):
 			w.fail("the history does not say that %s is up", n.name)
 		case len(n.core.problems()) > 0:
 			w.fail("%s has the problems %q", n.name, n.core.problems())

@@ -285,7 +285,7 @@ func (w *world) breakSomething() {
 	switch n, luck := w.anyNode(), w.random.IntN(100); {
 	case luck < 8 && n.core != nil:
 		n.core.stop(w.now(n))
-		w.later(w.upTo(patience), n, func() { w.crash(n, 2) })
+		w.later(w.upTo(maxWait), n, func() { w.crash(n, 2) })
 	case luck < 45:
 		w.crash(n, w.random.IntN(4))
 	case luck < 52:

@@ -306,7 +306,7 @@ func (b *box) play() {
 	for _, s := range b.hcs {
 		if b.works(s) {
 			report := registry.Report{Sequence: b.now.Unix(), FPS: 46, Groups: map[string]int{}}
-			_, _ = b.tracker.Report(b.now, delegation.Report{Match: server.match, Owner: s.processes[0].owner, Report: report})
+			_, _ = b.tracker.Report(b.now, delegation.ReceivedReport{Match: server.match, Owner: s.processes[0].owner, Report: report})
 		}
 	}
 }

@@ -189,7 +189,7 @@ func (w *world) play() {
 }
 
 func (w *world) report(owner int, groups map[string]int) {
-	report := delegation.Report{Match: w.match, Owner: owner, Report: registry.Report{Sequence: w.now.Unix(), FPS: 46, Groups: map[string]int{}}}
+	report := delegation.ReceivedReport{Match: w.match, Owner: owner, Report: registry.Report{Sequence: w.now.Unix(), FPS: 46, Groups: map[string]int{}}}
 	if !w.relaysOnly {
 		report.BeatTo = "box"
 	}

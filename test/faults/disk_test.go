@@ -23,7 +23,7 @@ import (
 // on saying that its store was damaged, since nothing can bring back what was
 // lost. So does any node of its history, which it also saves too seldom to wait for.
 func lasting(problem string) bool {
-	return !strings.Contains(problem, "still sound") && !strings.HasPrefix(problem, "the history ")
+	return !strings.Contains(problem, "still intact") && !strings.HasPrefix(problem, "the history ")
 }
 
 // hang makes each sync of the agent's wait, until release is called.

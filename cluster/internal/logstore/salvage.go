@@ -45,7 +45,7 @@ func Create(dir string, members raft.Configuration, state []byte) error {
 	return cmp.Or(snapshot(state).Persist(sink), context.Cause(s.Failed))
 }
 
-// Salvage loads a machine with the newest sound snapshot in dir, and every sound entry after it.
+// Salvage loads a machine with the newest intact snapshot in dir, and every intact entry after it.
 func Salvage(dir string, machine Machine) error {
 	meta, state, err := newestSoundSnapshot(dir)
 	if err != nil {
@@ -63,7 +63,7 @@ func Salvage(dir string, machine Machine) error {
 	return err
 }
 
-// WasAlone reports whether the store in dir is sound, and that of a fleet of one.
+// WasAlone reports whether the store in dir is intact, and that of a fleet of one.
 func WasAlone(dir string) bool {
 	meta, _, _ := newestSoundSnapshot(dir)
 	entries, whole, _ := soundEntries(filepath.Join(dir, File))

@@ -77,7 +77,7 @@ func checkNewest(files raft.SnapshotStore, dir string) (newest Stamp, err error)
 	return newest, err
 }
 
-// outOfReach reports whether a file is there, and may be sound, but cannot be read.
+// outOfReach reports whether a file is there, and may be intact, but cannot be read.
 func outOfReach(err error) bool {
 	_, system := errors.AsType[syscall.Errno](err)
 	return system && !errors.Is(err, fs.ErrNotExist)

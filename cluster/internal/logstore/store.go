@@ -156,8 +156,8 @@ func (s *Store) stop(cause error) {
 // Abandon ends the wait for a write that hangs, and refuses any more.
 func (s *Store) Abandon() { s.fail(bolterrors.ErrDatabaseNotOpen) }
 
-// Condemn stops the store as damaged, for a fault that only others can see.
-func (s *Store) Condemn(why string) { s.stop(fmt.Errorf("%w: %s", ErrDamaged, why)) }
+// MarkDamaged stops the store as damaged, for a fault that only others can see.
+func (s *Store) MarkDamaged(why string) { s.stop(fmt.Errorf("%w: %s", ErrDamaged, why)) }
 
 // Exercise syncs the file at every third call without a write, so that a disk
 // that hangs is found before a write needs it. It does not wait.

@@ -73,7 +73,7 @@ func playOnTracker(t *testing.T, plan sim.Plan, hcs int, seed uint64) Balance {
 			for g := range w.Existing(owner, now) {
 				report.Groups[g.ID] = g.Size
 			}
-			_, err := tracker.Report(start.Add(now), delegation.Report{Match: "m", Owner: owner, Report: report})
+			_, err := tracker.Report(start.Add(now), delegation.ReceivedReport{Match: "m", Owner: owner, Report: report})
 			must(err)
 		}
 		for ; due(); plan = plan[1:] {
