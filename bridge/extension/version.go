@@ -7,7 +7,7 @@ import (
 )
 
 // Version is that of the library which this release builds. It rises only when the scripts need
-// something that earlier libraries lack, and the scripts use no library of another version.
+// something that earlier libraries lack. The doctor warns of a library of another version.
 const Version = 2
 
 var versionMark = regexp.MustCompile(`hcd extension ([0-9]+)\x00`)

@@ -1,4 +1,4 @@
-// Command hcd places Arma 2 OA's AI on headless clients, and frees players' stuck AI.
+// Command hcd looks after an Arma server and its headless clients.
 package main
 
 import (
@@ -29,8 +29,11 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:     "hcd",
-		Short:   "hcd places Arma 2 OA's AI on headless clients, and frees players' stuck AI",
+		Use:   "hcd",
+		Short: "hcd looks after an Arma server and its headless clients (HCs)",
+		Long: "hcd looks after an Arma 2 OA or Arma 3 server and its headless clients (HCs): it brings back a game that crashes\n" +
+			"or freezes, tells you, and explains each match. In WASP Warfare it also places the AI, and frees players' stuck AI.\n" +
+			"Begin with `hcd setup`, or try `hcd demo`.",
 		Version: version.String(),
 
 		SilenceErrors: true,

@@ -27,7 +27,7 @@ func superviseCommand() *cobra.Command {
 		Short: "Start this host's game server and HCs, and bring back one that dies or freezes",
 		Long: "Start the games that are listed under supervisor.server and supervisor.hcs, and bring back one that dies or freezes.\n" +
 			"Run it as the user who owns the games, once for each node. The games keep running when it stops.",
-		Example: "  hcd supervise init        list the HCs that are running now\n" +
+		Example: "  hcd supervise init        list the games that are running now\n" +
 			"  hcd supervise --dry-run   see what it would do\n" +
 			"  hcd supervise install     have it start by itself",
 		Args: takes(cobra.NoArgs),
