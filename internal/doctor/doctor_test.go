@@ -19,6 +19,7 @@ import (
 	"hcd/internal/agent"
 	"hcd/internal/api"
 	"hcd/internal/config"
+	"hcd/internal/health"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
 )
@@ -173,14 +174,18 @@ func TestPeersAndVersions(t *testing.T) {
 		{Name: "retired", State: "left"},
 	}
 	e := &exam{ctx: t.Context(), client: api.Client{Address: open}}
+	status.Incidents = []health.Incident{{Kind: health.NodeDown, Name: "dead", Text: "node dead is down"}}
 	e.peers(status)
 	e.versions(status)
+	e.incidents(status)
 	expect(t, e.Report, "ok peers: node well", "problem peers: node walled .* raft port "+shut, "problem peers: node dead .*hcd remove dead",
 		"problem peers: node deaf .*UDP", "warning versions: the agent is hcd 1.0.0", "warning versions: node walled is hcd 0.9.0")
 
 	status.Quorum, status.Nodes, e.Report = false, status.Nodes[2:3], Report{}
+	status.Incidents = []health.Incident{{Kind: health.NoQuorum, Text: "quorum is lost (out of service: dead)"}}
 	e.peers(status)
-	expect(t, e.Report, "problem peers: node dead .*UDP$")
+	e.incidents(status)
+	expect(t, e.Report, "problem peers: quorum is lost .*dead.*start the nodes that are down")
 }
 
 func TestFreeSpace(t *testing.T) {

@@ -81,17 +81,12 @@ func (e *exam) peers(status api.Status) {
 	for _, node := range status.Nodes {
 		who := strings.TrimSuffix("node "+node.Name+" at "+node.Address, " at ")
 		switch {
-		case node.Name == status.Node || node.State == cluster.StateLeft && !node.Voter:
-		case slices.ContainsFunc(status.Problems, func(problem string) bool {
-			return strings.Contains(problem, "node "+node.Name+" ") && strings.Contains(problem, "that it advertises")
-		}): // it runs, and the node's problem has the fix
-		case node.State != cluster.StateAlive && answered[node.Address]:
-			e.peerAnswers = true
-			e.problem("peers", who+" is down, yet its port answers", "give both nodes the same key, and open that port for UDP too, both ways")
-		case node.State != cluster.StateAlive && !status.Quorum: // and so it cannot be removed
-			e.problem("peers", who+" is down", "start hcd there and open that port for TCP and UDP")
-		case node.State != cluster.StateAlive:
-			e.problem("peers", who+" is down", "start hcd there and open that port for TCP and UDP; if it is gone for good, `hcd remove "+node.Name+"`")
+		case node.Name == status.Node:
+		case node.State != cluster.StateAlive: // an incident tells of it
+			if answered[node.Address] && (node.State == cluster.StateFailed || node.Voter) {
+				e.peerAnswers = true
+				e.problem("peers", who+" does not take part, yet its port answers", "give both nodes the same key, and open that port for UDP too, both ways")
+			}
 		case local && !answered[node.Address]:
 			e.problem("peers", who+" is up, but takes no TCP connection", "open that port for TCP in its firewall")
 		case local && !answered[node.Raft]:

@@ -38,7 +38,7 @@ func (e *exam) incidents(status api.Status) {
 		help, known := incidentAdvice[incident.Kind]
 		switch {
 		case incident.Kind == health.NodeDown:
-			continue // the peers check says it, with the fix that its ports suggest
+			help = advice{"peers", downFix(status, incident.Name)}
 		case incident.Kind == health.ServerQuiet:
 			help = advice{"server", "see that the game server and node " + status.Writer + " are running; " + missionFix("that node's bridge")}
 		case incident.Kind == health.NoQuorum:
@@ -46,11 +46,22 @@ func (e *exam) incidents(status api.Status) {
 		case !known:
 			help = adviceForNode(incident.Text)
 		}
-		if help.check != "hcs" { // one HC's trouble says nothing of the others
+		if help.check != "hcs" && incident.Kind != health.NodeDown { // one HC's or node's trouble says nothing of the others
 			e.Findings = slices.DeleteFunc(e.Findings, func(f Finding) bool { return f.Check == help.check && f.Level == OK })
 		}
 		e.problem(help.check, incident.FullText(), help.fix)
 	}
+}
+
+// downFix does not offer to remove a node that is known to run.
+func downFix(status api.Status, node string) string {
+	runs := slices.ContainsFunc(status.Problems, func(problem string) bool {
+		return strings.Contains(problem, "node "+node+" ") && strings.Contains(problem, "that it advertises")
+	})
+	if runs {
+		return "mend the other problem of that node in this list"
+	}
+	return "start hcd there, and open its gossip port for TCP and UDP; if it is gone for good, `hcd remove " + node + "`"
 }
 
 // quorumFix offers `hcd recover`, which shuts the other voters out, only if nothing milder explains the loss.

@@ -36,7 +36,7 @@ func TestEveryIncidentHasItsOwnFix(t *testing.T) {
 		status.Incidents = []health.Incident{{Kind: kind, Text: "trouble"}}
 		e := new(exam)
 		e.incidents(status)
-		if kind != health.NodeDown && kind != health.NodeProblem && (len(e.Findings) != 1 || e.Findings[0].Check == "agent") {
+		if kind != health.NodeProblem && (len(e.Findings) != 1 || e.Findings[0].Check == "agent") {
 			t.Errorf("%s: got %+v", kind, e.Findings)
 		}
 	}
@@ -72,8 +72,10 @@ func TestNodeAtAWrongAddressIsNotOneToRemove(t *testing.T) {
 	status.Node, status.Quorum, status.Nodes = "alpha", true, []cluster.Member{{Name: "bravo", State: cluster.StateFailed}}
 	status.Problems = []string{"node bravo is running, but cannot be reached at the address that it advertises, 10.0.0.9:7462"}
 	e := &exam{ctx: t.Context()}
+	status.Incidents = []health.Incident{{Kind: health.NodeDown, Name: "bravo", Text: "node bravo is down"}}
 	e.peers(status)
-	expect(t, e.Report)
+	e.incidents(status)
+	expect(t, e.Report, "problem peers: node bravo is down.*mend the other problem of that node in this list$")
 }
 
 func TestJoinNamesAnHTTPPort(t *testing.T) {
