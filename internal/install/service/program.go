@@ -66,8 +66,10 @@ func copyFile(from, to string) error {
 	if err := errors.Join(os.WriteFile(to+".new", data, 0o755), os.Chmod(to+".new", 0o755)); err != nil {
 		return err
 	}
-	_ = os.Rename(to, fmt.Sprint(to, ".old", os.Getpid()))
+	aside := fmt.Sprint(to, ".old", os.Getpid())
+	_ = os.Rename(to, aside)
 	if err := os.Rename(to+".new", to); err != nil {
+		_ = os.Rename(aside, to) // A virus scanner may hold the new file, and the service must still have a program.
 		return err
 	}
 	replaced, _ := filepath.Glob(to + ".old*")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,7 +24,10 @@ import (
 
 // gather looks at the box, and asks what it cannot see. It changes nothing.
 func (j *Job) gather(ctx context.Context) (f Facts, err error) {
-	f.User = j.User
+	f.User, err = accountName(j.User)
+	if err != nil {
+		return f, err
+	}
 	f.Init, err = config.PlanInit(j.Flags)
 	if err != nil {
 		return f, err
@@ -36,10 +40,10 @@ func (j *Job) gather(ctx context.Context) (f Facts, err error) {
 	if !f.Init.Created { // or its address may be another node's
 		status, _ = client.Status(ctx)
 	}
-	if err := j.findGames(&f, status); err != nil {
+	if err := j.findGames(ctx, &f, status); err != nil {
 		return f, err
 	}
-	if err := j.findWebhook(&f); err != nil {
+	if err := j.findWebhook(ctx, &f); err != nil {
 		return f, err
 	}
 	f.Scripted = status.Match != ""
@@ -53,9 +57,21 @@ func (j *Job) gather(ctx context.Context) (f Facts, err error) {
 	return f, nil
 }
 
-func (j *Job) findGames(f *Facts, status api.Status) error {
+// accountName returns an account's name as the system spells it, which on Windows is HOST\name.
+func accountName(typed string) (string, error) {
+	if typed == "" {
+		return "", nil
+	}
+	account, err := user.Lookup(typed)
+	if err != nil {
+		return "", fmt.Errorf("--user: cannot find the account %q: %w", typed, err)
+	}
+	return account.Username, nil
+}
+
+func (j *Job) findGames(ctx context.Context, f *Facts, status api.Status) error {
 	listed := f.Init.Supervisor
-	running, err := j.chooseServer(f.Init.Config, status)
+	running, err := j.chooseServer(ctx, f.Init.Config, status)
 	switch {
 	case err != nil && (len(listed.Targets()) == 0 || j.Port != 0):
 		return err
@@ -67,7 +83,7 @@ func (j *Job) findGames(f *Facts, status api.Status) error {
 	f.LeftOut = running.Warnings
 	f.Unlisted = unlisted(running, f.Init.Config)
 	for _, hc := range takeOutSandboxed(&f.Unlisted, running) {
-		script, err := j.askForScript(hc)
+		script, err := j.askForScript(ctx, hc)
 		switch {
 		case err != nil:
 			return err
@@ -85,7 +101,7 @@ func (j *Job) findGames(f *Facts, status api.Status) error {
 	return nil
 }
 
-func (j *Job) chooseServer(settings config.Config, status api.Status) (host.Group, error) {
+func (j *Job) chooseServer(ctx context.Context, settings config.Config, status api.Status) (host.Group, error) {
 	groups, err := discover(settings, status)
 	if err != nil {
 		return host.Group{}, err
@@ -98,12 +114,12 @@ func (j *Job) chooseServer(settings config.Config, status api.Status) (host.Grou
 	for _, group := range groups {
 		ports = append(ports, strconv.Itoa(group.Port))
 	}
-	port, _ := strconv.Atoi(j.ask("The games of several servers run here, on the ports " + strings.Join(ports, ", ") + ". Which port is this one's?"))
+	port, _ := strconv.Atoi(j.ask(ctx, "The games of several servers run here, on the ports "+strings.Join(ports, ", ")+". Which port is this one's?"))
 	return host.Choose(groups, port, settings.Supervisor, settings.Bridge)
 }
 
-func (j *Job) askForScript(hc supervisor.HC) (string, error) {
-	script := j.ask(hc.Name + " runs in a Sandboxie box. Which script starts it there? Give its path, or press Enter to leave it out:")
+func (j *Job) askForScript(ctx context.Context, hc supervisor.HC) (string, error) {
+	script := j.ask(ctx, hc.Name+" runs in a Sandboxie box. Which script starts it there? Give its path, or press Enter to leave it out:")
 	if script == "" {
 		return "", nil
 	}
@@ -113,10 +129,10 @@ func (j *Job) askForScript(hc supervisor.HC) (string, error) {
 	return filepath.Abs(script)
 }
 
-func (j *Job) findWebhook(f *Facts) error {
+func (j *Job) findWebhook(ctx context.Context, f *Facts) error {
 	f.Webhook = unquote(j.Webhook)
 	if f.Webhook == "" && !f.Init.Alerts.Sends() && f.Init.Role == config.RoleServer {
-		f.Webhook = j.ask("Where should alerts go? Paste the URL of a Discord webhook, or press Enter for none:")
+		f.Webhook = j.ask(ctx, "Where should alerts go? Paste the URL of a Discord webhook, or press Enter for none:")
 	}
 	alerts := f.Init.Alerts
 	alerts.Webhook = f.Webhook

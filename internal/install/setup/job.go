@@ -56,14 +56,12 @@ func (j *Job) Run(ctx context.Context) error {
 		fmt.Fprintln(j.Out, "\nDry run: nothing was changed.")
 		return nil
 	}
-	if !j.Yes && !strings.HasPrefix(strings.ToLower(j.ask("\nGo ahead? Type yes or no:")), "y") {
+	if !j.Yes && !strings.HasPrefix(strings.ToLower(j.ask(ctx, "\nGo ahead? Type yes or no:")), "y") {
 		return errors.New("nothing was changed; to go ahead with no questions, add --yes")
 	}
 	fmt.Fprintln(j.Out)
-	for _, step := range plan.Steps {
-		if err := plan.carryOut(ctx, j.Out, step); err != nil {
-			return err
-		}
+	if err := plan.carryOutAll(ctx, j.Out); err != nil {
+		return err
 	}
 	status, _ := clientOf(plan.Init.Config).Status(ctx)
 	plan.Scripted = plan.Scripted || status.Match != ""
@@ -72,18 +70,43 @@ func (j *Job) Run(ctx context.Context) error {
 	return nil
 }
 
-// ask returns the operator's answer. It is "" if there is nobody to ask.
-func (j *Job) ask(question string) string {
-	if j.Yes || j.DryRun {
+// ask returns the operator's answer. It is "" if there is nobody to ask, and after Ctrl+C.
+func (j *Job) ask(ctx context.Context, question string) string {
+	if j.Yes || j.DryRun || ctx.Err() != nil {
 		return ""
 	}
 	fmt.Fprint(j.Out, question, " ")
-	line, _ := j.In.ReadString('\n')
-	return unquote(line)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := j.In.ReadString('\n')
+		answer <- unquote(line)
+	}()
+	select {
+	case line := <-answer:
+		return line
+	case <-ctx.Done():
+		return ""
+	}
 }
 
 // unquote drops what comes along with a pasted path or URL.
 func unquote(text string) string { return strings.Trim(text, " \t\r\n\"'<>") }
+
+// carryOutAll undoes nothing after a failure, since the next run plans only what is still missing.
+func (p Plan) carryOutAll(ctx context.Context, w io.Writer) error {
+	for i, step := range p.Steps {
+		err := p.carryOut(ctx, w, step)
+		switch {
+		case err == nil:
+		case step == TestWebhook:
+			return fmt.Errorf("the test alert failed, so nothing was changed: %w; correct the URL, or leave it out for now", err)
+		default:
+			next := p.forInstance("Mend the cause and run `hcd setup` again: it goes on from there.")
+			return fmt.Errorf("step %d failed: %w\nThe box is only partly set up, and no game was stopped. %s", i+1, err, next)
+		}
+	}
+	return nil
+}
 
 func (p Plan) carryOut(ctx context.Context, w io.Writer, step Step) error {
 	file := p.Init.Source.Places.Config
@@ -119,7 +142,7 @@ func (p Plan) carryOut(ctx context.Context, w io.Writer, step Step) error {
 func (p Plan) testWebhook(ctx context.Context, w io.Writer) error {
 	webhook := notify.Routes(health.Config{Webhook: p.Webhook, Format: p.Init.Alerts.Format})[0]
 	if err := webhook.Send(ctx, notify.TestAlert(p.Init.Name, "this is a test from hcd setup: alerts will arrive here")); err != nil {
-		return fmt.Errorf("the test alert failed, so nothing was changed: %w; correct the URL, or leave it out for now", err)
+		return err
 	}
 	fmt.Fprintln(w, "The webhook took a test alert.")
 	return nil

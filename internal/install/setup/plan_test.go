@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -119,15 +120,46 @@ func TestAFurtherInstancesGamesCallItsOwnNode(t *testing.T) {
 func TestSandboxedHCIsStartedByTheScriptThatIsNamed(t *testing.T) {
 	hc := group("2402").HCs[0]
 	job := Job{In: bufio.NewReader(strings.NewReader("\"plan.go\"\r\nno such.cmd\n\n")), Out: io.Discard}
-	script, err := job.askForScript(hc)
+	script, err := job.askForScript(t.Context(), hc)
 	entry := launchedBy(script, hc, 2402)
 	if err != nil || !entry.HasLauncher() || entry.Game() != "ArmA2OA.exe" || len(entry.Faults()) > 0 {
 		t.Errorf("got %+v with the faults %v, %v", entry.Entry, entry.Faults(), err)
 	}
-	if _, err := job.askForScript(hc); err == nil {
+	if _, err := job.askForScript(t.Context(), hc); err == nil {
 		t.Error("a script that does not exist was taken")
 	}
-	if script, err := job.askForScript(hc); script != "" || err != nil {
+	if script, err := job.askForScript(t.Context(), hc); script != "" || err != nil {
 		t.Errorf("Enter gave %q, %v", script, err)
+	}
+}
+
+func TestCtrlCEndsAQuestion(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	keyboard, typing := io.Pipe()
+	defer typing.Close()
+	go func() {
+		_, _ = io.WriteString(typing, "ye")
+		interrupt()
+	}()
+	job := Job{In: bufio.NewReader(keyboard), Out: io.Discard}
+	if answer := job.ask(ctx, "Go ahead?"); answer != "" {
+		t.Errorf("got %q", answer)
+	}
+}
+
+func TestUnknownAccountIsRefusedBeforeAnyStep(t *testing.T) {
+	job := Job{User: "no-such-account"}
+	if _, err := job.gather(t.Context()); err == nil || !strings.Contains(err.Error(), `cannot find the account "no-such-account"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFailedStepSaysHowToGoOn(t *testing.T) {
+	plan := Plan{Facts: settled(), Steps: []Step{StoreWebhook}}
+	plan.Init.Source.Instance = "second"
+	plan.Init.Source.Places.Config = "plan.go/hcd.yaml"
+	err := plan.carryOutAll(t.Context(), io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "step 1 failed") || !strings.Contains(err.Error(), "run `hcd setup --instance second` again") {
+		t.Errorf("got %v", err)
 	}
 }
