@@ -56,6 +56,11 @@ func (c Command) LoadsAddon() bool {
 	return slices.ContainsFunc(c.ServerMods, func(folder string) bool { return ProgramName(folder) == AddonFolder })
 }
 
+// AddonOption returns the -serverMod= that loads hcd's addon after the command's own mods.
+func (c Command) AddonOption() string {
+	return "-serverMod=" + strings.Join(append(slices.Clone(c.ServerMods), AddonFolder), ";")
+}
+
 // dataFolder returns the game's folder within %LOCALAPPDATA%.
 func (g Game) dataFolder() string {
 	if g == Arma3 {

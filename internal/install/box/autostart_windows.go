@@ -34,7 +34,7 @@ func services() (found []Autostart) {
 		found = append(found, Autostart{
 			Kind:    "service",
 			Name:    name,
-			TurnOff: fmt.Sprintf("`sc.exe config \"%s\" start= disabled`, then `sc.exe stop \"%[1]s\"`", name),
+			TurnOff: fmt.Sprintf("`sc.exe config \"%s\" start= disabled`, then `sc.exe stop \"%[1]s\"`", name) + endsItsGame,
 			command: fmt.Sprintf("%s\n\"%s\" %s", setting(key, "ImagePath"), setting(wrapped, "Application"), setting(wrapped, "AppParameters")),
 			dir:     setting(wrapped, "AppDirectory"),
 		})

@@ -65,7 +65,7 @@ func TestEachHazardIsNamedOnce(t *testing.T) {
 			server.Disconnected = true
 			hc.Disconnected = true
 		},
-		"does not load hcd's addon": func(_ *Box, server, _ *Game) {
+		"add -serverMod=@ace;@hcd to": func(_ *Box, server, _ *Game) {
 			server.Command.Game = game.Arma3
 			server.Command.ServerMods = []string{"@ace"}
 			server.Library = "hcd_x64.dll"

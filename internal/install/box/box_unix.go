@@ -38,7 +38,7 @@ func units() (found []Autostart) {
 			found = append(found, Autostart{
 				Kind:    "service",
 				Name:    unit["Id"],
-				TurnOff: "`systemctl disable --now " + cmp.Or(unit["TriggeredBy"], unit["Id"]) + "`",
+				TurnOff: "`systemctl disable --now " + cmp.Or(unit["TriggeredBy"], unit["Id"]) + "`" + endsItsGame,
 				command: unit["ExecStartPre"] + "\n" + unit["ExecStart"],
 				dir:     unit["WorkingDirectory"],
 			})

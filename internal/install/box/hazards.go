@@ -77,7 +77,7 @@ func (g Game) hazards(login service.Login) (hazards []Hazard) {
 	})
 	add(g.Disconnected, Hazard{
 		Text: "the games run on a remote desktop that is disconnected, where a start may fail for want of a screen",
-		Fix:  "do not close the remote desktop's window, but leave it with `tscon %SESSIONNAME% /dest:console`, as an administrator",
+		Fix:  "do not close the remote desktop's window, but leave it with `tscon ID /dest:console`, as an administrator; `query session` shows the ID",
 	})
 	isServer := g.Target.IsServer() && g.Command.Role == game.Server
 	add(isServer && !g.Command.AutoInit, Hazard{
@@ -86,14 +86,14 @@ func (g Game) hazards(login service.Login) (hazards []Hazard) {
 	})
 	add(isServer && g.Command.Game == game.Arma3 && g.Library != "" && !g.Command.LoadsAddon(), Hazard{
 		Text: "the game server does not load hcd's addon",
-		Fix:  "add -serverMod=" + game.AddonFolder + " to supervisor.server.start, and run `hcd setup`",
+		Fix:  "add " + g.Command.AddonOption() + " to supervisor.server.start, in place of any other -serverMod=, and run `hcd setup`",
 	})
 	return hazards
 }
 
 // LibraryHazard is that of an old library. Unlike the others, it holds for a game that nothing supervises.
 func (g Game) LibraryHazard() Hazard {
-	return Hazard{Text: g.Library + " is of another release, and may lack what the scripts need", Fix: "stop the games, and run " + g.InstallCommand()}
+	return Hazard{Text: g.Library + " is of another release, and may lack what the scripts need", Fix: "run `hcd maintenance 20m`, stop the games, and run " + g.InstallCommand()}
 }
 
 // InstallCommand returns the command, in backquotes, that gives this game hcd's scripts and extension.

@@ -31,6 +31,9 @@ type Autostart struct {
 	dir     string
 }
 
+// endsItsGame follows a command that stops a service.
+const endsItsGame = "; do that while nobody plays, since it ends any game that the service has started"
+
 // Rival is something of the system's that starts or ends the same programs as the supervisor.
 type Rival struct {
 	Autostart

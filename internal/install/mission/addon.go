@@ -31,34 +31,32 @@ type Addon struct {
 
 // Install writes the addon's folder, or brings it up to date.
 func (a Addon) Install() error {
-	changes, err := a.plan(true)
+	p, err := a.plan(true)
 	if err != nil {
 		return err
 	}
-	return a.carryOut(changes, "hcd's addon is already installed and up to date.",
-		"Installed. Add -serverMod="+game.AddonFolder+" to the server's command line, and restart it.\n"+
+	return a.carryOut(p, "hcd's addon is already installed and up to date.",
+		"Installed. Add -serverMod="+game.AddonFolder+" to the server's command line, or ;"+game.AddonFolder+" to the -serverMod= that it has, and restart it.\n"+
 			"If hcd looks after the server, that line is supervisor.server.start in hcd.yaml: run hcd setup after the change, then hcd restart --server.")
 }
 
 // Uninstall removes what Install wrote, and keeps any other file, such as hcd.ini.
 func (a Addon) Uninstall() error {
-	changes, err := a.plan(false)
+	p, err := a.plan(false)
 	if err != nil {
 		return err
 	}
-	return a.carryOut(changes, "hcd's addon is not installed; nothing to remove.", "Uninstalled. Take "+game.AddonFolder+" out of the server's -serverMod=.")
+	return a.carryOut(p, "hcd's addon is not installed; nothing to remove.", "Uninstalled. Take "+game.AddonFolder+" out of the server's -serverMod=.")
 }
 
 // Check fails unless Install would change nothing.
 func (a Addon) Check() error {
-	changes, err := a.plan(true)
+	p, err := a.plan(true)
 	if err != nil {
 		return err
 	}
-	for _, c := range changes {
-		fmt.Fprintf(a.Out, "%s: %s\n", c.name, c.reason)
-	}
-	if len(changes) > 0 {
+	p.printReasons(a.Out)
+	if len(p.inGame) > 0 {
 		return errors.New("hcd's addon is not installed, or not up to date; run hcd addon install")
 	}
 	fmt.Fprintln(a.Out, "hcd's addon is installed and up to date.")
@@ -66,11 +64,12 @@ func (a Addon) Check() error {
 }
 
 // plan returns the changes that make the addon present, or absent.
-func (a Addon) plan(present bool) (changes []change, err error) {
+func (a Addon) plan(present bool) (*plan, error) {
 	dir, err := a.gameFolder(present)
 	if err != nil {
 		return nil, err
 	}
+	p := &plan{}
 	for _, name := range append(game.Arma3.Extensions(), filepath.Join("addons", "hcd.pbo")) {
 		c := change{root: dir, reason: "not this release's", hint: libraryHint}
 		c.name, err = spelt(filepath.Join(dir, game.AddonFolder, name))
@@ -87,28 +86,23 @@ func (a Addon) plan(present bool) (changes []change, err error) {
 			c.reason = "missing"
 		}
 		if !bytes.Equal(c.before, c.after) || c.before != nil && !present {
-			changes = append(changes, c)
+			p.inGame = append(p.inGame, c)
 		}
 	}
-	filters := Job{Release: Release{Variables: a.Variables}, Game: dir, engine: game.Arma3}
-	editFilters := filters.restoreFilters
+	filters := battlEye{game: game.Arma3, gameFolder: dir, variables: a.Variables}
 	if present {
-		editFilters = filters.openFilters
+		return p, filters.open(p)
 	}
-	p := &plan{inGame: changes}
-	err = editFilters(p)
-	return p.inGame, err
+	return p, filters.restore(p)
 }
 
 func (a Addon) gameFolder(needsGame bool) (string, error) {
-	dir, info, err := locate(a.Game)
+	dir, err := locateFolder(a.Game)
 	if err != nil {
 		return "", err
 	}
 	entries, _ := os.ReadDir(dir)
 	switch {
-	case !info.IsDir():
-		return "", fmt.Errorf("%s is a file: give the folder that holds the server's program", dir)
 	case !needsGame || holdsGame(entries, game.Arma3):
 		return dir, nil
 	case holdsGame(entries, game.Arma2OA):
@@ -133,25 +127,11 @@ func (a Addon) content(name string) ([]byte, error) {
 	return archive.Bytes(), err
 }
 
-func (a Addon) carryOut(changes []change, idle, done string) error {
-	for _, c := range changes {
+func (a Addon) carryOut(p *plan, idle, done string) error {
+	for _, c := range p.inGame {
 		if inUse(c.name) {
 			return errInUse(c.name)
 		}
 	}
-	switch {
-	case len(changes) == 0:
-		done = idle
-	case a.DryRun:
-		done = "Dry run: nothing was changed."
-	default:
-		if err := applyAll(changes, change.apply); err != nil {
-			return err
-		}
-	}
-	for _, c := range changes {
-		fmt.Fprintln(a.Out, c)
-	}
-	fmt.Fprintln(a.Out, done)
-	return nil
+	return p.carryOut(a.Out, a.DryRun, idle, done)
 }

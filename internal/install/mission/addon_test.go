@@ -65,7 +65,7 @@ func TestAddonIsUpgradedWholeOrNotAtAll(t *testing.T) {
 
 	held, err := os.Open(filepath.Join(f.Game, "@hcd", "addons", "hcd.pbo"))
 	must(t, err)
-	f.refuses(asAddon(Addon.Install), "is in use")
+	f.refuses(asAddon(Addon.Install), "is in use, so nothing was changed: stop the games first; if hcd looks after them, run `hcd maintenance 20m`")
 	must(t, held.Close())
 	f.succeeds(asAddon(Addon.Install), "replace")
 	f.succeeds(asAddon(Addon.Uninstall))

@@ -80,18 +80,27 @@ func withoutExceptions(filter text) text {
 	return filter
 }
 
-// openFilters lets hcd's variables through.
-func (j Job) openFilters(p *plan) error {
-	err := j.editFilters(p, "lets hcd's variables through", func(filter text) text {
-		if bytes.Equal(withExceptions(filter, j.Variables).body, filter.body) {
+// battlEye is the filters of one game.
+type battlEye struct {
+	// folder holds them. If it is "", they are looked for around gameFolder, unless that is "" too.
+	folder     string
+	gameFolder string
+	game       game.Game
+	variables  []string
+}
+
+// open lets hcd's variables through.
+func (b battlEye) open(p *plan) error {
+	err := b.edit(p, "lets hcd's variables through", func(filter text) text {
+		if bytes.Equal(withExceptions(filter, b.variables).body, filter.body) {
 			return filter
 		}
-		return withExceptions(withoutExceptions(filter), j.Variables)
+		return withExceptions(withoutExceptions(filter), b.variables)
 	})
 	if err != nil {
 		return err
 	}
-	filters, err := j.filters(scriptFilter)
+	filters, err := b.filters(scriptFilter)
 	for _, filter := range filters {
 		if words := kickingWords(decode(filter.content), p.release); len(words) > 0 {
 			p.notef("%s may kick players and HCs for these words in hcd's scripts: %s; if BattlEye is on, add exceptions for them there",
@@ -101,12 +110,12 @@ func (j Job) openFilters(p *plan) error {
 	return err
 }
 
-func (j Job) restoreFilters(p *plan) error {
-	return j.editFilters(p, "no longer names hcd's variables", withoutExceptions)
+func (b battlEye) restore(p *plan) error {
+	return b.edit(p, "no longer names hcd's variables", withoutExceptions)
 }
 
-func (j Job) editFilters(p *plan, detail string, edit func(text) text) error {
-	filters, err := j.filters(variableFilter)
+func (b battlEye) edit(p *plan, detail string, edit func(text) text) error {
+	filters, err := b.filters(variableFilter)
 	for _, filter := range filters {
 		if after := edit(decode(filter.content)).content(); !bytes.Equal(after, filter.content) {
 			p.inGame = append(p.inGame, change{
@@ -135,8 +144,8 @@ func kickingWords(filter text, scripts tree) []string {
 }
 
 // filters reads the filters of that name. Each file is named by its path.
-func (j Job) filters(name string) ([]file, error) {
-	folders, err := j.battlEyeFolders()
+func (b battlEye) filters(name string) ([]file, error) {
+	folders, err := b.folders()
 	if err != nil {
 		return nil, err
 	}
@@ -158,24 +167,24 @@ func (j Job) filters(name string) ([]file, error) {
 	return filters, nil
 }
 
-// battlEyeFolders returns where BattlEye may be: in the game's folder, or in a profile's, which is
+// folders returns where BattlEye may be: in the game's folder, or in a profile's, which is
 // a folder within that, or the user's.
-func (j Job) battlEyeFolders() ([]string, error) {
-	if j.BattlEye != "" {
-		dir, _, err := locate(j.BattlEye)
+func (b battlEye) folders() ([]string, error) {
+	if b.folder != "" {
+		dir, _, err := locate(b.folder)
 		if err != nil || !holds(dir, variableFilter) {
 			return nil, fmt.Errorf("--battleye: %w", cmp.Or(err, fmt.Errorf("%s is no folder that holds %s", dir, variableFilter)))
 		}
 		return []string{dir}, nil
 	}
-	if j.Game == "" {
+	if b.gameFolder == "" {
 		return nil, nil
 	}
-	dir, err := j.gameFolder()
+	dir, err := locateFolder(b.gameFolder)
 	if err != nil {
 		return nil, err
 	}
-	profiles := []string{dir, game.Command{Game: j.engine}.LogFolder(dir, os.Getenv("LOCALAPPDATA"))}
+	profiles := []string{dir, game.Command{Game: b.game}.LogFolder(dir, os.Getenv("LOCALAPPDATA"))}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.IsDir() {

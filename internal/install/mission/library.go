@@ -15,7 +15,10 @@ import (
 
 var libraryName = game.Arma2OA.Extensions()[0]
 
-const libraryHint = " (a running game or HC holds it open: stop them first)"
+// stopAdvice names maintenance, since the supervisor would start a stopped game again at once.
+const stopAdvice = "stop the games first; if hcd looks after them, run `hcd maintenance 20m` before that"
+
+const libraryHint = " (if a running game or HC holds it open, " + stopAdvice + ")"
 
 // LibraryDirs returns where releases put the DLL: beside the program, or the Debian package's folder.
 func LibraryDirs() []string {
@@ -32,22 +35,20 @@ func LibraryDirs() []string {
 	return dirs
 }
 
-func (j Job) gameFolder() (string, error) {
-	dir, info, err := locate(j.Game)
-	if err != nil {
-		return "", fmt.Errorf("--game: %w", err)
+// locateFolder finds the game's folder that the operator typed.
+func locateFolder(typed string) (string, error) {
+	dir, info, err := locate(typed)
+	if err == nil && !info.IsDir() {
+		return "", fmt.Errorf("%s is a file: give the folder that holds the game's .exe", dir)
 	}
-	if !info.IsDir() {
-		return "", fmt.Errorf("--game: %s is a file: give the folder that holds the game's .exe", dir)
-	}
-	return dir, nil
+	return dir, err
 }
 
 // gameLibrary returns a change that removes the DLL from the game's folder.
 func (j Job) gameLibrary() (change, error) {
-	dir, err := j.gameFolder()
+	dir, err := locateFolder(j.Game)
 	if err != nil {
-		return change{}, err
+		return change{}, fmt.Errorf("--game: %w", err)
 	}
 	path, err := spelt(filepath.Join(dir, libraryName))
 	if err != nil {

@@ -34,8 +34,6 @@ type Job struct {
 	DryRun   bool
 	Force    bool // Replace or remove scripts that someone edited.
 	Out      io.Writer
-
-	engine game.Game // Whose BattlEye it is.
 }
 
 // Install adds the scripts and the line that starts them, or brings them up to date.
@@ -48,7 +46,10 @@ func (j Job) Install() error {
 		return fmt.Errorf("%s: not as hcd installed it, so nothing was changed; save what you want to keep, then run again with --force",
 			strings.Join(p.edited, ", "))
 	}
-	return j.carryOut(p, "hcd is already installed and up to date.", "Installed.")
+	if j.Game == "" && len(p.inMission) > 0 {
+		p.notef("the games also need this release's %s beside their .exe; --game GAMEDIR sees to that", libraryName)
+	}
+	return p.carryOut(j.Out, j.DryRun, "hcd is already installed and up to date.", "Installed. "+p.store.nextStep())
 }
 
 // Uninstall removes what Install added, and keeps whatever was edited or added since.
@@ -57,7 +58,7 @@ func (j Job) Uninstall() error {
 	if err != nil {
 		return err
 	}
-	return j.carryOut(p, "hcd is not installed; nothing to remove.", "Uninstalled.")
+	return p.carryOut(j.Out, j.DryRun, "hcd is not installed; nothing to remove.", "Uninstalled. "+p.store.nextStep())
 }
 
 // Check fails unless Install would change nothing.
@@ -66,10 +67,7 @@ func (j Job) Check() error {
 	if err != nil {
 		return err
 	}
-	for _, c := range p.changes() {
-		fmt.Fprintf(j.Out, "%s: %s\n", c.name, c.reason)
-	}
-	p.printNotes(j.Out)
+	p.printReasons(j.Out)
 	switch {
 	case len(p.edited) > 0:
 		return errors.New("hcd's scripts were edited; to replace them, run hcd mission install --force")
@@ -91,7 +89,7 @@ func (j Job) planInstall() (*plan, error) {
 	if err := j.addLibrary(p); err != nil {
 		return nil, err
 	}
-	if err := j.openFilters(p); err != nil {
+	if err := j.battlEye().open(p); err != nil {
 		return nil, err
 	}
 	// The line is last, so that even a power cut leaves no call to scripts that are not there.
@@ -107,7 +105,7 @@ func (j Job) planUninstall() (*plan, error) {
 	if err := j.removeLibrary(p); err != nil {
 		return nil, err
 	}
-	if err := j.restoreFilters(p); err != nil {
+	if err := j.battlEye().restore(p); err != nil {
 		return nil, err
 	}
 	if err := p.removeLine(); err != nil {
@@ -131,25 +129,6 @@ func (j Job) newPlan() (*plan, error) {
 	return p, err
 }
 
-func (j Job) carryOut(p *plan, idle, done string) error {
-	writes, err := p.writes()
-	switch {
-	case err != nil:
-		return err
-	case len(writes) == 0:
-		done = idle
-	case j.DryRun:
-		done = "Dry run: nothing was changed."
-	default:
-		if err := applyAll(writes, change.apply); err != nil {
-			return err
-		}
-		done += " " + p.store.nextStep()
-	}
-	for _, c := range p.changes() {
-		fmt.Fprintln(j.Out, c)
-	}
-	p.printNotes(j.Out)
-	fmt.Fprintln(j.Out, done)
-	return nil
+func (j Job) battlEye() battlEye {
+	return battlEye{folder: j.BattlEye, game: game.Arma2OA, gameFolder: j.Game, variables: j.Variables}
 }

@@ -49,3 +49,34 @@ func (p *plan) printNotes(out io.Writer) {
 		fmt.Fprintln(out, "note:", note)
 	}
 }
+
+// printReasons says what is wrong with each file that would change.
+func (p *plan) printReasons(out io.Writer) {
+	for _, c := range p.changes() {
+		fmt.Fprintf(out, "%s: %s\n", c.name, c.reason)
+	}
+	p.printNotes(out)
+}
+
+// carryOut makes the changes and lists them. It ends with the sentence idle if there are none, and else with done.
+func (p *plan) carryOut(out io.Writer, dryRun bool, idle, done string) error {
+	writes, err := p.writes()
+	switch {
+	case err != nil:
+		return err
+	case len(writes) == 0:
+		done = idle
+	case dryRun:
+		done = "Dry run: nothing was changed."
+	default:
+		if err := applyAll(writes, change.apply); err != nil {
+			return err
+		}
+	}
+	for _, c := range p.changes() {
+		fmt.Fprintln(out, c)
+	}
+	p.printNotes(out)
+	fmt.Fprintln(out, done)
+	return nil
+}

@@ -98,8 +98,7 @@ func (p *packed) writes(changes []change) ([]change, error) {
 }
 
 func errInUse(path string) error {
-	return fmt.Errorf("%s is in use, so nothing was changed; stop the server that has it open, "+
-		"or run this command from supervisor.server.before_start", path)
+	return fmt.Errorf("%s is in use, so nothing was changed: %s. Or run this command from supervisor.server.before_start", path, stopAdvice)
 }
 
 // signature returns the name of a file NAME.pbo.KEY.bisign beside the PBO, or "".
