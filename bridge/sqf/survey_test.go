@@ -331,6 +331,23 @@ func TestGroupsThatHoldOrCannotMoveAreCountedApart(t *testing.T) {
 	}
 }
 
+func TestALeaderMayBeDeletedWhileHisDestinationIsChecked(t *testing.T) {
+	t.Parallel()
+	m := newMatch(t, startDaemon(t), mission(t), 1, 1)
+	m.Run(10)
+	hc := m.hcs[0]
+	hc.Budget = 5
+	for frames := range 40 {
+		c := m.wedge("doomed", 4)
+		hc.Call(`call hcd_census; looking = [] spawn hcd_lookAtHeadings`)
+		m.Run(float64(frames) * sqftest.Frame.Seconds())
+		c.commander.Delete()
+		c.driver.Delete()
+		m.Run(3)
+		wantValue(t, hc, "scriptDone looking", "true")
+	}
+}
+
 func TestTheStuckMapOpensOnlyOnceLeadersApproachTheirDestinations(t *testing.T) {
 	t.Parallel()
 	for speed, want := range map[float64]registry.CheckState{5: registry.CheckPassed, 0: registry.CheckWaiting, -3: registry.CheckFailed} {

@@ -24,24 +24,30 @@ hcd_wentTowards = {
 	_along > 0
 };
 
+// Looks at the group in _x, and adds it to its caller's _groups and _headings.
 // A leader counts only if he was under way at the latest look, and has gone on since. In a fight he may run anywhere.
+hcd_lookAtHeading = {
+	private ["_position", "_index", "_last", "_moved"];
+	if (!(_x call hcd_isSurveyed) || {leader _x call hcd_isFighting}) exitWith {};
+	_position = getPosATL leader _x;
+	_index = hcd_headingGroups find _x;
+	_last = if (_index < 0) then {[_position, [], false]} else {hcd_headings select _index};
+	_moved = _position distance (_last select 0) > 20;
+	if (_moved && _last select 2) then {
+		hcd_headingScore = hcd_headingScore + (if ([_last, _position] call hcd_wentTowards) then {2} else {-3});
+	};
+	_groups set [count _groups, _x];
+	_headings set [count _headings, [_position, leader _x call hcd_destinationOf, _moved]];
+};
+
 hcd_lookAtHeadings = {
-	private ["_groups", "_headings", "_position", "_index", "_last", "_moved"];
+	private ["_groups", "_headings"];
 	_groups = [];
 	_headings = [];
 	{
-		if (_x call hcd_isSurveyed && {!(leader _x call hcd_isFighting)}) then {
-			_position = getPosATL leader _x;
-			_index = hcd_headingGroups find _x;
-			_last = if (_index < 0) then {[_position, [], false]} else {hcd_headings select _index};
-			_moved = _position distance (_last select 0) > 20;
-			if (_moved && _last select 2) then {
-				hcd_headingScore = hcd_headingScore + (if ([_last, _position] call hcd_wentTowards) then {2} else {-3});
-			};
-			_groups set [count _groups, _x];
-			_headings set [count _headings, [_position, leader _x call hcd_destinationOf, _moved]];
-			if (count _groups mod 10 == 0) then {sleep 0.001};
-		};
+		// During a pause the mission could delete the leader.
+		hcd_lookAtHeading call hcd_unpaused;
+		if (_forEachIndex mod 10 == 9) then {sleep 0.001};
 	} forEach hcd_censusGroups;
 	hcd_headingGroups = _groups;
 	hcd_headings = _headings;
