@@ -39,6 +39,8 @@ func startRealMatch(t *testing.T, d *daemon, files fs.FS, hcs int) *realMatch {
 	}
 	m.server = m.boot(sqftest.Server, 2, nil)
 	m.startHCs(hcs)
+	// The newer mission's commanders retire a team every ten minutes, which could be one that is yet to be counted.
+	m.server.Call(`WFBE_C_AICOM_DISBAND_LOWTIER_ENABLE = 0`)
 	return m
 }
 

@@ -3,6 +3,7 @@ package sqftest
 import (
 	"iter"
 	"slices"
+	"strings"
 )
 
 func (t *thread) spawn(c *code, argument any) *thread {
@@ -62,10 +63,16 @@ func (t *thread) step() {
 	if t.yield == nil {
 		return
 	}
-	if t.allowance <= 0 {
+	if t.allowance <= 0 && !t.isMissionsSend() {
 		t.suspend(0)
 	}
 	t.allowance--
+}
+
+// isMissionsSend says whether a real mission is about to send a variable that it has just set. After a pause
+// here, another of its scripts could overwrite the message: a loss of the mission's own, which a test would lay to hcd.
+func (t *thread) isMissionsSend() bool {
+	return t.tolerates(t.at.place) && strings.HasPrefix(t.at.name, "publicvariable")
 }
 
 func (t *thread) suspend(seconds float64) {
