@@ -64,7 +64,8 @@ func runService(cmd *cobra.Command) error {
 		}
 		defer log.Close()
 		log.KeepCrashes()
-		if err = cmp.Or(fault, err); err == nil {
+		err = cmp.Or(fault, err)
+		if err == nil {
 			err = serve(ctx, settings, load, log, ready)
 		}
 		if err != nil {

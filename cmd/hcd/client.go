@@ -19,8 +19,7 @@ type session struct {
 
 // talksToAgent gives a command the flags that find an agent, and --json.
 func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) *cobra.Command {
-	cmd.Flags().String("http", config.Default().HTTP, "the agent's API `address`")
-	config.AddPlaceFlags(cmd.Flags())
+	addNodeFlags(cmd)
 	addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		settings, err := config.Load(cmd.Flags(), config.ForCommand)
@@ -30,16 +29,27 @@ func talksToAgent(cmd *cobra.Command, run func(s session, args []string) error) 
 		for _, warning := range settings.Source.Warnings {
 			cmd.PrintErrln("Warning:", warning)
 		}
-		return run(session{api.Client{Address: settings.HTTP, Token: settings.Token}, cmd, settings}, args)
+		return run(session{api.ClientOf(settings), cmd, settings}, args)
 	}
 	return cmd
 }
 
+// addNodeFlags adds the flags that find the configuration file and the agent.
+func addNodeFlags(cmd *cobra.Command) {
+	cmd.Flags().String("http", config.Default().HTTP, "the agent's API `address`")
+	config.AddPlaceFlags(cmd.Flags())
+}
+
 func addJSONFlag(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print JSON") }
+
+func wantsJSON(cmd *cobra.Command) bool {
+	asJSON, _ := cmd.Flags().GetBool("json")
+	return asJSON
+}
 
 // output prints a value in words or, with --json, as JSON.
 func output[T any](cmd *cobra.Command, value T, words func(io.Writer, T)) error {
-	if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON {
+	if !wantsJSON(cmd) {
 		words(cmd.OutOrStdout(), value)
 		return nil
 	}
@@ -53,6 +63,15 @@ func output[T any](cmd *cobra.Command, value T, words func(io.Writer, T)) error 
 func fetch[T any](s session, path string, words func(io.Writer, T)) error {
 	var answer T
 	if err := s.Get(s.cmd.Context(), path, &answer); err != nil {
+		return err
+	}
+	return output(s.cmd, answer, words)
+}
+
+// fetchLong is fetch for an answer that may cover months.
+func fetchLong[T any](s session, path string, words func(io.Writer, T)) error {
+	var answer T
+	if err := s.Download(s.cmd.Context(), path, &answer); err != nil {
 		return err
 	}
 	return output(s.cmd, answer, words)

@@ -62,7 +62,7 @@ func fromAgent(names func(api.Status) []string) cobra.CompletionFunc {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
 		defer cancel()
 		settings, _ := config.Load(cmd.Flags(), config.ForCommand)
-		status, _ := api.Client{Address: settings.HTTP, Token: settings.Token}.Status(ctx)
+		status, _ := api.ClientOf(settings).Status(ctx)
 		offered := slices.DeleteFunc(names(status), func(name string) bool {
 			// Anyone can choose a name in the game, and completion scripts expand what they are offered.
 			return !strings.HasPrefix(name, typed) || strings.ContainsAny(name, "$`\\\"';&|<>(){}!*?")

@@ -37,7 +37,7 @@ func configCommand() *cobra.Command {
 			}
 			values := slices.DeleteFunc(settings.Values(), func(v config.Value) bool { return changed && v.Origin == "default" })
 			result := checked{File: settings.Source.File, Settings: values, Warnings: append([]string{}, settings.Source.Warnings...)}
-			agent := api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}
+			agent := api.ClientOf(settings)
 			if comparison, err := agent.Compare(cmd.Context()); err == nil && comparison.IsOf(settings.Source.File) {
 				result.Differs = comparison.Unapplied()
 			}
@@ -82,14 +82,4 @@ func (c checked) print(w io.Writer, usualFile string) {
 	}
 	fmt.Fprintf(w, "The settings are valid. File: %s\n", cmp.Or(c.File, "none at "+usualFile))
 	render.Differences(w, c.Differs)
-}
-
-// parent groups subcommands. It runs only so that a misspelt one is an error.
-func parent(name, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: name, Short: short, Args: takes(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(commands...)
-	return cmd
 }

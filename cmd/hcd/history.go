@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"io"
 	"net/url"
 	"strconv"
 	"time"
@@ -32,7 +31,7 @@ func historyCommand() *cobra.Command {
 			return err
 		}
 		words := render.HistoryCSV
-		if asJSON, _ := s.cmd.Flags().GetBool("json"); !asJSON && !asCSV {
+		if !wantsJSON(s.cmd) && !asCSV {
 			query.Set("points", strconv.Itoa(rows))
 			words = render.History
 		}
@@ -84,15 +83,6 @@ func weekCommand() *cobra.Command {
 	span.addFlags(cmd)
 	cmd.Flags().StringVar(&htmlFile, "html", "", "also write the summary and each match's report, with charts, to this `file`")
 	return cmd
-}
-
-// fetchLong is fetch for an answer that may cover months.
-func fetchLong[T any](s session, path string, words func(io.Writer, T)) error {
-	var answer T
-	if err := s.Download(s.cmd.Context(), path, &answer); err != nil {
-		return err
-	}
-	return output(s.cmd, answer, words)
 }
 
 // stretch holds --since and --until.

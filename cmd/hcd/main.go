@@ -108,3 +108,13 @@ func takes(check cobra.PositionalArgs) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// parent groups subcommands. It runs only so that a misspelt one is an error.
+func parent(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short, Args: takes(cobra.NoArgs),
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}

@@ -11,16 +11,10 @@ import (
 
 func missionCommand() *cobra.Command {
 	job := mission.Job{Release: mission.Release{WASP: sqf.WASP, AnyMission: sqf.AnyMission, Variables: sqf.PublicVariables}}
-	cmd := &cobra.Command{
-		Use:   "mission",
-		Short: "Put hcd's scripts into a mission, or take them out",
-		Long: "Put hcd's scripts into an Arma 2 OA mission, or take them out.\n" +
-			"In WASP Warfare they place the AI. In any other mission they only watch.\n" +
-			"For Arma 3, see hcd addon.",
-		// Without these a misspelt action would print the help and exit 0.
-		Args: takes(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := parent("mission", "Put hcd's scripts into a mission, or take them out")
+	cmd.Long = "Put hcd's scripts into an Arma 2 OA mission, or take them out.\n" +
+		"In WASP Warfare they place the AI. In any other mission they only watch.\n" +
+		"For Arma 3, see hcd addon."
 	cmd.PersistentFlags().BoolVar(&job.DryRun, "dry-run", false, "print the changes and make none")
 	cmd.PersistentFlags().StringVar(&job.Game, "game", "", "also see to hcd.dll and BattlEye's filter in this `folder`, which holds the game's .exe")
 	cmd.PersistentFlags().StringVar(&job.BattlEye, "battleye", "", "the `folder` of BattlEye's publicvariable.txt, if it is not within the game's")

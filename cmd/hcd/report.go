@@ -38,7 +38,7 @@ func reportCommand() *cobra.Command {
 		if err := s.explain(args, htmlFile); err != nil {
 			return err
 		}
-		if asJSON, _ := s.cmd.Flags().GetBool("json"); htmlFile != "" && !asJSON {
+		if htmlFile != "" && !wantsJSON(s.cmd) {
 			fmt.Fprintf(s.cmd.OutOrStdout(), "\nThe report with its charts is in %s.\n", htmlFile)
 		}
 		return nil
@@ -97,8 +97,7 @@ func (s session) explainRunningServer(noAgent error, htmlFile string) error {
 
 func (s session) explainLogs(paths []string, htmlFile string) error {
 	collectGarbageBySize()
-	asJSON, _ := s.cmd.Flags().GetBool("json")
-	logs, err := render.NewLogs(asJSON, htmlFile != "")
+	logs, err := render.NewLogs(wantsJSON(s.cmd), htmlFile != "")
 	if err != nil {
 		return err
 	}

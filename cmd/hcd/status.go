@@ -46,11 +46,10 @@ func (s session) checkStatus() error {
 // watchStatus outlasts the agent, so that one can watch it come back.
 func (s session) watchStatus() error {
 	out := s.cmd.OutOrStdout()
-	asJSON, _ := s.cmd.Flags().GetBool("json")
 	screen := render.NewScreen(out)
 	for status, err := range s.Statuses(s.cmd.Context(), time.Second) {
 		switch {
-		case !asJSON:
+		case !wantsJSON(s.cmd):
 			screen.Show(render.Watch(s.Address, status, err))
 		case err != nil:
 			_ = json.NewEncoder(out).Encode(map[string]string{"error": err.Error()})

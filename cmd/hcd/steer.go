@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
 	"hcd/internal/api"
-	"hcd/internal/health"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/render"
 	"hcd/registry"
@@ -89,29 +86,8 @@ func (s session) steer(write api.Write, outcome string) error {
 			return
 		}
 		fmt.Fprintf(w, "%s %s.\n", name, outcome)
-		if status, err := s.Status(s.cmd.Context()); err == nil && !render.Connected(status, name) {
-			fmt.Fprintln(w, "No HC of that name is connected now; the setting waits for one."+offer(name, status))
+		if status, err := s.Status(s.cmd.Context()); err == nil {
+			render.IfAbsent(w, status, name)
 		}
 	})
-}
-
-// offer names the HC that was most likely meant, by a slip or by its owner id.
-func offer(name string, status api.Status) string {
-	if slices.ContainsFunc(status.Incidents, func(i health.Incident) bool { return i.Name == name }) {
-		return "" // it is known, and away
-	}
-	names := slices.Concat(hcNames(status), drainedNames(status))
-	names = slices.DeleteFunc(names, func(known string) bool { return known == name })
-	for _, hc := range status.HCs {
-		if strconv.Itoa(hc.Owner) == name {
-			names = []string{hc.Name}
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	distance := func(known string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(known))
-	}
-	return fmt.Sprintf(" The nearest name is %q.", slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) }))
 }

@@ -47,12 +47,6 @@ func superviseCommand() *cobra.Command {
 	return cmd
 }
 
-// addNodeFlags adds the flags that find the list of HCs, and the node.
-func addNodeFlags(cmd *cobra.Command) {
-	cmd.Flags().String("http", config.Default().HTTP, "the agent's API `address`")
-	config.AddPlaceFlags(cmd.Flags())
-}
-
 func loadSupervisor(cmd *cobra.Command) (config.Config, error) {
 	settings, err := config.Load(cmd.Flags(), config.ForSupervisor)
 	if err == nil && len(settings.Supervisor.Targets()) == 0 {
@@ -70,7 +64,8 @@ func supervise(cmd *cobra.Command, dryRun bool) error {
 	dir := cmp.Or(settings.Supervisor.StateDir, config.SupervisorDir(settings.Source.Instance))
 	store := host.Peek(dir)
 	if !dryRun {
-		if store, err = host.Open(dir); err != nil {
+		store, err = host.Open(dir)
+		if err != nil {
 			return err
 		}
 	}
@@ -95,7 +90,7 @@ func supervise(cmd *cobra.Command, dryRun bool) error {
 
 // supervisorsNode reads the token again after a refusal, since `hcd config reload` may have changed the agent's.
 func supervisorsNode(cmd *cobra.Command, settings config.Config) host.Node {
-	client := api.Client{Address: settings.HTTP, Token: settings.Token}
+	client := api.ClientOf(settings)
 	return func(ctx context.Context, report supervisor.Report) (supervisor.Facts, error) {
 		facts, err := client.Supervise(ctx, report)
 		if api.Refused(err) {

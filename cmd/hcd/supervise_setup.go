@@ -82,7 +82,8 @@ func superviseUninstallCommand() *cobra.Command {
 		Args:  takes(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			instance, err := config.Instance(cmd.Flags())
-			if err = errors.Join(err, service.Allowed()); err != nil {
+			err = errors.Join(err, service.Allowed())
+			if err != nil {
 				return err
 			}
 			autostart := service.Supervisor{Instance: instance}
@@ -91,7 +92,7 @@ func superviseUninstallCommand() *cobra.Command {
 			}
 			settings, err := config.Load(cmd.Flags(), config.ForCommand)
 			if err == nil {
-				err = api.Client{Address: settings.HTTP, Token: settings.Token}.Post(cmd.Context(), "/v1/supervisor/forget", api.Write{}, nil)
+				err = api.ClientOf(settings).Post(cmd.Context(), "/v1/supervisor/forget", api.Write{}, nil)
 			}
 			if err != nil {
 				cause, _, _ := strings.Cut(err.Error(), "\n")

@@ -76,10 +76,12 @@ func Start(settings config.Config, options Options) (*Agent, error) {
 	if settings.Role != config.RoleClient {
 		games.Close()
 		web.Close()
-		if a.Fleet, err = startFleet(settings, options); err != nil {
+		a.Fleet, err = startFleet(settings, options)
+		if err != nil {
 			return nil, err
 		}
-		if games, web, err = listen(settings); err != nil {
+		games, web, err = listen(settings)
+		if err != nil {
 			return nil, errors.Join(err, a.Fleet.Close())
 		}
 	}
@@ -90,10 +92,12 @@ func Start(settings config.Config, options Options) (*Agent, error) {
 
 func listen(settings config.Config) (games, web net.Listener, err error) {
 	const busy = "cannot listen on the --%s address %s; is the port in use by another hcd? %w"
-	if games, err = net.Listen("tcp", settings.Bridge); err != nil {
+	games, err = net.Listen("tcp", settings.Bridge)
+	if err != nil {
 		return nil, nil, fmt.Errorf(busy, "bridge", settings.Bridge, err)
 	}
-	if web, err = net.Listen("tcp", settings.HTTP); err != nil {
+	web, err = net.Listen("tcp", settings.HTTP)
+	if err != nil {
 		games.Close()
 		return nil, nil, fmt.Errorf(busy, "http", settings.HTTP, err)
 	}

@@ -62,7 +62,8 @@ func (s *Settings) Reload() (before, file config.Config, err error) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	log := s.options.Log
-	if before, file, err = s.Read(); err != nil {
+	before, file, err = s.Read()
+	if err != nil {
 		log.Error("the settings were not reloaded: " + strings.ReplaceAll(err.Error(), "\n", "; "))
 		return before, file, err
 	}

@@ -9,6 +9,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"hcd/internal/config"
 )
 
 // Client calls the API of one agent.
@@ -17,6 +19,11 @@ type Client struct {
 	Address string
 	// Token is needed if the agent has one.
 	Token string
+}
+
+// ClientOf returns a client of the agent that has these settings.
+func ClientOf(settings config.Config) Client {
+	return Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}
 }
 
 // direct ignores proxy variables, which are meant for the internet.
@@ -47,8 +54,8 @@ func (c Client) Status(ctx context.Context) (status Status, err error) {
 	return status, err
 }
 
-func (c Client) do(ctx context.Context, method, path string, body []byte, answer any, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (c Client) do(ctx context.Context, method, path string, body []byte, answer any, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.Address+path, bytes.NewReader(body))
 	if err != nil {

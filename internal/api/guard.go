@@ -3,26 +3,17 @@ package api
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
-	"net/netip"
 	"strings"
+
+	"hcd/internal/config"
 )
 
 const maxBody = 64 << 10
 
-// isLoopback reports whether a host, with or without a port, can only mean this
-// machine. It never asks DNS, whose answer another site may control.
-func isLoopback(address string) bool {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		host = strings.Trim(address, "[]")
-	}
-	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+func onOwnHost(r *http.Request) bool {
+	return config.IsLoopback(r.RemoteAddr) && config.IsLoopback(r.Host)
 }
-
-func onOwnHost(r *http.Request) bool { return isLoopback(r.RemoteAddr) && isLoopback(r.Host) }
 
 // guard stands before every route.
 func (s *Server) guard(next http.Handler) http.Handler {
@@ -74,6 +65,7 @@ func (s *Server) withToken(next http.Handler) http.Handler {
 
 func hasToken(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
+	got := sha256.Sum256([]byte(given))
+	want := sha256.Sum256([]byte(token))
 	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

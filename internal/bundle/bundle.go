@@ -48,7 +48,7 @@ func Save(ctx context.Context, path string, flags *pflag.FlagSet) error {
 	if unreadable != nil {
 		b.leaveOut("all that the agent knows", errSettings)
 	} else {
-		b.addAnswers(ctx, api.Client{Address: client.HTTP, Token: client.Token})
+		b.addAnswers(ctx, api.ClientOf(client))
 	}
 	b.addLogs(client)
 	content, err := b.finish()

@@ -93,13 +93,15 @@ func isPeer(address string) bool {
 	return err == nil && number > 0 && number < 1<<16 && !strings.ContainsAny(host, " ,;/")
 }
 
-// IsLoopback takes an IP address, with or without a port.
+// IsLoopback reports whether a host, with or without a port, can only mean this
+// machine. It never asks DNS, whose answer another site may control.
 func IsLoopback(address string) bool {
-	if host, _, err := net.SplitHostPort(address); err == nil {
-		address = host
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		host = strings.Trim(address, "[]")
 	}
-	ip, err := netip.ParseAddr(address)
-	return err == nil && ip.IsLoopback()
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
 // OnLoopback reports whether the node is closed to other hosts.

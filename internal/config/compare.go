@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 )
 
 // What it takes for a changed setting to come into force.
@@ -62,22 +61,4 @@ func (c Config) Changes(next Config) []Change {
 // equals takes a list that is not set for an empty one.
 func (s setting) equals(other setting) bool {
 	return reflect.DeepEqual(s.value, other.value) || s.text() == "[]" && other.text() == "[]"
-}
-
-func (s setting) shown() string {
-	switch text := s.text(); {
-	case s.value == nil || text == "":
-		return ""
-	case s.secret && text != "[]":
-		return "(hidden)"
-	default:
-		return text
-	}
-}
-
-// ParseDuration reads a duration as the settings do. An error reads on from `is "text", `.
-func ParseDuration(text string) (time.Duration, error) {
-	value, err := setting{value: time.Duration(0)}.parse(text)
-	duration, _ := value.(time.Duration)
-	return duration, err
 }

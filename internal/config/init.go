@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hcd/cluster"
+	"hcd/internal/freeport"
 )
 
 // Setup is what Init found and did, or what PlanInit found and would do.
@@ -141,7 +142,7 @@ func (s *Setup) takeFreePorts(flags *pflag.FlagSet) error {
 	for first := uint16(7470); first < 8000; first += 10 {
 		free := true
 		for i := range uint16(len(listeners)) {
-			free = free && !given[first+i] && canListen(first+i)
+			free = free && !given[first+i] && freeport.Try(fmt.Sprint("127.0.0.1:", first+i), false) == nil
 		}
 		if !free {
 			continue
@@ -169,11 +170,6 @@ func Instances() (all []Config) {
 		}
 	}
 	return all
-}
-
-func canListen(port uint16) bool {
-	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
-	return err == nil && listener.Close() == nil
 }
 
 // planFleet chooses the key, and asks for a new fleet where an agent would not found one by itself.

@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"regexp"
 	"strings"
-
-	"hcd/internal/supervisor"
 )
 
 const minKey = 16
@@ -53,23 +51,6 @@ func readKey(path string) ([]byte, error) {
 func checkKey(key string) error {
 	if len(key) < minKey || strings.ContainsAny(key, "\n\x00\uFFFD") {
 		return fmt.Errorf("a fleet key is one line of %d characters or more, as `hcd init` makes it", minKey)
-	}
-	return nil
-}
-
-// CheckSecrets says what to do if a secret stands in a configuration file that every user can read.
-func (c Config) CheckSecrets() error {
-	for _, leaf := range c.settings() {
-		var games supervisor.Config
-		games.HCs, _ = leaf.value.([]supervisor.HC)
-		games.Server, _ = leaf.value.(*supervisor.Server)
-		secret := leaf.secret || games.HasSecrets()
-		if !secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
-			continue
-		}
-		if err := checkPrivate(c.Source.File); err != nil {
-			return fmt.Errorf("%s holds a secret, and %w", leaf.key, err)
-		}
 	}
 	return nil
 }

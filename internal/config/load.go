@@ -135,7 +135,7 @@ func decodeText(_, target reflect.Type, value any) (any, error) {
 	if !isText {
 		return value, nil
 	}
-	parsed, err := setting{value: reflect.Zero(target).Interface()}.parse(text)
+	parsed, err := parseAs(reflect.Zero(target).Interface(), text)
 	if err != nil {
 		return nil, fmt.Errorf("is %q, %w", text, err)
 	}

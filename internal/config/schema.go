@@ -1,19 +1,13 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/agnivade/levenshtein"
-
-	"hcd/internal/supervisor"
 )
 
 // kindsKey is the one section whose keys are the operator's to choose.
@@ -142,81 +136,4 @@ func nearest(word string, names []string) (best string) {
 		}
 	}
 	return best
-}
-
-// parse turns what was written into a value of the setting's type. An error reads on from "is ...".
-func (s setting) parse(text string) (any, error) {
-	text = strings.TrimSpace(text)
-	switch s.value.(type) {
-	case time.Duration:
-		if _, err := strconv.ParseFloat(text, 64); err == nil {
-			return nil, fmt.Errorf("which has no unit: write %[1]ss for seconds, %[1]sms for milliseconds or %[1]sm for minutes", text)
-		}
-		duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-		return duration, reword(err, "not a duration such as 250ms, 1.5s or 2m")
-	case int:
-		number, err := strconv.Atoi(text)
-		return number, reword(err, "not a whole number")
-	case float64:
-		number, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return nil, errors.New("not a number such as 12 or 12.5")
-		}
-		return number, nil
-	case bool:
-		on, known := map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}[strings.ToLower(text)]
-		if !known {
-			return nil, errors.New("not true or false")
-		}
-		return on, nil
-	case []supervisor.HC:
-		return nil, errors.New("but only the file can list HCs")
-	case *supervisor.Server:
-		return nil, errors.New("but only the file can name the game server")
-	case []string:
-		items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
-		for i := range items {
-			items[i] = strings.TrimSpace(items[i])
-		}
-		return items, nil
-	}
-	return text, nil
-}
-
-func reword(err error, words string) error {
-	if err != nil {
-		return errors.New(words)
-	}
-	return nil
-}
-
-// text returns the value as it would be written in a file.
-func (s setting) text() string {
-	switch value := s.value.(type) {
-	case time.Duration:
-		return durationText(value)
-	case []string:
-		return "[" + strings.Join(value, ", ") + "]"
-	case []supervisor.HC:
-		commands := make([]string, len(value))
-		for i, hc := range value {
-			commands[i] = hc.Name + ": " + hc.Command()
-		}
-		return strings.Join(commands, "; ")
-	}
-	return fmt.Sprint(s.value)
-}
-
-// durationText writes a duration as a person would in the file: in one unit.
-func durationText(d time.Duration) string {
-	switch {
-	case d < time.Minute || d%time.Second != 0:
-		return d.String()
-	case d%time.Hour == 0:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	case d%time.Minute == 0:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	default:
-		return fmt.Sprintf("%ds", d/time.Second)
-	}
 }

@@ -1,9 +1,12 @@
 package config
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"hcd/internal/redact"
+	"hcd/internal/supervisor"
 )
 
 // Secrets returns all that must be hidden in a text that leaves the host.
@@ -24,4 +27,21 @@ func (c Config) SharedValues() []Value {
 		}
 	}
 	return values
+}
+
+// CheckSecrets says what to do if a secret stands in a configuration file that every user can read.
+func (c Config) CheckSecrets() error {
+	for _, leaf := range c.settings() {
+		var games supervisor.Config
+		games.HCs, _ = leaf.value.([]supervisor.HC)
+		games.Server, _ = leaf.value.(*supervisor.Server)
+		secret := leaf.secret || games.HasSecrets()
+		if !secret || leaf.text() == "" || c.Source.File == "" || !strings.HasPrefix(c.Source.origins[leaf.key], c.Source.File) {
+			continue
+		}
+		if err := checkPrivate(c.Source.File); err != nil {
+			return fmt.Errorf("%s holds a secret, and %w", leaf.key, err)
+		}
+	}
+	return nil
 }

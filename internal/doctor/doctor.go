@@ -85,7 +85,7 @@ type exam struct {
 // settings or the agent name, and changes nothing.
 func Examine(ctx context.Context, target Target) Report {
 	settings := target.Settings
-	e := &exam{Target: target, ctx: ctx, client: api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}}
+	e := &exam{Target: target, ctx: ctx, client: api.ClientOf(settings)}
 	e.settings()
 	e.listedGames()
 	e.unlistedGames()

@@ -1,7 +1,6 @@
 package game
 
 import (
-	"io/fs"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -125,20 +124,4 @@ func (c Command) IsLog(fileName string) bool {
 	}
 	_, err := time.Parse("_2006-01-02_15-04-05.rpt", rest)
 	return rest == ".rpt" || err == nil
-}
-
-// NewestLog returns the name of the RPT log that was written last among a folder's entries, or "".
-func (c Command) NewestLog(entries []fs.DirEntry) string {
-	var name string
-	var newest time.Time
-	for _, entry := range entries {
-		if !c.IsLog(entry.Name()) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && !info.ModTime().Before(newest) {
-			name = entry.Name()
-			newest = info.ModTime()
-		}
-	}
-	return name
 }

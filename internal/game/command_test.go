@@ -1,11 +1,8 @@
 package game
 
 import (
-	"io/fs"
 	"path/filepath"
 	"testing"
-	"testing/fstest"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -47,20 +44,16 @@ func TestFindsTheLog(t *testing.T) {
 		}
 	}
 
-	entries, _ := fs.ReadDir(fstest.MapFS{
-		"arma2oaserver.RPT":                       {ModTime: time.Unix(1, 0)},
-		"arma2oaserver_old.RPT":                   {ModTime: time.Unix(9, 0)},
-		"ArmA2OA.RPT":                             {ModTime: time.Unix(9, 0)},
-		"arma3server_x64_2026-01-02_03-04-05.rpt": {ModTime: time.Unix(3, 0)},
-		"arma3server_x64_2026-01-03_03-04-05.rpt": {ModTime: time.Unix(2, 0)},
-	}, ".")
+	files := []string{"arma2oaserver.RPT", "arma2oaserver_old.RPT", "ArmA2OA.RPT", "arma3server_x64_2026-01-02_03-04-05.rpt"}
 	for program, want := range map[string]string{
 		`C:\a\arma2oaserver.exe`: "arma2oaserver.RPT",
 		"arma3server_x64.exe":    "arma3server_x64_2026-01-02_03-04-05.rpt",
 		"arma3server.exe":        "",
 	} {
-		if got := (Command{Program: program}).NewestLog(entries); got != want {
-			t.Errorf("%s: %q, want %q", program, got, want)
+		for _, file := range files {
+			if got := (Command{Program: program}).IsLog(file); got != (file == want) {
+				t.Errorf("%s is a log of %s: %v", file, program, got)
+			}
 		}
 	}
 }

@@ -233,29 +233,6 @@ func yesOrNo(answer *bool) string {
 	}
 }
 
-// absentees lists the settings that the table of HCs does not show, such as one on a misspelt name.
-func absentees(w io.Writer, status api.Status) {
-	var settings []string
-	for _, name := range slices.Sorted(maps.Keys(status.Settings.Drained)) {
-		if !Connected(status, name) {
-			settings = append(settings, name+" is drained")
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(status.Settings.Weights)) {
-		if !Connected(status, name) {
-			settings = append(settings, fmt.Sprint(name, " has weight ", status.Settings.Weights[name]))
-		}
-	}
-	if len(settings) > 0 {
-		fmt.Fprintln(w, "Not connected:", literal.Text(strings.Join(settings, ", ")))
-	}
-}
-
-// Connected reports whether an HC in the roster bears the name.
-func Connected(status api.Status, name string) bool {
-	return slices.ContainsFunc(status.HCs, func(hc delegation.HC) bool { return hc.Name == name })
-}
-
 func nodes(w io.Writer, status api.Status) {
 	table := NewTable(w, "NODE", "STATE", "VOTE", "ROLE", "ADDRESS", "VERSION")
 	for _, node := range status.Nodes {

@@ -72,11 +72,6 @@ type ServerStatus struct {
 	Stale bool `json:"stale,omitempty"`
 }
 
-// Up reports whether there is fresh evidence that the server runs a mission.
-func (s *ServerStatus) Up() bool {
-	return s != nil && !s.Stale && s.PID != 0 && s.Outage == nil && s.Query != nil && s.Query.Playing
-}
-
 // Outage lasts from the server's end until its HCs are back, however many starts that takes.
 type Outage struct {
 	// Since is the last sign of life. Until is zero while the outage lasts.

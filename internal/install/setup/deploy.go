@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/install/box"
 	"hcd/internal/install/service"
@@ -66,7 +67,7 @@ func startSupervisor(ctx context.Context, w io.Writer, settings config.Config, l
 		return err
 	}
 	fmt.Fprintf(w, "%s is installed, and runs as %s %s.\n", autostart.Name(), account, service.SupervisorStarts)
-	client := clientOf(settings)
+	client := api.ClientOf(settings)
 	for began := time.Now(); time.Since(began) < patience && ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
 		waited := time.Since(began)
 		status, err := client.Status(ctx)

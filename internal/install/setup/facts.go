@@ -35,7 +35,7 @@ func (j *Job) gather(ctx context.Context) (f Facts, err error) {
 	if f.Init.Role == config.RoleClient {
 		return f, errors.New("a player's machine has no games to look after: run `hcd service install --role client`")
 	}
-	client := clientOf(f.Init.Config)
+	client := api.ClientOf(f.Init.Config)
 	var status api.Status
 	if !f.Init.Created { // or its address may be another node's
 		status, _ = client.Status(ctx)
@@ -146,10 +146,6 @@ func serviceIsCurrent(ctx context.Context, settings config.Config, client api.Cl
 	}
 	comparison, err := client.Compare(ctx)
 	return err == nil && len(comparison.Unapplied()) == 0
-}
-
-func clientOf(settings config.Config) api.Client {
-	return api.Client{Address: config.Dialable(settings.HTTP), Token: settings.Token}
 }
 
 // hasReported reports whether the node has heard its own supervisor within that time.

@@ -108,7 +108,7 @@ func launchedBy(script string, hc supervisor.HC, port int) supervisor.HC {
 // ListGames adds the games that are running to the supervisor's settings, and does no other step of a set-up.
 // port chooses among several servers, unless it is 0.
 func ListGames(ctx context.Context, w io.Writer, settings config.Config, port int) (added bool, err error) {
-	status, _ := clientOf(settings).Status(ctx)
+	status, _ := api.ClientOf(settings).Status(ctx)
 	groups, err := discover(settings, status)
 	if err != nil {
 		return false, err

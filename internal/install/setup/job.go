@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/health"
 	"hcd/internal/health/notify"
@@ -63,7 +64,7 @@ func (j *Job) Run(ctx context.Context) error {
 	if err := plan.carryOutAll(ctx, j.Out); err != nil {
 		return err
 	}
-	status, _ := clientOf(plan.Init.Config).Status(ctx)
+	status, _ := api.ClientOf(plan.Init.Config).Status(ctx)
 	plan.Scripted = plan.Scripted || status.Match != ""
 	fmt.Fprintln(j.Out, plan.forInstance("This box is set up. `hcd status` shows it, and `hcd doctor` checks it."))
 	plan.printLeftToDo(j.Out)

@@ -20,8 +20,8 @@ import (
 const (
 	// backlog is how many lines wait for a slow output before new ones are dropped.
 	backlog = 4096
-	// flushPatience is how long Close waits for each output.
-	flushPatience = 2 * time.Second
+	// flushTimeout is how long Close waits for each output.
+	flushTimeout = 2 * time.Second
 )
 
 var levels = map[string]slog.Level{"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError}
@@ -122,7 +122,7 @@ func (l *Log) Close() {
 			if isFile := i > 0; isFile {
 				l.file.Close()
 			}
-		case <-time.After(flushPatience):
+		case <-time.After(flushTimeout):
 		}
 	}
 }

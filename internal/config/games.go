@@ -45,8 +45,8 @@ func (f *file) server(node *yaml.Node) *supervisor.Server {
 		"start_within": &server.StartWithin, "kill_after": &server.KillAfter, "hcs_after": &server.HCsAfter,
 		"restart_at": &server.RestartAt, "restart_within": &server.RestartWithin, "restart_after_match": &server.RestartAfterMatch,
 	})
-	lineOf, sound := f.fields(serverKey, node, known)
-	if !sound {
+	lineOf, valid := f.fields(serverKey, node, known)
+	if !valid {
 		return nil
 	}
 	f.finishEntry(serverKey, &server.Entry, server.Faults(), lineOf, node)
@@ -72,8 +72,8 @@ func (f *file) hcs(list *yaml.Node) (hcs []supervisor.HC) {
 		var hc supervisor.HC
 		known := entryFields(&hc.Entry)
 		known["name"] = &hc.Name
-		lineOf, sound := f.fields(hcsKey, node, known)
-		if !sound {
+		lineOf, valid := f.fields(hcsKey, node, known)
+		if !valid {
 			continue
 		}
 		faults := hc.Faults()
@@ -98,7 +98,7 @@ func (f *file) finishEntry(section string, entry *supervisor.Entry, faults super
 }
 
 // fields reads an entry's keys, and returns the line of each.
-func (f *file) fields(section string, node *yaml.Node, known fields) (lineOf map[string]int, sound bool) {
+func (f *file) fields(section string, node *yaml.Node, known fields) (lineOf map[string]int, valid bool) {
 	faultsBefore := len(f.faults)
 	keys := slices.Sorted(maps.Keys(known))
 	lineOf = map[string]int{}
@@ -151,7 +151,7 @@ func (f *file) field(leaf setting, key string, node *yaml.Node, into any) {
 
 func parseField[T any](f *file, leaf setting, node *yaml.Node, into *T) {
 	text := f.scalar(leaf, node)
-	value, err := setting{value: *into}.parse(text)
+	value, err := parseAs(*into, text)
 	if err != nil {
 		f.fail(node.Line, "%s is %q, %v", leaf.key, text, err)
 		return
