@@ -30,7 +30,7 @@ var stages = []struct {
 	{"reports", "internal/report internal/report/rpt"},
 	{"the shells", "internal/config internal/api internal/agent internal/supervisor/host"},
 	{"the commands", "internal/render internal/doctor internal/bundle internal/demo internal/sim internal/sim/program " +
-		"internal/install/addon internal/install/box internal/install/mission internal/install/service internal/install/setup"},
+		"internal/install/box internal/install/mission internal/install/service internal/install/setup"},
 	{"the command line", "cmd/hcd"},
 }
 

@@ -32,7 +32,7 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 	for seed := range *worlds {
 		match, moving := fmt.Sprint("m", seed), traffic.New(uint64(seed), 400)
 		foundSince := map[string]time.Duration{}
-		var report groups.Report
+		var report groups.Status
 		for now := 15 * time.Second; now <= 30*time.Minute; now += 15 * time.Second {
 			for range 15 {
 				moving.Step()
@@ -43,7 +43,7 @@ func TestWedgedGroupsAreFoundAndNoOthers(t *testing.T) {
 					t.Fatalf("a survey got %s", reply)
 				}
 			}
-			report = node.Stuck.Report("")
+			report = node.Stuck.Status("")
 			listed := map[string]bool{}
 			for _, g := range report.Stuck {
 				listed[g.Group] = true
@@ -99,7 +99,7 @@ func scrapeOf(t *testing.T, n node) string {
 
 func stuckOn(t *testing.T, flags ...string) func(node) string {
 	return func(n node) (text string) {
-		report := decode[groups.Report](t, n.Must(append([]string{"stuck", "--json"}, flags...)...))
+		report := decode[groups.Status](t, n.Must(append([]string{"stuck", "--json"}, flags...)...))
 		for _, g := range report.Stuck {
 			text += fmt.Sprintf("%s on %d for %v s; ", g.Group, g.Owner, g.Seconds)
 		}

@@ -76,7 +76,7 @@ func (m *match) surveys() *[]string {
 	return &surveys
 }
 
-func (m *match) stuckReport() groups.Report { return m.daemon.Stuck.Report("") }
+func (m *match) stuckReport() groups.Status { return m.daemon.Stuck.Status("") }
 
 // newSurveyedMatch is newMatch, as if the scripts had already seen leaders move towards their destinations.
 func newSurveyedMatch(t *testing.T, d *daemon, hcs int) *match {

@@ -5,17 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"hcd/internal/agent"
 	"hcd/internal/config"
 	"hcd/internal/install/service"
-	"hcd/internal/protocol/client"
 	"hcd/internal/telemetry/logging"
 )
 
@@ -40,7 +36,7 @@ func agentCommand() *cobra.Command {
 				return err
 			}
 			defer log.Close()
-			return serve(cmd.Context(), settings, load, log, func(func() error) {})
+			return agent.Run(cmd.Context(), settings, load, log, func(func() error) {})
 		},
 	}
 	config.AddFlags(cmd.Flags())
@@ -66,7 +62,7 @@ func runService(cmd *cobra.Command) error {
 		log.KeepCrashes()
 		err = cmp.Or(fault, err)
 		if err == nil {
-			err = serve(ctx, settings, load, log, ready)
+			err = agent.Run(ctx, settings, load, log, ready)
 		}
 		if err != nil {
 			log.Error(strings.ReplaceAll(err.Error(), "\n", "; "))
@@ -86,44 +82,4 @@ func openServiceLog(settings config.Config, instance string, valid bool, console
 		log, _ = logging.Open(usual, console)
 	}
 	return log, err
-}
-
-// serve runs an agent until ctx ends or the agent must stop. SIGHUP reloads its settings.
-func serve(ctx context.Context, settings config.Config, load func() (config.Config, error), log *logging.Log, ready func(probe func() error)) error {
-	// Otherwise a log line to a closed pipe would end the process.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	hangups := make(chan os.Signal, 1)
-	signal.Notify(hangups, syscall.SIGHUP)
-	for _, warning := range settings.Source.Warnings {
-		log.Warn(warning)
-	}
-	running, err := agent.Start(settings, agent.Options{Log: log.Logger, Load: load, SetLogLevel: log.SetLevel})
-	if err != nil {
-		return err
-	}
-	ready(func() error { return probe(running) })
-	for {
-		select {
-		case <-hangups:
-			_, _, _ = running.Settings.Reload() // it logs the outcome
-		case <-ctx.Done():
-			return running.Close()
-		case <-running.Done():
-			return running.Close()
-		}
-	}
-}
-
-// probe does as a game would, and takes the lock that its picks need.
-func probe(running *agent.Agent) error {
-	if running.Fleet != nil {
-		running.Fleet.Status()
-	}
-	conn, err := client.Dial(running.Bridge)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	_, err = conn.Call(`["ping"]`)
-	return err
 }

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -13,15 +11,6 @@ import (
 	"hcd/internal/config"
 	"hcd/internal/render"
 )
-
-// checked is what `hcd config check` prints.
-type checked struct {
-	File     string         `json:"file"`
-	Settings []config.Value `json:"settings"`
-	Warnings []string       `json:"warnings"`
-	// Differs lists where the running agent has other values. It is null if no agent with this file answers.
-	Differs []config.Change `json:"differs"`
-}
 
 func configCommand() *cobra.Command {
 	var changed bool
@@ -36,12 +25,12 @@ func configCommand() *cobra.Command {
 				return err
 			}
 			values := slices.DeleteFunc(settings.Values(), func(v config.Value) bool { return changed && v.Origin == "default" })
-			result := checked{File: settings.Source.File, Settings: values, Warnings: append([]string{}, settings.Source.Warnings...)}
-			agent := api.ClientOf(settings)
-			if comparison, err := agent.Compare(cmd.Context()); err == nil && comparison.IsOf(settings.Source.File) {
+			result := render.CheckedConfig{File: settings.Source.File, Settings: values, Warnings: append([]string{}, settings.Source.Warnings...)}
+			comparison, err := api.ClientOf(settings).Compare(cmd.Context())
+			if err == nil && comparison.IsOf(settings.Source.File) {
 				result.Differs = comparison.Unapplied()
 			}
-			return output(cmd, result, func(w io.Writer, c checked) { c.print(w, settings.Source.Places.Config) })
+			return output(cmd, result, func(w io.Writer, c render.CheckedConfig) { render.ConfigCheck(w, c, settings.Source.Places.Config) })
 		},
 	}
 	config.AddFlags(check.Flags())
@@ -67,19 +56,4 @@ func reloadCommand() *cobra.Command {
 		}
 		return output(s.cmd, reloaded, render.Reloaded)
 	})
-}
-
-func (c checked) print(w io.Writer, usualFile string) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SETTING\tVALUE\tFROM")
-	for _, v := range c.Settings {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", v.Key, cmp.Or(v.Value, `""`), v.Origin)
-	}
-	table.Flush()
-	fmt.Fprintln(w)
-	for _, warning := range c.Warnings {
-		fmt.Fprintln(w, "Warning:", warning)
-	}
-	fmt.Fprintf(w, "The settings are valid. File: %s\n", cmp.Or(c.File, "none at "+usualFile))
-	render.Differences(w, c.Differs)
 }

@@ -157,8 +157,22 @@ func (a *Agent) followFleet(settings config.Config, options Options, calls *brid
 	routes.Stuck = a.Stuck
 	routes.Supervision = supervision
 
-	for _, run := range []func(context.Context){a.Monitor.run, a.Notifier.Run, a.History.Run, a.shareObserved, a.Stuck.Run, supervision.Run} {
+	for _, run := range []func(context.Context){a.Notifier.Run, a.History.Run, a.Stuck.Run, supervision.Run} {
 		a.loops.Go(func() { run(a.ctx) })
+	}
+	a.loops.Go(func() { a.everySecond(func() { a.Monitor.Snapshot() }) })
+	a.loops.Go(func() { a.everySecond(a.shareObserved) })
+}
+
+func (a *Agent) everySecond(job func()) {
+	ticks := time.Tick(time.Second)
+	for {
+		select {
+		case <-a.ctx.Done():
+			return
+		case <-ticks:
+			job()
+		}
 	}
 }
 
@@ -192,7 +206,11 @@ func (a *Agent) Close() error {
 	}
 	// The history's last save must not hold the stop up, since a disk can hang.
 	saved := make(chan struct{})
-	go func() { a.loops.Wait(); a.History.Close(); close(saved) }()
+	go func() {
+		a.loops.Wait()
+		a.History.Close()
+		close(saved)
+	}()
 	select {
 	case <-saved:
 	case <-time.After(3 * time.Second):

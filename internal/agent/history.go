@@ -1,10 +1,8 @@
 package agent
 
 import (
-	"context"
 	"encoding/json"
 	"sync/atomic"
-	"time"
 
 	"hcd/internal/history"
 )
@@ -35,24 +33,19 @@ type observedNote struct {
 	history.Observed
 }
 
-// shareObserved gives every node the counts of observe mode, which only the game server's node is told, until ctx ends.
-func (a *Agent) shareObserved(ctx context.Context) {
-	for ticks := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
+// shareObserved gives every node the counts of observe mode, which only the game server's node is told.
+func (a *Agent) shareObserved() {
+	match := a.Fleet.Outline().Match
+	var highest history.Observed
+	for _, note := range a.Fleet.Notes(observedTopic) {
+		var shared observedNote
+		err := json.Unmarshal(note.Value, &shared)
+		if err == nil && shared.Match == match && shared.Groups > highest.Groups {
+			highest = shared.Observed
 		}
-		match := a.Fleet.Outline().Match
-		var highest history.Observed
-		for _, note := range a.Fleet.Notes(observedTopic) {
-			var shared observedNote
-			if json.Unmarshal(note.Value, &shared) == nil && shared.Match == match && shared.Groups > highest.Groups {
-				highest = shared.Observed
-			}
-		}
-		if own := a.History.MergeObserved(match, highest); own.Groups > highest.Groups {
-			a.Fleet.SetNote(observedTopic, observedNote{Match: match, Observed: own})
-		}
+	}
+	own := a.History.MergeObserved(match, highest)
+	if own.Groups > highest.Groups {
+		a.Fleet.SetNote(observedTopic, observedNote{Match: match, Observed: own})
 	}
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"sync"
 	"time"
 
@@ -60,17 +59,5 @@ func (m *Monitor) observe() health.Observation {
 	return health.Observation{
 		Now: m.now(), View: status.View, Status: status.Status, Settings: status.Settings,
 		Overview: node.Overview(m.fleet.Notes(node.Topic), status.Settings),
-	}
-}
-
-// run takes a snapshot every second until ctx ends.
-func (m *Monitor) run(ctx context.Context) {
-	for ticks := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-			m.Snapshot()
-		}
 	}
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 
+	"hcd/internal/protocol/literal"
 	"hcd/watchdog"
 )
 
@@ -20,4 +21,8 @@ func (s *Server) watchdog(*http.Request) (any, error) {
 		Sessions: s.Watchdog.Sessions(), Refused: s.Watchdog.Counters().Refused,
 		Observing: s.Fleet != nil && s.Snapshot().Settings.Observe,
 	}, nil
+}
+
+func (s *Server) stuck(r *http.Request) (any, error) {
+	return s.Stuck.Status(literal.Name(r.URL.Query().Get("world"))), nil
 }

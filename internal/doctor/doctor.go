@@ -34,14 +34,14 @@ type Finding struct {
 	Fix string `json:"fix,omitempty"`
 }
 
-// Report is all the findings.
-type Report struct {
+// Diagnosis is all the findings.
+type Diagnosis struct {
 	Findings []Finding `json:"findings"`
 }
 
 // Healthy reports whether nothing worse than a warning was found.
-func (r Report) Healthy() bool {
-	return !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Level == Problem })
+func (d Diagnosis) Healthy() bool {
+	return !slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Level == Problem })
 }
 
 // Target is the node to examine.
@@ -74,7 +74,7 @@ func Find(flags *pflag.FlagSet) Target {
 // exam is one run of the checks.
 type exam struct {
 	Target
-	Report
+	Diagnosis
 	ctx    context.Context
 	client api.Client
 	// peerAnswers says that a node which counts as down takes connections all the same.
@@ -83,14 +83,14 @@ type exam struct {
 
 // Examine runs every check that applies. It calls only the addresses that the
 // settings or the agent name, and changes nothing.
-func Examine(ctx context.Context, target Target) Report {
+func Examine(ctx context.Context, target Target) Diagnosis {
 	settings := target.Settings
 	e := &exam{Target: target, ctx: ctx, client: api.ClientOf(settings)}
 	e.settings()
 	e.listedGames()
 	e.unlistedGames()
 	if settings.HTTP == "" {
-		return e.Report // the file could not be read, so there is no address to try
+		return e.Diagnosis // the file could not be read, so there is no address to try
 	}
 	switch status, err := e.client.Status(ctx); {
 	case err == nil:
@@ -107,7 +107,7 @@ func Examine(ctx context.Context, target Target) Report {
 	for i, finding := range e.Findings {
 		e.Findings[i].Fix = config.ForInstance(finding.Fix, settings.Source.Instance)
 	}
-	return e.Report
+	return e.Diagnosis
 }
 
 func (e *exam) running(status api.Status) {

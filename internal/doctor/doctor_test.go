@@ -26,7 +26,7 @@ import (
 
 // expect checks that each pattern matches a finding, written "level check: text -> fix",
 // and that no problem goes unmatched. The disk of the machine may be in any state.
-func expect(t *testing.T, report Report, patterns ...string) {
+func expect(t *testing.T, report Diagnosis, patterns ...string) {
 	t.Helper()
 	var lines []string
 	for _, f := range report.Findings {
@@ -44,7 +44,7 @@ func expect(t *testing.T, report Report, patterns ...string) {
 	}
 }
 
-func examine(t *testing.T, settings config.Config) Report {
+func examine(t *testing.T, settings config.Config) Diagnosis {
 	return Examine(t.Context(), Target{Settings: settings})
 }
 
@@ -95,7 +95,7 @@ func TestRelayThatOvertookABeatIsNoFault(t *testing.T) {
 	afterRelay := api.Status{Snapshot: running.Monitor.Snapshot()}
 	game.Call(`["beat","m1",4,2,46,[]]`)
 	e.games(afterRelay)
-	expect(t, e.Report, "ok hcs: A .* reaches node alpha")
+	expect(t, e.Diagnosis, "ok hcs: A .* reaches node alpha")
 }
 
 func TestAgentIsDown(t *testing.T) {
@@ -178,14 +178,14 @@ func TestPeersAndVersions(t *testing.T) {
 	e.peers(status)
 	e.versions(status)
 	e.incidents(status)
-	expect(t, e.Report, "ok peers: node well", "problem peers: node walled .* raft port "+shut, "problem peers: node dead .*hcd remove dead",
+	expect(t, e.Diagnosis, "ok peers: node well", "problem peers: node walled .* raft port "+shut, "problem peers: node dead .*hcd remove dead",
 		"problem peers: node deaf .*UDP", "warning versions: the agent is hcd 1.0.0", "warning versions: node walled is hcd 0.9.0")
 
-	status.Quorum, status.Nodes, e.Report = false, status.Nodes[2:3], Report{}
+	status.Quorum, status.Nodes, e.Diagnosis = false, status.Nodes[2:3], Diagnosis{}
 	status.Incidents = []health.Incident{{Kind: health.NoQuorum, Text: "quorum is lost (out of service: dead)"}}
 	e.peers(status)
 	e.incidents(status)
-	expect(t, e.Report, "problem peers: quorum is lost .*dead.*start the nodes that are down")
+	expect(t, e.Diagnosis, "problem peers: quorum is lost .*dead.*start the nodes that are down")
 }
 
 func TestFreeSpace(t *testing.T) {

@@ -26,7 +26,7 @@ func TestScriptsVersion(t *testing.T) {
 		status.Phase, status.Scripts = delegation.PhaseRunning, version
 		e := new(exam)
 		e.scripts(status)
-		expect(t, e.Report, want)
+		expect(t, e.Diagnosis, want)
 	}
 }
 
@@ -49,7 +49,7 @@ func TestNodeProblemIsNeitherOKNorACaseForRecover(t *testing.T) {
 		e := new(exam)
 		e.ok(check, "all is well")
 		e.incidents(status)
-		expect(t, e.Report, "problem peers: quorum", "problem "+check+": "+problem[:10])
+		expect(t, e.Diagnosis, "problem peers: quorum", "problem "+check+": "+problem[:10])
 		if slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Level == OK || check != "alerts" && strings.Contains(f.Fix, "recover") }) {
 			t.Errorf("got %+v", e.Findings)
 		}
@@ -75,7 +75,7 @@ func TestNodeAtAWrongAddressIsNotOneToRemove(t *testing.T) {
 	status.Incidents = []health.Incident{{Kind: health.NodeDown, Name: "bravo", Text: "node bravo is down"}}
 	e.peers(status)
 	e.incidents(status)
-	expect(t, e.Report, "problem peers: node bravo is down.*mend the other problem of that node in this list$")
+	expect(t, e.Diagnosis, "problem peers: node bravo is down.*mend the other problem of that node in this list$")
 }
 
 func TestJoinNamesAnHTTPPort(t *testing.T) {

@@ -24,7 +24,7 @@ func TestWhetherTheServerWouldComeBack(t *testing.T) {
 		status.SupervisedServer = server
 		e := new(exam)
 		e.supervisedServer(status)
-		expect(t, e.Report, want)
+		expect(t, e.Diagnosis, want)
 	}
 }
 
@@ -43,12 +43,12 @@ func TestLauncherThatEndsGamesByNameAndAnOldDLL(t *testing.T) {
 		HCs:    []supervisor.HC{{Name: "HC-1", Entry: supervisor.Entry{Start: []string{filepath.Join(dir, "hc.cmd")}, Program: program}}},
 	}
 	e.listedGames()
-	expect(t, e.Report, "problem supervisor: the game server cannot be started", "warning box: .* without -autoInit",
+	expect(t, e.Diagnosis, "problem supervisor: the game server cannot be started", "warning box: .* without -autoInit",
 		"problem box: a script that starts HC-1 ends every arma2oaserver-doctor.exe", oldDLL)
 
 	e = &exam{Target: Target{Unlisted: e.Settings.Supervisor.Targets()}}
 	e.unlistedGames()
-	expect(t, e.Report, oldDLL)
+	expect(t, e.Diagnosis, oldDLL)
 }
 
 func TestFailedSelfCheckIsNamedWithWhatStaysOff(t *testing.T) {
@@ -67,7 +67,7 @@ func TestArma3sHCsNeedNoNodeAndNoNameOfTheirOwn(t *testing.T) {
 	status.Supervised = []supervisor.Supervised{{Name: "HC-1", Owner: 4}}
 	e := new(exam)
 	e.hcs(status)
-	expect(t, e.Report, "ok hcs: .* reports through the game server")
+	expect(t, e.Diagnosis, "ok hcs: .* reports through the game server")
 	if left := unsupervised(status); left != nil {
 		t.Errorf("%v counts as unsupervised", left)
 	}

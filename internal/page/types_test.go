@@ -24,7 +24,7 @@ func TestTypesAreThoseOfTheAPI(t *testing.T) {
 	types := declarations{t: t, text: regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(string(text), "")}
 	for name, answer := range map[string]any{
 		"Status": api.Status{}, "FleetEvent": registry.Event{}, "Samples": api.History{}, "Timeline": api.Timeline{},
-		"Week": report.WeekSummary{}, "Match": report.Summary{}, "World": groups.Report{},
+		"Week": report.WeekSummary{}, "Match": report.Summary{}, "World": groups.Status{},
 	} {
 		types.compare(name, name, reflect.TypeOf(answer))
 	}

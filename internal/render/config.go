@@ -11,9 +11,7 @@ import (
 
 // Reloaded writes the outcome of a reload.
 func Reloaded(w io.Writer, reloaded api.Comparison) {
-	for _, warning := range reloaded.Warnings {
-		fmt.Fprintln(w, "Warning:", warning)
-	}
+	warnings(w, reloaded.Warnings)
 	file := cmp.Or(reloaded.File, "the defaults, since it has no file")
 	if len(reloaded.Changes) == 0 {
 		fmt.Fprintf(w, "The agent has read %s. Nothing had changed.\n", file)
@@ -23,14 +21,37 @@ func Reloaded(w io.Writer, reloaded api.Comparison) {
 	changes(w, reloaded.Changes, "WAS", "is in force")
 }
 
-// Differences writes where a running agent differs from its file. For nil, when no agent answered, it writes nothing.
-func Differences(w io.Writer, differences []config.Change) {
+// CheckedConfig is what `hcd config check` prints.
+type CheckedConfig struct {
+	File     string         `json:"file"`
+	Settings []config.Value `json:"settings"`
+	Warnings []string       `json:"warnings"`
+	// Differs lists where the running agent has other values. It is null if no agent with this file answers.
+	Differs []config.Change `json:"differs"`
+}
+
+// ConfigCheck writes each setting, and where a running agent differs. usualFile is named if no file was read.
+func ConfigCheck(w io.Writer, checked CheckedConfig, usualFile string) {
+	table := NewTable(w, "SETTING", "VALUE", "FROM")
+	for _, setting := range checked.Settings {
+		table.Row(setting.Key, cmp.Or(setting.Value, `""`), setting.Origin)
+	}
+	table.End()
+	fmt.Fprintln(w)
+	warnings(w, checked.Warnings)
+	fmt.Fprintf(w, "The settings are valid. File: %s\n", cmp.Or(checked.File, "none at "+usualFile))
 	switch {
-	case len(differences) > 0:
+	case len(checked.Differs) > 0:
 		fmt.Fprint(w, "\nThe running agent differs from the file, so these values are not in force:\n")
-		changes(w, differences, "RUNNING", "needs `hcd config reload`")
-	case differences != nil:
+		changes(w, checked.Differs, "RUNNING", "needs `hcd config reload`")
+	case checked.Differs != nil:
 		fmt.Fprintln(w, "The running agent has these values in force.")
+	}
+}
+
+func warnings(w io.Writer, list []string) {
+	for _, warning := range list {
+		fmt.Fprintln(w, "Warning:", warning)
 	}
 }
 

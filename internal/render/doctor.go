@@ -9,7 +9,7 @@ import (
 )
 
 // Doctor writes each finding, with its fix below it.
-func Doctor(w io.Writer, report doctor.Report) {
+func Doctor(w io.Writer, report doctor.Diagnosis) {
 	for _, finding := range report.Findings {
 		level := string(finding.Level)
 		if finding.Level == doctor.Problem {

@@ -22,7 +22,7 @@ func TestNamesCannotSteerTheTerminal(t *testing.T) {
 	Units(&text, api.Units{Groups: []delegation.Group{{Name: name, Pending: true, Label: name}}})
 	Events(&text, api.Events{Events: []registry.Event{{Text: name}}})
 	Pick(&text, api.Pick{Decision: delegation.Decision{Owners: []int{0}, Sizes: []int{1}}, Kind: name, HCs: status.HCs})
-	Doctor(&text, doctor.Report{Findings: []doctor.Finding{{Text: name, Fix: name}}})
+	Doctor(&text, doctor.Diagnosis{Findings: []doctor.Finding{{Text: name, Fix: name}}})
 	if got := text.String(); strings.ContainsAny(got, "\x1b\r\t\u009b\u202e") || strings.Count(got, shown) != 12 {
 		t.Errorf("got %q", got)
 	}

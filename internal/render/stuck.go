@@ -13,7 +13,7 @@ import (
 )
 
 // Stuck writes the groups that are stuck now, and then the worst spots.
-func Stuck(w io.Writer, r groups.Report) {
+func Stuck(w io.Writer, r groups.Status) {
 	world := literal.Text(cmp.Or(r.Name, "this world"))
 	if r.Watching {
 		stuckNow(w, r, world)
@@ -27,7 +27,7 @@ func Stuck(w io.Writer, r groups.Report) {
 	}
 }
 
-func stuckNow(w io.Writer, r groups.Report, world string) {
+func stuckNow(w io.Writer, r groups.Status, world string) {
 	recovery := "off"
 	if r.Recover {
 		recovery = "on"
@@ -52,7 +52,7 @@ func stuckNow(w io.Writer, r groups.Report, world string) {
 	table.End()
 }
 
-func spots(w io.Writer, r groups.Report, world string) {
+func spots(w io.Writer, r groups.Status, world string) {
 	const most = 20
 	if len(r.Spots) == 0 {
 		fmt.Fprintf(w, "hcd has seen no group get stuck on %s.\n", world)

@@ -16,8 +16,8 @@ type Game struct {
 	LagPeak   *float64 `json:"lag_peak,omitempty"`
 }
 
-// HC holds one HC's figures, over all its connections.
-type HC struct {
+// HCFigures are those of one HC, over all its connections.
+type HCFigures struct {
 	history.Identity
 	Game
 	// Losses counts the times that it left, or fell silent for good.
@@ -99,7 +99,7 @@ func (m *match) serverFigures() *Game {
 }
 
 // hcFigures returns every HC that joined or reported, in the order of their names.
-func (m *match) hcFigures() []HC {
+func (m *match) hcFigures() []HCFigures {
 	tallies := map[history.Identity]*tally{}
 	of := func(hc history.Identity) *tally {
 		t := tallies[hc]
@@ -130,9 +130,9 @@ func (m *match) hcFigures() []HC {
 			byPlace[j].add(reading)
 		}
 	}
-	hcs := []HC{}
+	hcs := []HCFigures{}
 	for _, hc := range slices.SortedFunc(maps.Keys(tallies), history.Identity.Compare) {
-		hcs = append(hcs, HC{Identity: hc, Game: tallies[hc].total()})
+		hcs = append(hcs, HCFigures{Identity: hc, Game: tallies[hc].total()})
 	}
 	return hcs
 }

@@ -73,7 +73,7 @@ func (f Finding) hasMoment() bool {
 	return f.Kind != ScriptError && !f.Carried && (f.Kind != NoHC || f.Minute > 0)
 }
 
-func (m *match) findings(hcs []HC) []Finding {
+func (m *match) findings(hcs []HCFigures) []Finding {
 	findings := make([]Finding, 0, len(m.Incidents))
 	var lastLoss *Finding
 	for _, incident := range m.Incidents {
@@ -106,7 +106,7 @@ func (m *match) clockAt(age int) string {
 }
 
 // noHC tells of a match that is over and had no HC, even if none was expected.
-func (m *match) noHC(hcs []HC) []Finding {
+func (m *match) noHC(hcs []HCFigures) []Finding {
 	unseen := len(m.Events) == 0 && len(m.Samples) == 0
 	told := slices.ContainsFunc(m.Incidents, func(i history.Incident) bool { return i.Kind == health.NoHC })
 	if len(hcs) > 0 || m.FromLog || m.State == history.Running || unseen || told {

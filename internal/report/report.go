@@ -34,7 +34,7 @@ type Report struct {
 	// Notes says what the report could not know.
 	Notes       []string           `json:"notes,omitempty"`
 	Server      *Game              `json:"server,omitempty"`
-	HCs         []HC               `json:"hcs"`
+	HCs         []HCFigures        `json:"hcs"`
 	AIPeak      *int               `json:"ai_peak,omitempty"`
 	PlayersPeak *int               `json:"players_peak,omitempty"`
 	Capacity    []Level            `json:"capacity,omitempty"`

@@ -24,7 +24,7 @@ type Verdict struct {
 }
 
 // verdict does not weigh how often the two agreed: hcd is there to choose differently.
-func (m *match) verdict(hcs []HC) *Verdict {
+func (m *match) verdict(hcs []HCFigures) *Verdict {
 	if m.Observed.Groups == 0 && !m.ObserveMode {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (v *Verdict) weighPicks(groupsNeeded int) {
 	}
 }
 
-func (v *Verdict) weighHCs(hcs []HC) {
+func (v *Verdict) weighHCs(hcs []HCFigures) {
 	if len(hcs) == 0 {
 		v.because("hcd saw no HC")
 	}

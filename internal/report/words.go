@@ -81,11 +81,11 @@ func (r Report) outcome() string {
 		return ""
 	case r.State == history.Running && len(r.HCs) == 0:
 		return "No HC has joined so far, so the server carries all the AI."
-	case r.State == history.Starting || r.State == history.Restarted || r.Server == nil && !slices.ContainsFunc(r.HCs, HC.hasFigures):
+	case r.State == history.Starting || r.State == history.Restarted || r.Server == nil && !slices.ContainsFunc(r.HCs, HCFigures.hasFigures):
 		return "There is too little of it to judge."
 	case r.Unwatched > 0:
 		return well + " while hcd watched, but it has no figures for " + duration(r.Unwatched) + " of the match."
-	case slices.ContainsFunc(r.HCs, func(hc HC) bool { return !hc.hasFigures() }):
+	case slices.ContainsFunc(r.HCs, func(hc HCFigures) bool { return !hc.hasFigures() }):
 		return well + ", but an HC without figures cannot be judged."
 	case r.State == history.Stopped && !r.PlannedEnd:
 		return well + " before it stopped. A crash of the server and a restart look the same."
@@ -94,7 +94,7 @@ func (r Report) outcome() string {
 	}
 }
 
-func (hc HC) hasFigures() bool { return hc.FPSMin != nil }
+func (hc HCFigures) hasFigures() bool { return hc.FPSMin != nil }
 
 func hasFailed(check registry.Check) bool { return check.State == registry.CheckFailed }
 

@@ -29,8 +29,8 @@ const (
 	Dropped
 )
 
-// HC is an HC as the games know it.
-type HC struct {
+// HCTruth is an HC as the games know it.
+type HCTruth struct {
 	Name  string
 	Owner int
 	State State
@@ -57,11 +57,11 @@ type hc struct {
 func Name(i int) string { return fmt.Sprint("HC-", i+1) }
 
 // HCs returns every HC, in the order of Config.HCs.
-func (m *Match) HCs() (hcs []HC) {
+func (m *Match) HCs() (hcs []HCTruth) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, h := range m.hcs {
-		hcs = append(hcs, HC{h.name, h.owner, h.state, m.world.Units(h.owner, m.now-m.began)})
+		hcs = append(hcs, HCTruth{h.name, h.owner, h.state, m.world.Units(h.owner, m.now-m.began)})
 	}
 	return hcs
 }

@@ -137,7 +137,7 @@ func (f *fleet) sameEvents() error {
 // sameHCs compares each node with the match itself, as well as with the others.
 func (f *fleet) sameHCs() error {
 	match := f.match.ID()
-	truth := slices.DeleteFunc(f.match.HCs(), func(hc sim.HC) bool { return hc.State == sim.Dropped })
+	truth := slices.DeleteFunc(f.match.HCs(), func(hc sim.HCTruth) bool { return hc.State == sim.Dropped })
 	return f.same(func(status api.Status) (description string, err error) {
 		if status.Match != match || len(status.HCs) != len(truth) {
 			return "", fmt.Errorf("it has %s with %+v, not %s with %+v", status.Match, status.HCs, match, truth)

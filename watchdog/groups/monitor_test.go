@@ -84,7 +84,7 @@ func (n *node) wedge(groups ...Group) []string {
 	return n.survey(4, 90, groups...)
 }
 
-func (n *node) report() Report { return n.Report("") }
+func (n *node) report() Status { return n.Status("") }
 
 func TestNothingIsShownAsStuckWithoutAFreshSurvey(t *testing.T) {
 	for name, change := range map[string]func(*node){
@@ -216,9 +216,9 @@ func TestAStoreThatOpensLateDoesNotBringBackAnOlderWorld(t *testing.T) {
 	n := newNode(t)
 	n.stored, n.fault = []World{{Name: "Isle", Size: 5000}}, errors.New("another program has it open")
 	n.Describe(World{Name: "Isle", Size: 8000})
-	n.Report("Isle")
+	n.Status("Isle")
 	n.fault = nil
-	if size := n.Report("Isle").Size; size != 8000 {
+	if size := n.Status("Isle").Size; size != 8000 {
 		t.Errorf("the size is %v", size)
 	}
 }

@@ -35,7 +35,7 @@ func TestThreeProcessesPlaceAWholeMatch(t *testing.T) {
 	defer match.Close()
 	for _, node := range []*agenttest.Process{alpha, bravo, charlie} {
 		testkit.Eventually(t, node.Name+" sees each HC's units, and none pending", func() bool {
-			return slices.EqualFunc(match.HCs(), node.Status().HCs, func(game sim.HC, seen delegation.HC) bool {
+			return slices.EqualFunc(match.HCs(), node.Status().HCs, func(game sim.HCTruth, seen delegation.HC) bool {
 				return game.Units > 0 && seen.Units == game.Units && seen.Pending == 0
 			})
 		})

@@ -9,8 +9,8 @@ import (
 	"hcd/internal/game"
 )
 
-// Report is what is stuck on one world: now, and over all its matches.
-type Report struct {
+// Status is what is stuck on one world: now, and over all its matches.
+type Status struct {
 	Chart
 	Worlds []string `json:"worlds"`
 	// Watching is true if fresh surveys come from this world. Without them, an empty Stuck says nothing.
@@ -24,9 +24,9 @@ type Report struct {
 	Apart []Current `json:"apart"`
 }
 
-// Report takes a world's name, or "" for the match's or else the latest.
+// Status takes a world's name, or "" for the match's or else the latest.
 // What it shows is on disk, if the disk works.
-func (m *Monitor) Report(world string) Report {
+func (m *Monitor) Status(world string) Status {
 	match := m.fleet.Outline()
 	config := m.Config()
 	m.atlasMu.Lock()
@@ -34,50 +34,50 @@ func (m *Monitor) Report(world string) Report {
 	m.collect()
 	m.save()
 
-	r := Report{Worlds: m.atlas.names(match.World), Unwatched: []string{}, Recover: recovers(config, match), Stuck: []Current{}, Apart: []Current{}}
-	switch i := slices.IndexFunc(r.Worlds, func(name string) bool { return strings.EqualFold(name, world) }); {
+	s := Status{Worlds: m.atlas.names(match.World), Unwatched: []string{}, Recover: recovers(config, match), Stuck: []Current{}, Apart: []Current{}}
+	switch i := slices.IndexFunc(s.Worlds, func(name string) bool { return strings.EqualFold(name, world) }); {
 	case i >= 0:
-		world = r.Worlds[i]
+		world = s.Worlds[i]
 	case world != "":
-		r.Chart = Chart{World: World{Name: world, Towns: []Town{}}, Spots: []Spot{}}
-		return r
+		s.Chart = Chart{World: World{Name: world, Towns: []Town{}}, Spots: []Spot{}}
+		return s
 	case match.Match != "":
 		world = match.World
 	default:
 		world = m.atlas.latest()
 	}
-	r.Chart = m.atlas.chart(world, config.Groups.SpotRadius)
+	s.Chart = m.atlas.chart(world, config.Groups.SpotRadius)
 	if strings.EqualFold(world, match.World) {
-		r.addCurrent(m.fleetMachines(match), match)
+		s.addCurrent(m.fleetMachines(match), match)
 	}
-	return r
+	return s
 }
 
-func (r *Report) addCurrent(machines []Machine, match delegation.Outline) {
+func (s *Status) addCurrent(machines []Machine, match delegation.Outline) {
 	surveyed := map[int]bool{}
 	for _, machine := range machines {
-		r.Watching = true
+		s.Watching = true
 		surveyed[machine.Owner] = true
-		r.Groups += machine.Groups
+		s.Groups += machine.Groups
 		for _, group := range machine.Stuck {
-			group.Place = r.place(group.Position)
-			r.cover(group.Position)
-			r.Stuck = append(r.Stuck, group)
+			group.Place = s.place(group.Position)
+			s.cover(group.Position)
+			s.Stuck = append(s.Stuck, group)
 		}
 		for _, group := range machine.Apart {
-			group.Place = r.place(group.Position)
-			r.Apart = append(r.Apart, group)
+			group.Place = s.place(group.Position)
+			s.Apart = append(s.Apart, group)
 		}
 	}
-	slices.SortFunc(r.Stuck, longestFirst)
-	slices.SortFunc(r.Apart, longestFirst)
+	slices.SortFunc(s.Stuck, longestFirst)
+	slices.SortFunc(s.Apart, longestFirst)
 	if match.Match == "" || match.Ended {
 		return
 	}
 	for _, owner := range append([]int{game.ServerOwner}, slices.Sorted(maps.Keys(match.HCs))...) {
 		if !surveyed[owner] {
 			name, _ := nameOf(match, owner)
-			r.Unwatched = append(r.Unwatched, name)
+			s.Unwatched = append(s.Unwatched, name)
 		}
 	}
 }
