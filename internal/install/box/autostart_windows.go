@@ -54,7 +54,7 @@ func isDisabled(services registry.Key, name string) bool {
 
 func tasks() (found []Autostart) {
 	for _, task := range service.Tasks() {
-		autostart := Autostart{Kind: "scheduled task", Name: task.Name, TurnOff: fmt.Sprintf("`schtasks /Change /TN \"%s\" /Disable`", task.Name)}
+		autostart := Autostart{Kind: "scheduled task", Name: task.Name, TurnOff: fmt.Sprintf("`schtasks /Change /TN \"%s\" /Disable`", task.Name) + keepsItsTime}
 		for _, action := range task.Actions {
 			autostart.command += expand(fmt.Sprintf("\"%s\" %s\n", strings.Trim(action.Command, `"`), action.Arguments))
 			autostart.dir = expand(action.WorkingDirectory)

@@ -40,6 +40,12 @@ func TestWhatWouldRaceTheSupervisor(t *testing.T) {
 		`Get-Process arma2oaserver | Stop-Process`:         "ends every arma2oaserver",
 		`taskkill /IM ArmA2OA.exe /FI "WINDOWTITLE eq HC"`: "",
 		`(Get-Process ArmA2OA).ProcessorAffinity = 3`:      "",
+
+		"Get-Process ArmA2OA\nif ($line -match ' -client') { $cores = 3 }":           "",
+		"foreach ($n in 'ArmA2OA') {\nGet-Process $n | Stop-Process\n}":              "ends every ArmA2OA",
+		"set GAME=arma2oaserver.exe\ntaskkill /f /im %GAME%":                         "ends every arma2oaserver.exe",
+		"$hc = Get-Process ArmA2OA\nGet-Process -Id $hc[0].Id | Stop-Process -Force": "",
+		`if ($all -notmatch 'arma') { arma2oaserver.exe -port=2302 }`:                "also starts arma2oaserver.exe",
 	} {
 		rivals := rivalsAmong([]Autostart{{Kind: "service", Name: "Theirs", command: command}}, targets)
 		if got := fmt.Sprint(Box{Rivals: rivals}.Hazards(service.Login{})); !strings.Contains(got, want) || want == "" && rivals != nil {

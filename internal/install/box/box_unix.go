@@ -52,7 +52,7 @@ func cronFiles() (found []Autostart) {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			if content, err := os.ReadFile(path); err == nil {
-				found = append(found, Autostart{Kind: "cron table", Name: path, TurnOff: "put a # before that job's line", command: string(content)})
+				found = append(found, Autostart{Kind: "cron table", Name: path, TurnOff: "put a # before that job's line" + keepsItsTime, command: string(content)})
 			}
 		}
 	}

@@ -34,6 +34,9 @@ type Autostart struct {
 // endsItsGame follows a command that stops a service.
 const endsItsGame = "; do that while nobody plays, since it ends any game that the service has started"
 
+// keepsItsTime follows the way to turn off something that runs at set times.
+const keepsItsTime = "; if it is your daily restart, put its time into supervisor.server.restart_at"
+
 // Rival is something of the system's that starts or ends the same programs as the supervisor.
 type Rival struct {
 	Autostart
@@ -163,12 +166,16 @@ var (
 	// killByName leaves out a command that also picks by window title or by arguments.
 	killByName = regexp.MustCompile(`(?i)\btaskkill\b.*[/-]im\b|\bStop-Process\b.*-(Process)?Name\b|\bGet-Process\b.*\|\s*Stop-Process\b|\bkillall\b|\bpkill\b`)
 	narrowed   = regexp.MustCompile(`(?i)[/-]fi\b|\bWhere(-Object)?\b|-port=|-name=`)
+	// nameInVariable matches a program that is given as $name or %name%.
+	nameInVariable = regexp.MustCompile(`(?i)([/-]im|Get-Process|-(Process)?Name|killall)\s+"?[$%]`)
+	// search matches the text that PowerShell looks for, as in a game's command line.
+	search = regexp.MustCompile(`(?i)-(not)?(match|like)\s+('[^'\n]*'|"[^"\n]*")`)
 )
 
-// starts returns a game's program that the lines start, or "". To only name one, as a script that
+// starts returns a game's program that the lines start, or "". To only name one or look for it, as a script that
 // sets its cores does, is not enough. Lines whose ports are all another server's start none of these.
 func (l lines) starts(targets []supervisor.Target) string {
-	text := strings.Join(l, "")
+	text := search.ReplaceAllString(strings.Join(l, ""), "")
 	ports := portArgument.FindAllStringSubmatch(text, -1)
 	isOurs := func(match []string) bool {
 		return slices.ContainsFunc(targets, func(t supervisor.Target) bool { return strconv.Itoa(t.Port) == match[1] })
@@ -182,8 +189,13 @@ func (l lines) starts(targets []supervisor.Target) string {
 // endsByName returns a game's program of which the lines end every process, or "".
 func (l lines) endsByName(targets []supervisor.Target) string {
 	for _, line := range l {
-		program := programIn(line, targets)
-		if program != "" && killByName.MatchString(line) && !narrowed.MatchString(line) {
+		if !killByName.MatchString(line) || narrowed.MatchString(line) {
+			continue
+		}
+		if nameInVariable.MatchString(line) {
+			line = strings.Join(l, "")
+		}
+		if program := programIn(line, targets); program != "" {
 			return program
 		}
 	}
