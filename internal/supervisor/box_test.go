@@ -50,6 +50,8 @@ type behaviour struct {
 	// answersFrozen is a Steam library that repeats its last answer.
 	answersFrozen bool
 	unkillable    bool
+	// mission is what its query calls the mission.
+	mission string
 }
 
 // slot holds the processes of one target.
@@ -223,6 +225,12 @@ func (b *box) reload() {
 	server.endedAt = time.Time{}
 }
 
+func (b *box) changeMission(name string, noScripts bool) {
+	b.reload()
+	b.running().mission = name
+	b.running().noScripts = noScripts
+}
+
 func (b *box) endMatch() {
 	server := b.running()
 	server.endedAt = b.now
@@ -316,7 +324,7 @@ func (b *box) answer() *steam.Answer {
 	if server == nil || server.noQuery || server.hangs || server.frozen && !server.answersFrozen {
 		return nil
 	}
-	answer := &steam.Answer{State: steam.Playing, Listed: true, Names: slices.Repeat([]string{"Player"}, b.people)}
+	answer := &steam.Answer{Mission: server.mission, State: steam.Playing, Listed: true, Names: slices.Repeat([]string{"Player"}, b.people)}
 	switch {
 	case !b.isLoaded(server):
 		answer.State = steam.Loading

@@ -160,7 +160,7 @@ func (g *instance) pendingCommand() string {
 	case !g.local.Launch.Running || !g.Awaited:
 		return ""
 	case g.HasLauncher():
-		return "its launcher still runs and has started no game, so no other is started: look at its window and at Steam"
+		return "its launcher still runs and has started no game, so no other is started: look at its output and at Steam, or end it"
 	}
 	return fmt.Sprintf("its command still runs, but not as %s: if that is a launcher, name the game in `program`", g.description())
 }

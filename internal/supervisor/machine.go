@@ -116,7 +116,7 @@ func (m *Machine) followServer() {
 	case server == nil || m.facts.Away || m.facts.Maintenance:
 	case !server.Ready:
 		m.facts.Hold = "the game server is not ready for HCs"
-	case server.Unscripted:
+	case server.sendsNoRosters():
 		m.facts.Hold = ""
 	}
 }
@@ -128,7 +128,7 @@ func (m *Machine) held() bool { return m.facts.Hold != "" }
 
 // unscripted reports whether HCs can be judged only by their processes.
 func (m *Machine) unscripted() bool {
-	return m.facts.Blind || m.facts.Server != nil && m.facts.Server.Unscripted
+	return m.facts.Blind || m.facts.Server.sendsNoRosters()
 }
 
 // advance runs the clock from one roster to the next, so that only time in which

@@ -41,6 +41,15 @@ var troubles = []trouble{
 		m.emptyAfter(20 * time.Minute)
 	}, "server-quiet"},
 	{"an admin's #restart or change of mission", func(m *month) { m.reload() }, ""},
+	{"a change to a mission without scripts, and back", func(m *month) {
+		server := m.running()
+		m.changeMission("plain", true)
+		m.after(20*time.Minute, func() {
+			if m.running() == server {
+				m.changeMission("", false)
+			}
+		})
+	}, ""},
 	{"the end of a match", func(m *month) { m.endMatch() }, ""},
 	{"a port that outlives its process", func(m *month) {
 		m.crash()
@@ -131,7 +140,7 @@ func (m *month) mayEndServer() bool {
 	switch {
 	case server == m.condemned:
 	case server.hangs || server.frozen && !server.answersFrozen:
-	case (server.frozen || server.noScripts) && m.people == 0:
+	case (server.frozen || server.noScripts && server.mission == "") && m.people == 0:
 	case m.dueAt.IsZero():
 		return false
 	case m.people > 0 && server.endedAt.IsZero() && m.now.Before(m.cutAt) && m.view.Phase != "ended":

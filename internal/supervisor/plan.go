@@ -13,6 +13,10 @@ const (
 	missedAfter = 30 * time.Second
 	// justEnded is how long after a match's end it is certain that no other is being played.
 	justEnded = 2 * time.Minute
+	// emptyFor is how long nobody must have played. It outlasts a query whose replies are lost.
+	emptyFor = 5 * time.Second
+	// longestSetBack is the most that a clock goes back while a time of restart_at still counts as served.
+	longestSetBack = 24 * time.Hour
 )
 
 // plan is a restart that waits for a good moment. The zero value is none.
@@ -36,6 +40,9 @@ func (p *plan) add(other plan) {
 func (s *server) canBeRestarted() bool { return s.hasProcess() && !s.Step.IsStep() }
 
 func (m *Machine) followSchedule(s *server) {
+	if s.Served.Sub(m.now) > longestSetBack { // the clock had a wrong date
+		s.Served = m.now
+	}
 	slot := m.nextSlot(s)
 	if slot.IsZero() || m.now.Before(slot) {
 		return
@@ -84,13 +91,16 @@ func (m *Machine) restartCause(s *server) string {
 	switch {
 	case m.facts.Away || m.facts.Maintenance:
 		return ""
-	case s.Plan.exists() && (!m.now.Before(s.Plan.Deadline) || m.matchHasEnded(s) || m.isEmpty(s)):
+	case s.Plan.exists() && (!m.now.Before(s.Plan.Deadline) || m.matchHasEnded(s) || m.staysEmpty(s)):
 		return s.Plan.Cause
 	case s.config.RestartAfterMatch && s.Step == ServerRunning && m.matchHasEnded(s):
 		return "the match has ended"
 	}
 	return ""
 }
+
+// staysEmpty does not go by one look, at which a reply may have been lost.
+func (m *Machine) staysEmpty(s *server) bool { return s.timers.empty >= emptyFor }
 
 // matchHasEnded does not rely on an old end alone, since the next mission may have no scripts.
 func (m *Machine) matchHasEnded(s *server) bool {

@@ -148,14 +148,15 @@ func (m *Machine) awaitMission(s *server) {
 	case m.frozenBecause(s) != "":
 		m.endFrozen(s)
 	case !overdue:
-	case !s.Trying:
+	case !s.Trying && (s.Signs.any() || !s.HadQuery):
 		m.admitHCs(s)
 	case s.Signs.any():
 		m.giveUp(s, "it runs, but no mission began within "+within+s.windows())
-	case s.WasAlive:
+	case s.Trying && s.HadQuery: // missing rosters alone may only mean an idle server, or another mission
+		s.HadQuery = s.WasScripted // if the query is the only witness, it may be what is broken, so this is done once
 		m.restartServer(s, Outage{Since: m.now, Cause: "it gave no sign of life within " + within + s.windows()})
 	default:
-		m.giveUp(s, "it runs, but gave no sign of life within "+within+". No earlier run did, so hcd does not end it: check `query`"+s.windows())
+		m.giveUp(s, "it runs, but gave no sign of life within "+within+". It may work all the same, so hcd does not end it: look at it, and check `query`"+s.windows())
 	}
 }
 

@@ -26,9 +26,9 @@ type serverMemory struct {
 	LastOutage Outage    `json:"last_outage,omitzero"`
 
 	Signs signs `json:"signs,omitzero"`
-	// WasScripted says that the last run with a sign of life sent rosters, and WasAlive that there was such a run.
+	// WasScripted says that the last run with a sign of life sent rosters, and HadQuery that it answered its query.
 	WasScripted bool `json:"was_scripted,omitempty"`
-	WasAlive    bool `json:"was_alive,omitempty"`
+	HadQuery    bool `json:"had_query,omitempty"`
 
 	Plan plan `json:"plan,omitzero"`
 	// Served is the last time of restart_at that was dealt with, and Order the last of an operator's.
@@ -154,8 +154,8 @@ func (m *Machine) loseServer(s *server) {
 		s.recordFailure(m.config, m.now, cause, s.local.Launch.Output)
 	}
 	if s.Signs.any() {
-		s.WasAlive = true
-		s.WasScripted = s.Signs.Scripted
+		s.HadQuery = s.Signs.hasAnswered()
+		s.WasScripted = s.Signs.Scripted || s.Signs.Mission != ""
 	}
 	s.Signs = signs{}
 	s.Plan = plan{}

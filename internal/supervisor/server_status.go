@@ -66,11 +66,15 @@ type ServerStatus struct {
 	Duplicates []int `json:"duplicates,omitempty"`
 	// Query is nil unless the server has just answered its Steam query.
 	Query *ServerQuery `json:"query,omitempty"`
-	// Unscripted says that this run of the server has sent no roster, so its HCs cannot report.
+	// Unscripted says that the server's mission has sent no roster, so its HCs cannot report.
 	Unscripted bool `json:"unscripted,omitempty"`
+	// RostersStopped says that they cannot report either, because the mission's rosters have stayed away for kill_after.
+	RostersStopped bool `json:"rosters_stopped,omitempty"`
 	// Stale is set while its supervisor does not report.
 	Stale bool `json:"stale,omitempty"`
 }
+
+func (s *ServerStatus) sendsNoRosters() bool { return s != nil && (s.Unscripted || s.RostersStopped) }
 
 // Outage lasts from the server's end until its HCs are back, however many starts that takes.
 type Outage struct {
@@ -107,6 +111,7 @@ func (m *Machine) serverStatus() *ServerStatus {
 		Outage: s.Outage.orNil(), LastOutage: s.LastOutage.orNil(), Output: s.Output, Duplicates: s.duplicates(),
 	}
 	status.Unscripted = s.hasProcess() && !s.Signs.Scripted && (status.Ready || s.Step == ServerStartingHCs)
+	status.RostersStopped = status.Ready && s.timers.quiet >= s.config.KillAfter && !s.Signs.showsNoMission()
 	if status.State.IsStep() || s.Step == ServerBackingOff {
 		status.Deadline = s.Deadline
 	}

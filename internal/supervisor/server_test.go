@@ -170,6 +170,22 @@ func TestOneSignNeverEndsAServer(t *testing.T) {
 				w.run(tick)
 			}
 		}},
+		"it is empty, in a mission without scripts": {strike: func(w *watched) {
+			w.people = 0
+			w.changeMission("plain", true)
+		}},
+		"its query dies in a mission without scripts": {strike: func(w *watched) {
+			w.changeMission("plain", true)
+			w.run(10 * minute)
+			w.running().noQuery = true
+		}},
+		"people have come since its last roster, long ago": {behaviour{noQuery: true}, func(w *watched) {
+			w.people = 0
+			w.run(tick)
+			w.running().noScripts = true
+			w.settings.MaintenanceUntil = w.now.Add(20 * minute)
+			w.people = 30
+		}},
 		"it is mute for a load of ten minutes": {strike: func(w *watched) {
 			w.loadTime = func() time.Duration { return 10 * minute }
 			w.reload()
@@ -353,6 +369,35 @@ func TestWithoutScriptsAnHCComesBackAndNothingIsEndedForSilence(t *testing.T) {
 	w.expectAlerts("gone")
 }
 
+func TestAnHCComesBackAfterTheRostersHaveStopped(t *testing.T) {
+	for name, c := range map[string]struct {
+		behaviour
+		strike func(*watched)
+		alerts string
+	}{
+		"the scripts die":           {strike: func(w *watched) { w.running().noScripts = true }, alerts: "server-quiet"},
+		"the same with no query":    {behaviour{noQuery: true}, func(w *watched) { w.running().noScripts = true }, "server-quiet"},
+		"the next mission has none": {strike: func(w *watched) { w.changeMission("plain", true) }, alerts: "gone gone"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := settled(t, c.behaviour, nil)
+			c.strike(w)
+			w.run(6 * minute)
+			for _, s := range []*slot{w.hcs[0], w.hcs[2]} {
+				w.kill(s, s.processes[0])
+			}
+			w.run(30 * minute)
+			w.running().noScripts = false
+			w.run(10 * minute)
+			if !slices.Equal(w.acted, []string{"start -name=A at 6m2s", "start -name=C at 6m2s"}) {
+				t.Errorf("it did %q", w.acted)
+			}
+			w.expectWorking()
+			w.expectAlerts(c.alerts)
+		})
+	}
+}
+
 func TestHCsWaitForARosterIfTheLastRunSentThem(t *testing.T) {
 	w := settled(t, behaviour{}, nil)
 	w.next.noScripts = true
@@ -395,6 +440,61 @@ func TestAStartWithNoSignOfLifeIsEndedOnlyIfAnEarlierRunGaveOne(t *testing.T) {
 	w.crash()
 	w.run(20 * minute)
 	w.expectDone("end server", 15*minute, 16*minute)
+}
+
+func TestAStartThatWorksUnheardIsNotEndedAgainAndAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		before behaviour
+		after  behaviour
+		starts int
+	}{
+		"only rosters were heard, and it is idle":           {behaviour{noQuery: true}, behaviour{noQuery: true, idle: true}, 1},
+		"only rosters were heard, and the mission has none": {behaviour{noQuery: true}, behaviour{noQuery: true, noScripts: true}, 1},
+		"only the query was heard, and it has broken":       {behaviour{noScripts: true}, behaviour{noQuery: true, noScripts: true}, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := settled(t, c.before, nil)
+			w.people = 0
+			w.next = c.after
+			w.crash()
+			w.run(50 * minute)
+			if !w.everythingWorks() || w.status().Restarts != c.starts {
+				t.Errorf("it did %q", w.acted)
+			}
+			w.expectAlerts(down)
+		})
+	}
+}
+
+func TestARivalsServerThatHangsIsNotCalledBack(t *testing.T) {
+	w := settled(t, behaviour{}, nil)
+	w.next.hangs = true
+	w.kill(w.server, w.running())
+	rivals := w.spawn(w.server)
+	w.run(30 * minute)
+	w.expectState(supervisor.ServerGivenUp, "so hcd does not end it")
+	if w.running() != rivals || w.status().Outage == nil {
+		t.Errorf("it did %q, and the server is %+v", w.acted, w.status())
+	}
+}
+
+func TestOneLookAtAnEmptyServerIsNoGoodMoment(t *testing.T) {
+	w := settled(t, behaviour{}, nil)
+	w.order(hour, false)
+	w.run(minute)
+	w.people = 0
+	w.run(tick)
+	w.people = 30
+	w.run(minute)
+	w.expectFirst()
+}
+
+func TestAWrongDateDoesNotStopPlannedRestartsForGood(t *testing.T) {
+	w := settled(t, behaviour{}, func(s *supervisor.Server) { s.RestartAt = supervisor.Schedule{{Hour: 1}} })
+	w.hosts[0].machine.Memory().Server.Served = w.now.AddDate(1, 0, 0)
+	w.people = 0
+	w.run(45 * minute)
+	w.expectDone("end server", 40*minute, 41*minute)
 }
 
 func TestARunningBoxIsAdoptedUntouched(t *testing.T) {

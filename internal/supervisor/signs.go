@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,8 +21,10 @@ const (
 
 // signs are what the present run of the server has shown.
 type signs struct {
-	// Scripted says that it has sent a roster.
-	Scripted    bool      `json:"scripted,omitempty"`
+	// Scripted says that it has sent a roster, and has not gone on to a mission that sends none.
+	Scripted bool `json:"scripted,omitempty"`
+	// Mission is what the query called the last mission that sent rosters.
+	Mission     string    `json:"mission,omitempty"`
 	FirstAnswer time.Time `json:"first_answer,omitzero"`
 	// State is what its latest answer said.
 	State steam.State `json:"state,omitempty"`
@@ -41,6 +44,8 @@ type timers struct {
 	// quiet runs while it is heard and sends no roster, and secondSign while the query agrees that nobody is served.
 	quiet      time.Duration
 	secondSign time.Duration
+	// empty runs while there is evidence that nobody plays.
+	empty time.Duration
 }
 
 func (m *Machine) count(timer *time.Duration, runs bool) {
@@ -55,22 +60,35 @@ func (m *Machine) runTimers(s *server) {
 	hears := !m.facts.Away && !m.facts.Deaf && !m.facts.Maintenance
 	m.count(&s.timers.away, m.facts.Away)
 	m.count(&s.timers.heard, hears)
-	m.count(&s.timers.quiet, hears && s.Signs.Scripted && !m.facts.Ended)
+	m.count(&s.timers.quiet, hears && s.Signs.Scripted)
 	m.count(&s.timers.secondSign, hears && s.Signs.Scripted && m.secondSign(s) != "")
+	m.count(&s.timers.empty, s.hasProcess() && m.isEmpty(s))
 	s.timers.quiet = min(s.timers.quiet, m.facts.RosterAge)
 }
 
 func (m *Machine) readSigns(s *server) {
-	if m.facts.Match != "" && m.facts.RosterAge < s.local.Age {
+	isOfThisRun := m.facts.Match != "" && m.facts.RosterAge < s.local.Age
+	isFresh := isOfThisRun && m.facts.RosterAge < m.config.RosterWithin
+	if isFresh || isOfThisRun && s.Signs.Mission == "" {
 		s.Signs.Scripted = true
 	}
-	if answer := s.local.Answer; answer != nil {
-		s.Signs.State = answer.State
-		if !s.Signs.hasAnswered() {
-			s.Signs.FirstAnswer = m.now
-		}
+	answer := s.local.Answer
+	if answer == nil {
+		return
+	}
+	s.Signs.State = answer.State
+	s.Signs.FirstAnswer = cmp.Or(s.Signs.FirstAnswer, m.now)
+	switch mission := answer.Mission + "." + answer.Map; {
+	case answer.State != steam.Playing:
+	case isFresh:
+		s.Signs.Mission = mission
+	case s.Signs.Mission != "" && s.Signs.Mission != mission:
+		s.Signs.Scripted = false
 	}
 }
+
+// showsNoMission holds while the latest answer was that of a load, a lobby or a debriefing.
+func (s signs) showsNoMission() bool { return s.State != steam.Playing && s.State != steam.Unknown }
 
 func (m *Machine) rosterIsCurrent(s *server) bool {
 	return s.Signs.Scripted && m.facts.Match != "" && !m.facts.Ended && m.facts.RosterAge < m.config.RosterWithin
@@ -97,12 +115,16 @@ func (m *Machine) missionRuns(s *server, overdue bool) bool {
 func (m *Machine) secondSign(s *server) string {
 	answer := s.local.Answer
 	switch {
+	case m.facts.Ended:
+		return ""
 	case answer != nil && answer.State == steam.Playing && m.peopleIn(answer) == 0:
 		return "nobody plays"
 	case answer != nil:
 		return ""
 	case s.Signs.hasAnswered():
 		return "its Steam query does not answer"
+	case m.facts.RosterAge > 2*s.config.KillAfter: // people may have come since that roster
+		return ""
 	case m.facts.Players != nil && *m.facts.Players == 0:
 		return "nobody was playing"
 	}
@@ -112,7 +134,7 @@ func (m *Machine) secondSign(s *server) string {
 // frozenBecause names the two signs of a frozen server, once both have lasted.
 func (m *Machine) frozenBecause(s *server) string {
 	limit := s.config.KillAfter
-	if state := s.Signs.State; state != steam.Playing && state != steam.Unknown {
+	if s.Signs.showsNoMission() {
 		limit = max(limit, s.config.StartWithin) // a server that loads a mission may not answer
 	}
 	if min(s.timers.quiet, s.timers.secondSign) < limit || m.secondSign(s) == "" {
@@ -126,7 +148,7 @@ func (m *Machine) concern(s *server) string {
 	switch {
 	case !s.Signs.any():
 		return "it sends no roster and answers no Steam query, so only its process is watched"
-	case s.timers.quiet < s.config.KillAfter:
+	case s.timers.quiet < s.config.KillAfter || m.facts.Ended:
 		return ""
 	case m.secondSign(s) != "":
 		return "it sends no roster, and " + m.secondSign(s) + "; it is ended if that lasts"
