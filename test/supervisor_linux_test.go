@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,6 +101,33 @@ func TestSupervisorEndsTheGameAndNeverItsLauncher(t *testing.T) {
 	h.await("Stays", 2, supervisor.Running)
 	if line, _ := os.ReadFile("/proc/" + parent + "/cmdline"); !strings.HasPrefix(string(line), launcher) {
 		t.Errorf("the launcher that stays is now %q", line)
+	}
+}
+
+func TestALaunchersHCNeedsNoPortInItsEntry(t *testing.T) {
+	h := newHostOfHCs(t)
+	neighbours := standin.New(t, h.Program, h.settings.Bridge)
+	neighbours.Start(t, "Launched", exec.Command(h.Program, neighbours.Command("Launched")[1:]...))
+	entry := func(name string) string {
+		script := filepath.Join(h.dir, name+".sh")
+		if err := os.WriteFile(script, []byte("'"+strings.Join(h.Command(name), "' '")+"' &\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return fmt.Sprintf("{name: %s, program: %s, start: [sh, %s]}", name, filepath.Base(h.Program), script)
+	}
+	h.configure("", entry("Launched"), entry("Adopted"))
+	h.startByHand("Adopted")
+	testkit.Eventually(t, "it reports", func() bool { return h.status().LiveHCs() == 1 })
+	h.supervise()
+	h.await("Adopted", 1, supervisor.Running)
+	h.await("Launched", 1, supervisor.Running)
+
+	h.killSupervisor()
+	h.Set("Launched", crash)
+	h.supervise()
+	h.await("Launched", 2, supervisor.Running)
+	if len(neighbours.Alive("Launched")) != 1 {
+		t.Error("the other server's HC was ended")
 	}
 }
 

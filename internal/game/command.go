@@ -30,6 +30,8 @@ type Command struct {
 	Name string
 	// Port is the server's own port, or the one that an HC connects to. It is 0 if none is given.
 	Port int
+	// IP is the one address that a server listens on, or "" for all of them.
+	IP string
 	// Connect is the host that an HC connects to.
 	Connect string
 	// Profiles and Config may be relative to the game's folder.
@@ -59,6 +61,7 @@ func ReadCommand(arguments []string) Command {
 	c := Command{
 		Program:  unquote(arguments[0]),
 		Name:     options["-name"],
+		IP:       options["-ip"],
 		Connect:  options["-connect"],
 		Profiles: options["-profiles"],
 		Config:   options["-config"],

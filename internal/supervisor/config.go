@@ -101,6 +101,13 @@ func (c Config) Targets() (targets []Target) {
 	return targets
 }
 
+// LacksPort reports whether only its launcher knows which port an HC connects to. Its target's Port is then a guess.
+func (c Config) LacksPort(name string) bool {
+	return c.Server == nil && slices.ContainsFunc(c.HCs, func(hc HC) bool {
+		return hc.Name == name && hc.HasLauncher() && hc.portOr(0) == 0
+	})
+}
+
 // HasSecrets reports whether a command or a variable of any game holds a password.
 func (c Config) HasSecrets() bool {
 	return slices.ContainsFunc(c.Targets(), func(t Target) bool { return len(t.Secrets()) > 0 })

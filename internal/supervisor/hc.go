@@ -210,7 +210,7 @@ func (m *Machine) reportedWithin(h *hc, age time.Duration) bool {
 
 func (m *Machine) reviewAbsent(h *hc) (start bool) {
 	if h.health.State != registry.StateSuspect && h.health.State != registry.StateSilent && m.reportedWithin(h, m.now.Sub(h.GoneAt)) {
-		reason := fmt.Sprintf("it reports, but no process here is %s: check `program`, and that it runs as this user", h.description())
+		reason := fmt.Sprintf("it reports, but no process here is %s: check `program` and `port`, and that it runs as this user", h.description())
 		if h.reason == reason || m.scanned(&h.instance) {
 			h.Trying = false
 			m.hold(h, reason)

@@ -36,7 +36,7 @@ func readInfo(packet []byte) (a Answer, ok bool) {
 		flags = r.byte()
 	}
 	if flags&hasPort != 0 {
-		r.skip(2)
+		a.Port = int(r.byte()) | int(r.byte())<<8
 	}
 	if flags&hasSteamID != 0 {
 		r.skip(8)

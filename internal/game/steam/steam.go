@@ -95,6 +95,8 @@ type Answer struct {
 	Mission string
 	Version string
 	State   State
+	// Port is the game's port, or 0 if the server does not say.
+	Port int
 	// Players counts everyone who is connected. Arma 2 OA includes the HCs.
 	Players    int
 	MaxPlayers int

@@ -18,7 +18,7 @@ const (
 )
 
 var wanted = Answer{
-	Name: "My server", Map: "chernarus", Mission: "Warfare", Version: "1.64", State: Playing,
+	Name: "My server", Map: "chernarus", Mission: "Warfare", Version: "1.64", State: Playing, Port: 2302,
 	Players: 3, MaxPlayers: 56, Names: []string{"HC-1", "Анна", "HC-1"}, Listed: true,
 }
 

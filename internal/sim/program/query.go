@@ -1,6 +1,7 @@
 package program
 
 import (
+	"encoding/binary"
 	"fmt"
 	"net"
 	"strings"
@@ -46,7 +47,9 @@ func (s *server) info(orders *Orders) string {
 		string([]byte{byte(len(s.players(orders))), 64, 0}), // players, slots, bots
 		"dw\x00\x00", // dedicated, on Windows, with no password and no anti-cheat
 		"1.64.144629\x00",
-		fmt.Sprintf("\x20bf,r164,n0,s%d,i2,mf,lf,vf,dt,tcti,\x00", state),
+		"\xa0", // a port and keywords follow
+		string(binary.LittleEndian.AppendUint16(nil, uint16(s.command.Port))),
+		fmt.Sprintf("bf,r164,n0,s%d,i2,mf,lf,vf,dt,tcti,\x00", state),
 	}, "")
 }
 

@@ -134,12 +134,15 @@ func Choose(groups []Group, port int, listed supervisor.Config, bridge string) (
 		return Group{}, ErrNoGames
 	}
 	targets := listed.Targets()
-	if len(targets) > 0 && port != 0 && port != targets[0].Port {
+	lacksPort := len(targets) > 0 && listed.LacksPort(targets[0].Name)
+	if len(targets) > 0 && !lacksPort && port != 0 && port != targets[0].Port {
 		return Group{}, fmt.Errorf("the settings are those of the server on port %d: give a second server an --instance of its own", targets[0].Port)
 	}
 	candidates := slices.DeleteFunc(slices.Clone(groups), func(g Group) bool {
 		switch {
-		case len(targets) > 0:
+		case lacksPort && port == 0:
+			return !slices.ContainsFunc(g.HCs, func(hc supervisor.HC) bool { return hc.Name == targets[0].Name }) || g.callsAnother(bridge)
+		case len(targets) > 0 && !lacksPort:
 			connect := game.ReadCommand(targets[0].Start).Connect
 			return g.Port != targets[0].Port || (targets[0].IsServer() || connect != "") && g.Host != otherHost(connect)
 		case port != 0:

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -21,6 +22,8 @@ const (
 	followUp = 50 * time.Millisecond
 	// glance is how often the known processes are checked, and how often a restart of the server takes a step.
 	glance = 250 * time.Millisecond
+	// coarseClock is how far the time of a file or a process may lag behind the clock.
+	coarseClock = time.Second
 	// nodePatience is how long the node may take to answer.
 	nodePatience = 3 * time.Second
 )
@@ -37,6 +40,8 @@ type runner struct {
 	targets map[string]*tracked
 	// server is nil unless it is supervised here.
 	server *serverWatch
+	// ports are those that were learned of HCs whose entries lack one.
+	ports map[string]int
 
 	started   time.Time
 	outbox    outbox
@@ -74,7 +79,11 @@ func Run(ctx context.Context, config supervisor.Config, store *Store, node Node,
 func (r *runner) resume(state stateFile) {
 	r.machine = supervisor.New(r.config, state.Memory, time.Now())
 	r.machine.DryRun = r.store.readOnly()
+	r.ports = map[string]int{}
 	for _, target := range r.config.Targets() {
+		if port := state.Ports[target.Name]; port != 0 && r.config.LacksPort(target.Name) {
+			r.ports[target.Name] = port
+		}
 		t := newTracked(target, r.store)
 		r.targets[target.Name] = t
 		for verb, process := range state.Commands[target.Name] {
@@ -133,7 +142,7 @@ func (r *runner) ask(ctx context.Context) supervisor.Facts {
 
 // step reports whether there is news, for the machine or for the node.
 func (r *runner) step(ctx context.Context, facts supervisor.Facts) (news bool) {
-	local, err := r.look(ctx)
+	local, err := r.look(ctx, facts)
 	if err != nil {
 		facts = supervisor.Facts{Away: true, Hold: "this host's processes cannot be listed: " + err.Error()}
 	}
@@ -153,14 +162,14 @@ func (r *runner) step(ctx context.Context, facts supervisor.Facts) (news bool) {
 }
 
 // look checks the known processes, and now and then all of them.
-func (r *runner) look(ctx context.Context) (local map[string]supervisor.Local, err error) {
+func (r *runner) look(ctx context.Context, facts supervisor.Facts) (local map[string]supervisor.Local, err error) {
 	scan := !time.Now().Before(r.nextScan)
 	for _, t := range r.targets {
 		changed := t.check(r.config.StartLimit(t.Target), r.log)
 		scan = scan || changed || len(t.games) == 0 && r.isStarting(t)
 	}
 	if scan {
-		err = r.scan()
+		err = r.scan(facts)
 	}
 	local = map[string]supervisor.Local{}
 	for name, t := range r.targets {
@@ -180,13 +189,17 @@ func (r *runner) isStarting(t *tracked) bool {
 	return r.machine.Memory().HCs[t.Name].Trying
 }
 
-func (r *runner) scan() error {
-	games, err := Find(r.config.Targets())
+func (r *runner) scan(facts supervisor.Facts) error {
+	targets := r.config.Targets()
+	games, err := list(func(p Process) bool { return slices.ContainsFunc(targets, p.runsProgramOf) })
 	if err != nil {
 		return err
 	}
 	r.nextScan = time.Now().Add(min(scanEvery, r.config.KillAfter/4))
 	for _, t := range r.targets {
+		if r.config.LacksPort(t.Name) {
+			r.learnPort(t, games, facts.HCs[t.Name])
+		}
 		t.adopt(games)
 		for _, c := range t.commands {
 			if !r.store.readOnly() {
@@ -197,9 +210,24 @@ func (r *runner) scan() error {
 	return nil
 }
 
+// learnPort takes an HC's port from the first process that is evidently its own: the one that it had before,
+// or the only one of its name while it is being started or reports. Any other may be that of another server.
+func (r *runner) learnPort(t *tracked, games []Process, health supervisor.Health) {
+	record := r.machine.Memory().HCs[t.Name]
+	namesakes := slices.DeleteFunc(slices.Clone(games), func(p Process) bool { return !p.runsProgramOf(t.Target) || p.name() != t.Name })
+	reports := health.Reported && health.ReportAge < r.config.RosterWithin
+	for _, p := range namesakes {
+		isNew := record.Trying && p.Started.After(record.StartedAt.Add(-coarseClock))
+		if r.ports[t.Name] == 0 && (p.Process == record.Process || isNew || reports && len(namesakes) == 1) {
+			r.ports[t.Name] = p.port()
+		}
+	}
+	t.Port = cmp.Or(r.ports[t.Name], t.Port)
+}
+
 // save goes on after a fault: games that stay down would be worse than a memory that is lost.
 func (r *runner) save() {
-	state := hostState{Commands: map[string]map[supervisor.Verb]supervisor.Process{}}
+	state := hostState{Ports: r.ports, Commands: map[string]map[supervisor.Verb]supervisor.Process{}}
 	for name, t := range r.targets {
 		state.Commands[name] = map[supervisor.Verb]supervisor.Process{}
 		for verb, c := range t.commands {

@@ -64,7 +64,7 @@ func alive(process supervisor.Process) bool {
 
 // Is reports whether the process is that target's, and not that of another server on this host.
 func (p Process) Is(target supervisor.Target) bool {
-	if !slices.ContainsFunc(p.programs, target.IsGame) {
+	if !p.runsProgramOf(target) {
 		return false
 	}
 	start := game.ReadCommand(target.Start)
@@ -74,15 +74,34 @@ func (p Process) Is(target supervisor.Target) bool {
 		return false
 	}
 	if target.IsServer() {
-		isPlayers := p.Command.Role == game.Player && start.Role == game.Server // with -server, both run one program
-		return p.Command.Role != game.HC && !isPlayers
+		isPlayers := p.Command.Role == game.Player && start.Role != game.Player // with -server, both run one program
+		isClient := p.Command.Role == game.HC || p.Command.Connect != ""        // its -client may be in a -par= file
+		return !isPlayers && !isClient && !areApart(start.IP, p.Command.IP)
 	}
 	sameHost := start.Connect == "" || p.Command.Connect == "" || otherHost(start.Connect) == otherHost(p.Command.Connect)
-	return p.name() == target.Name && sameHost
+	return p.name() == target.Name && sameHost && !areApart(start.Connect, p.Command.Connect)
+}
+
+func (p Process) runsProgramOf(target supervisor.Target) bool {
+	return slices.ContainsFunc(p.programs, target.IsGame)
 }
 
 func (p Process) name() string { return literal.Name(p.Command.Name) }
 func (p Process) port() int    { return cmp.Or(p.Command.Port, game.DefaultPort) }
+
+// areApart reports whether two addresses are certainly not the same one. Servers with an -ip= each can share a port.
+func areApart(a, b string) bool {
+	x, y := net.ParseIP(a), net.ParseIP(b)
+	return x != nil && y != nil && !x.IsUnspecified() && !y.IsUnspecified() && x.IsLoopback() == y.IsLoopback() && !x.Equal(y)
+}
+
+// ownIP returns ip if that is one address of this host, and else "".
+func ownIP(ip string) string {
+	if net.ParseIP(ip) == nil || otherHost(ip) != "" {
+		return ""
+	}
+	return ip
+}
 
 // otherHost returns the host that an HC connects to, or "" if that is this host.
 func otherHost(connect string) string {

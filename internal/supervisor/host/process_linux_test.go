@@ -91,6 +91,28 @@ func TestTheStateOfAReleaseWithoutTheServerIsRead(t *testing.T) {
 	}
 }
 
+func processOf(line string) Process {
+	arguments := strings.Fields(line)
+	return Process{Command: game.ReadCommand(arguments), programs: arguments[:1]}
+}
+
+func TestWhatIsNotTakenForAnEntrysProcess(t *testing.T) {
+	for start, other := range map[string]string{
+		"arma2oaserver.exe -ip=192.0.2.1":                "arma2oaserver.exe -ip=192.0.2.2",
+		"arma3server.exe":                                "arma3server.exe -par=hc.txt -connect=127.0.0.1",
+		"arma2oa.exe -client -connect=127.0.0.2 -name=A": "arma2oa.exe -client -connect=127.0.0.3 -name=A",
+	} {
+		target := supervisor.Target{Name: processOf(start).name(), Entry: supervisor.Entry{Start: strings.Fields(start), Port: 2302}}
+		if !processOf(start).Is(target) || processOf(other).Is(target) {
+			t.Errorf("%s is not told from %s", start, other)
+		}
+	}
+	launched := supervisor.Target{Entry: supervisor.Entry{Start: []string{"server.cmd"}, Program: "ArmA2OA.exe", Port: 2302}}
+	if !processOf("arma2oa.exe -server").Is(launched) || processOf("arma2oa.exe").Is(launched) {
+		t.Error("a launcher's server is not told from a player's game")
+	}
+}
+
 func TestWhoseProcessItIs(t *testing.T) {
 	server := supervisor.Target{Entry: supervisor.Entry{Start: []string{"ArmA2OA.exe", "-server", "-port=2302"}, Port: 2302}}
 	hc := supervisor.Target{Name: "A", Entry: supervisor.Entry{Start: []string{"ArmA2OA.exe", "-client", "-connect=localhost", "-name=A"}, Port: 2302}}
@@ -103,11 +125,9 @@ func TestWhoseProcessItIs(t *testing.T) {
 		"arma2oa.exe -client -connect=192.0.2.1 -name=A": "",
 		"other.exe -server -port=2302":                   "",
 	} {
-		arguments := strings.Fields(line)
-		process := Process{Command: game.ReadCommand(arguments), programs: arguments[:1]}
 		var got string
 		for _, target := range []supervisor.Target{server, hc} {
-			if process.Is(target) {
+			if processOf(line).Is(target) {
 				got += target.String()
 			}
 		}

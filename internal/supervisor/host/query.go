@@ -3,9 +3,9 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	gopsutil "github.com/shirou/gopsutil/v4/net"
@@ -13,8 +13,11 @@ import (
 	"hcd/internal/game/steam"
 )
 
-// queryEvery is the least time between two Steam queries.
-const queryEvery = time.Second
+const (
+	// queryEvery is the least time between two Steam queries.
+	queryEvery = time.Second
+	loopback   = "127.0.0.1"
+)
 
 // querier asks the game server in the background, since one that is frozen would hold every step up.
 type querier struct {
@@ -48,12 +51,19 @@ func (q *querier) poll(ctx context.Context, address string) {
 
 // isPortBusy tries the port on loopback only, where no firewall asks the user. Windows allows that even
 // while another program has the port on all addresses, so the system's table is read as well.
-func isPortBusy(port int) bool {
+// A server with an ip of its own can share its port with one that has another.
+func isPortBusy(ip string, port int) bool {
 	sockets, _ := gopsutil.ConnectionsWithoutUids("udp")
-	if slices.ContainsFunc(sockets, func(socket gopsutil.ConnectionStat) bool { return int(socket.Laddr.Port) == port }) {
+	isInTheWay := func(socket gopsutil.ConnectionStat) bool {
+		return int(socket.Laddr.Port) == port && !areApart(ip, socket.Laddr.IP)
+	}
+	if slices.ContainsFunc(sockets, isInTheWay) {
 		return true
 	}
-	probe, err := net.ListenPacket("udp", fmt.Sprint("127.0.0.1:", port))
+	if ip != "" {
+		return false
+	}
+	probe, err := net.ListenPacket("udp", net.JoinHostPort(loopback, strconv.Itoa(port)))
 	if err == nil {
 		probe.Close()
 	}

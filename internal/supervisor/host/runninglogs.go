@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// RunningLogs returns the RPT logs of the game server that runs on this host.
+// RunningLogs returns the RPT logs of the game server that runs on this host, and then those that were archived.
 func RunningLogs() ([]string, error) {
 	servers, err := list(func(p Process) bool { return looksLikeServer(p.Command) })
 	if err != nil {
@@ -29,6 +29,7 @@ func logsOf(servers []Process) (logs []string, err error) {
 				own = append(own, filepath.Join(folder, entry.Name()))
 			}
 		}
+		own = append(own, archivedIn(archiveFolder(folder, server.port()))...)
 		if len(own) > 0 && (len(logs) == 0 || own[0] != logs[0]) {
 			logs = own
 			folders = append(folders, folder)

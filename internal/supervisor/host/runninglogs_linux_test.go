@@ -40,13 +40,16 @@ func idleServer(t *testing.T, commandLine []string, files ...string) (server Pro
 }
 
 func TestARunningServersLogsAreFound(t *testing.T) {
-	plain, plainFolder := idleServer(t, []string{"arma2oaserver.exe", "-port=45302"}, "local/ArmA 2 OA/arma2oaserver.RPT", "local/ArmA 2 OA/ArmA2OA.RPT")
+	const archived = "hcd-logs-45302/2030-01-01_10-00-00.000Z_arma2oaserver.RPT"
+	plain, plainFolder := idleServer(t, []string{"arma2oaserver.exe", "-port=45302"}, "local/ArmA 2 OA/arma2oaserver.RPT", "local/ArmA 2 OA/ArmA2OA.RPT",
+		"local/ArmA 2 OA/"+archived, "local/ArmA 2 OA/hcd-logs-45302/notes.txt")
 	profiled, folder := idleServer(t, []string{"arma3server_x64.exe", "-port=45402", "-profiles=my server"},
 		"my server/arma3server_x64_2030-01-01_10-00-00.rpt", "my server/arma3server_x64_2030-01-02_10-00-00.rpt", "my server/notes.txt")
 	logless, _ := idleServer(t, []string{"arma3server_x64", "-port=45502", "-profiles=none"})
 	for want, servers := range map[string][]Process{
 		plainFolder + "/local/ArmA 2 OA/arma2oaserver.RPT":                                  {plain, logless},
 		"01_10-00-00.rpt, " + folder + "/my server/arma3server_x64_2030-01-02_10-00-00.rpt": {profiled},
+		archived:               {plain},
 		"several game servers": {plain, profiled},
 		"has no RPT log in":    {logless},
 		"no game server runs":  nil,

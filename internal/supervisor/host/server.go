@@ -3,11 +3,13 @@ package host
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"net"
 	"os"
+	"strconv"
 	"time"
 
 	"hcd/internal/game"
+	"hcd/internal/game/steam"
 	"hcd/internal/supervisor"
 )
 
@@ -38,7 +40,7 @@ func (w *serverWatch) look(ctx context.Context, local *supervisor.Local) {
 		game = w.games[0]
 	}
 	if local.Scanned {
-		w.portBusy = len(w.games) == 0 && isPortBusy(w.Port)
+		w.portBusy = len(w.games) == 0 && isPortBusy(w.ip(), w.Port)
 	}
 	local.PortBusy = w.portBusy
 	switch {
@@ -61,8 +63,26 @@ func (w *serverWatch) look(ctx context.Context, local *supervisor.Local) {
 		w.followed = game.Process
 		w.querier = querier{}
 	}
-	w.querier.poll(ctx, cmp.Or(w.queryAddress, fmt.Sprint("127.0.0.1:", cmp.Or(w.log.queryPort, w.Port+1))))
-	local.Answer = w.querier.answer
+	local.Answer = w.ask(ctx)
+}
+
+// ask returns the latest answer. At an address that hcd has chosen itself, another server may be the one that answers.
+func (w *serverWatch) ask(ctx context.Context) *steam.Answer {
+	usual := net.JoinHostPort(cmp.Or(w.ip(), loopback), strconv.Itoa(cmp.Or(w.log.queryPort, w.Port+1)))
+	w.querier.poll(ctx, cmp.Or(w.queryAddress, usual))
+	answer := w.querier.answer
+	if answer != nil && w.queryAddress == "" && cmp.Or(answer.Port, w.Port) != w.Port {
+		return nil
+	}
+	return answer
+}
+
+// ip returns the one address of this host that the server listens on, or "".
+func (w *serverWatch) ip() string {
+	if len(w.games) > 0 {
+		return ownIP(w.games[0].Command.IP)
+	}
+	return ownIP(game.ReadCommand(w.Start).IP)
 }
 
 func (w *serverWatch) readLog() {

@@ -59,7 +59,6 @@ func (l *serverLog) find(command game.Command, folder string) {
 }
 
 func (l *serverLog) isOfThisRun(path string) bool {
-	const coarseClock = time.Second
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.ModTime().After(l.since.Add(-coarseClock))
 }
@@ -93,7 +92,7 @@ func (l *serverLog) read() {
 
 // previousRun tells which script errors are new.
 func (l *serverLog) previousRun() *registry.Run {
-	archived := l.archived()
+	archived := archivedIn(l.archiveFolder())
 	if len(archived) == 0 {
 		return nil
 	}
@@ -105,20 +104,22 @@ func (l *serverLog) previousRun() *registry.Run {
 }
 
 // archiveFolder is beside the log, so that a move copies nothing.
-func (l *serverLog) archiveFolder() string {
-	return filepath.Join(filepath.Dir(l.path), fmt.Sprint("hcd-logs-", l.port))
+func archiveFolder(logFolder string, port int) string {
+	return filepath.Join(logFolder, fmt.Sprint("hcd-logs-", port))
 }
+
+func (l *serverLog) archiveFolder() string { return archiveFolder(filepath.Dir(l.path), l.port) }
 
 // archiveStamp begins the name of an archived log. It is in UTC, so that the names sort by time.
 const archiveStamp = "2006-01-02_15-04-05.000Z"
 
-// archived lists the logs that hcd has put away, oldest first, and no file of anyone else's.
-func (l *serverLog) archived() (paths []string) {
-	entries, _ := os.ReadDir(l.archiveFolder())
+// archivedIn lists the logs that hcd has put away, oldest first, and no file of anyone else's.
+func archivedIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		stamp, _, _ := strings.Cut(entry.Name(), "Z_")
 		if _, err := time.Parse(archiveStamp, stamp+"Z"); err == nil {
-			paths = append(paths, filepath.Join(l.archiveFolder(), entry.Name()))
+			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
 	return paths
@@ -136,7 +137,7 @@ func (l *serverLog) archive() error {
 	if err != nil {
 		return err
 	}
-	older := l.archived()
+	older := archivedIn(l.archiveFolder())
 	name := info.ModTime().UTC().Format(archiveStamp) + "_" + filepath.Base(l.path)
 	if err := os.Rename(l.path, filepath.Join(l.archiveFolder(), name)); err != nil {
 		return err

@@ -69,7 +69,7 @@ func TestTheArchiveKeepsTheNewestAndTellsWhichErrorsAreNew(t *testing.T) {
 			t.Errorf("the last run has %+v", log.run.ScriptErrors)
 		}
 	}
-	archived := log.archived()
+	archived := archivedIn(log.archiveFolder())
 	if _, err := os.Stat(foreign); err != nil || len(archived) != 2 || filepath.Base(archived[0]) != "2001-09-09_01-46-42.000Z_server.RPT" {
 		t.Errorf("the archive holds %v, and the operator's file: %v", archived, err)
 	}
@@ -77,7 +77,7 @@ func TestTheArchiveKeepsTheNewestAndTellsWhichErrorsAreNew(t *testing.T) {
 	log.keep = 0
 	writeLog(t, path, "", "", time.Now())
 	err := log.archive()
-	if _, left := os.Stat(path); err != nil || left != nil || len(log.archived()) != 2 {
+	if _, left := os.Stat(path); err != nil || left != nil || len(archivedIn(log.archiveFolder())) != 2 {
 		t.Errorf("with keep_logs 0, files were touched: %v, %v", err, left)
 	}
 }

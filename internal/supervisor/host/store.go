@@ -30,6 +30,8 @@ type stateFile struct {
 type hostState struct {
 	// Commands are the starts and hooks that still run, by their target's name.
 	Commands map[string]map[supervisor.Verb]supervisor.Process `json:"commands,omitempty"`
+	// Ports are those that were learned of HCs whose entries lack one.
+	Ports map[string]int `json:"ports,omitempty"`
 	// Log is that of the game server's latest run.
 	Log string `json:"log,omitempty"`
 }
