@@ -294,6 +294,7 @@ func aStartWithNoSignOfLife(h *supervisedHost) {
 	testkit.Await(h.t, "the incidents", "server-down", h.incidents)
 	h.Set(standin.Server, hang(false))
 	h.awaitBox(1)
+	h.awaitPeople(0) // so this run has answered its query
 
 	h.Set(standin.Server, crash)
 	h.awaitServer(2, supervisor.ServerStarting, "")
