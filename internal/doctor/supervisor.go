@@ -23,7 +23,7 @@ func (e *exam) listedGames() {
 		e.warn("supervisor", err.Error(), "do not run `hcd supervise` from here: `hcd setup` starts it on the user's desktop")
 	}
 	for _, target := range targets {
-		if _, err := host.Program(supervisor.HC(target)); err != nil {
+		if _, err := host.Program(target.Entry); err != nil {
 			e.problem("supervisor", fmt.Sprintf("%v cannot be started: %v", target, err), "correct its entry under supervisor, and run `hcd setup`")
 		}
 		if slices.ContainsFunc(target.CPUs, func(cpu int) bool { return cpu >= runtime.NumCPU() }) {

@@ -35,7 +35,8 @@ func NewPlan(seed uint64, length time.Duration) (plan Plan) {
 		}
 	}
 	every(60, func(at time.Duration) {
-		active, town := between(240, 900), Order{At: at, Kind: "town"}
+		active := between(240, 900)
+		town := Order{At: at, Kind: "town"}
 		for range 2 + random.IntN(7) {
 			// Some defenders fall; the rest are removed when the town goes quiet.
 			town.Groups = append(town.Groups, group(2+random.IntN(13), min(active, between(60, 1200))))

@@ -25,7 +25,10 @@ type server struct {
 func (m *Match) serverFrame() {
 	s := &m.server
 	m.mu.Lock()
-	match, roster, relays, orders := m.id, m.roster(), m.dueRelays(), m.dueOrders()
+	match := m.id
+	roster := m.roster()
+	relays := m.dueRelays()
+	orders := m.dueOrders()
 	rosterDue := due(&s.nextRoster, m.now, rosterEvery)
 	m.mu.Unlock()
 
@@ -106,7 +109,8 @@ func (m *Match) dueRelays() (relays []string) {
 }
 
 func (m *Match) dueOrders() (orders Plan) {
-	orders, m.extra = m.extra, nil
+	orders = m.extra
+	m.extra = nil
 	for len(m.orders) > 0 && m.orders[0].At <= m.now-m.began {
 		orders, m.orders = append(orders, m.orders[0]), m.orders[1:]
 	}

@@ -46,14 +46,14 @@ type command struct {
 }
 
 // Program returns the file that a start would run. A bare name is looked for in the entry's folder first.
-func Program(hc supervisor.HC) (string, error) {
-	if info, err := os.Stat(hc.Dir); hc.Dir != "" && (err != nil || !info.IsDir()) {
-		return "", fmt.Errorf("its dir, %s, is not a folder", hc.Dir)
+func Program(entry supervisor.Entry) (string, error) {
+	if info, err := os.Stat(entry.Dir); entry.Dir != "" && (err != nil || !info.IsDir()) {
+		return "", fmt.Errorf("its dir, %s, is not a folder", entry.Dir)
 	}
-	name := hc.Start[0]
+	name := entry.Start[0]
 	path := name
 	if !filepath.IsAbs(name) {
-		path, _ = filepath.Abs(filepath.Join(hc.Dir, name))
+		path, _ = filepath.Abs(filepath.Join(entry.Dir, name))
 	}
 	found, err := exec.LookPath(path)
 	if err != nil && filepath.Base(name) == name {
@@ -63,9 +63,9 @@ func Program(hc supervisor.HC) (string, error) {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("the program %s does not exist", hc.Hide(path))
+		return "", fmt.Errorf("the program %s does not exist", entry.Hide(path))
 	case err != nil:
-		return "", fmt.Errorf("the program %s cannot be run: %w", hc.Hide(path), errors.Unwrap(err))
+		return "", fmt.Errorf("the program %s cannot be run: %w", entry.Hide(path), errors.Unwrap(err))
 	}
 	return found, nil
 }
@@ -101,7 +101,7 @@ func (c *command) spawn() (*exec.Cmd, error) {
 	if err == nil {
 		defer output.Close()
 	}
-	program, err := Program(supervisor.HC{Entry: c.entry})
+	program, err := Program(c.entry)
 	if err != nil {
 		return nil, err
 	}

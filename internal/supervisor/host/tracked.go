@@ -37,7 +37,7 @@ func newTracked(target supervisor.Target, store *Store) *tracked {
 // folder is where the game and its hooks start.
 func (t *tracked) folder() string {
 	if t.Dir == "" && filepath.IsAbs(t.Start[0]) {
-		if _, err := Program(supervisor.HC(t.Target)); err == nil {
+		if _, err := Program(t.Entry); err == nil {
 			return filepath.Dir(t.Start[0])
 		}
 	}
