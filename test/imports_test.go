@@ -28,7 +28,7 @@ var stages = []struct {
 	{"what follows from a snapshot", "internal/health/notify internal/supervisor/node internal/telemetry/metrics"},
 	{"the history", "internal/history internal/history/backup internal/history/hindsight"},
 	{"reports", "internal/report internal/report/rpt"},
-	{"the shells", "internal/config internal/api internal/agent internal/supervisor/host"},
+	{"the shells", "internal/config internal/api internal/agent internal/supervisor/host internal/supervisor/daemon"},
 	{"the commands", "internal/render internal/doctor internal/bundle internal/demo internal/sim internal/sim/program " +
 		"internal/install/box internal/install/mission internal/install/service internal/install/setup"},
 	{"the command line", "cmd/hcd"},

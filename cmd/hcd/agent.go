@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,41 +41,12 @@ func agentCommand() *cobra.Command {
 	return cmd
 }
 
-// runService is the agent of a service. Nobody sees its console, so what ends it goes to the log.
 func runService(cmd *cobra.Command) error {
 	instance, err := config.Instance(cmd.Flags())
 	if err != nil {
 		return err
 	}
 	return service.Service{Instance: instance}.Run(cmd.Context(), func(ctx context.Context, ready func(func() error)) error {
-		load := func() (config.Config, error) { return config.Load(config.ServiceFlags(instance), config.ForAgent) }
-		settings, fault := load()
-		log, err := openServiceLog(settings, instance, fault == nil, cmd.ErrOrStderr())
-		if log == nil {
-			return errors.Join(fault, err)
-		}
-		defer log.Close()
-		log.KeepCrashes()
-		err = cmp.Or(fault, err)
-		if err == nil {
-			err = agent.Run(ctx, settings, load, log, ready)
-		}
-		if err != nil {
-			log.Error(strings.ReplaceAll(err.Error(), "\n", "; "))
-		}
-		return err
+		return agent.RunAsService(ctx, instance, cmd.ErrOrStderr(), ready)
 	})
-}
-
-// openServiceLog falls back on the usual log, to have somewhere to say what is wrong with the settings.
-func openServiceLog(settings config.Config, instance string, valid bool, console io.Writer) (log *logging.Log, err error) {
-	if valid {
-		log, err = logging.Open(settings.Log, console)
-	}
-	if log == nil {
-		usual := logging.DefaultConfig()
-		usual.File = config.SystemPlaces(instance).Log
-		log, _ = logging.Open(usual, console)
-	}
-	return log, err
 }

@@ -23,11 +23,11 @@ func drainCommand() *cobra.Command {
 	}, func(s session, args []string) error {
 		return s.steer(api.Write{Name: args[0]}, "is drained: it keeps its AI and gets no more")
 	})
-	cmd.Flags().Bool("force", false, "drain it even if it is the last HC that can take work, or the name looks like a slip")
+	cmd.Flags().Bool("force", false, "drain it even if it is the last HC that can take work, or the name looks like a typo")
 	return cmd
 }
 
-const forceName = "use the name even if it looks like a slip"
+const forceName = "use the name even if it looks like a typo"
 
 func undrainCommand() *cobra.Command {
 	cmd := talksToAgent(&cobra.Command{

@@ -1,9 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"hcd/internal/config"
@@ -36,6 +40,39 @@ func Run(ctx context.Context, settings config.Config, load func() (config.Config
 			return a.Close()
 		}
 	}
+}
+
+// RunAsService is Run with the settings of an instance's service. Nobody sees its console, so what ends it goes to the log.
+func RunAsService(ctx context.Context, instance string, console io.Writer, ready func(probe func() error)) error {
+	load := func() (config.Config, error) { return config.Load(config.ServiceFlags(instance), config.ForAgent) }
+	settings, fault := load()
+	log, err := openServiceLog(settings, instance, fault == nil, console)
+	if log == nil {
+		return errors.Join(fault, err)
+	}
+	defer log.Close()
+	log.KeepCrashes()
+	err = cmp.Or(fault, err)
+	if err == nil {
+		err = Run(ctx, settings, load, log, ready)
+	}
+	if err != nil {
+		log.Error(strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	return err
+}
+
+// openServiceLog falls back on the usual log, to have somewhere to say what is wrong with the settings.
+func openServiceLog(settings config.Config, instance string, valid bool, console io.Writer) (log *logging.Log, err error) {
+	if valid {
+		log, err = logging.Open(settings.Log, console)
+	}
+	if log == nil {
+		usual := logging.DefaultConfig()
+		usual.File = config.SystemPlaces(instance).Log
+		log, _ = logging.Open(usual, console)
+	}
+	return log, err
 }
 
 // probe does as a game would, and takes the lock that its picks need.
