@@ -59,7 +59,8 @@ func (s *Server) eventsIn(r *http.Request) ([]registry.Event, error) {
 }
 
 func readStretch(r *http.Request) (stretch history.Stretch, err error) {
-	if stretch.After, err = unixTime(r, "after", 0); err != nil {
+	stretch.After, err = unixTime(r, "after", 0)
+	if err != nil {
 		return stretch, err
 	}
 	stretch.Before, err = unixTime(r, "before", math.MaxInt64)

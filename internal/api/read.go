@@ -117,7 +117,7 @@ func (s *Server) events(r *http.Request) (any, error) {
 // EventKinds lists every kind of event.
 func EventKinds() []string { return slices.Concat(registry.EventKinds, notify.EventKinds()) }
 
-// checkFilter refuses a slip, whose empty answer would pass for "nothing happened".
+// checkFilter refuses a typo, whose empty answer would pass for "nothing happened".
 func checkFilter(events []registry.Event, name, kind string) error {
 	// A newer node of the fleet may know more kinds.
 	if kind != "" && !slices.Contains(EventKinds(), kind) && !slices.ContainsFunc(events, func(e registry.Event) bool { return e.Kind == kind }) {

@@ -33,7 +33,8 @@ func (c Client) Explain(ctx context.Context, name string, withHTML bool) (e Expl
 		query.Set("at", strconv.FormatInt(at.Unix(), 10))
 	}
 	if name == "" {
-		if e.Week, err = c.weekWithEvidence(ctx); err != nil {
+		e.Week, err = c.weekWithEvidence(ctx)
+		if err != nil {
 			return e, err
 		}
 	}

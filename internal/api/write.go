@@ -21,7 +21,7 @@ type Write struct {
 	Seconds *float64 `json:"seconds,omitempty"`
 }
 
-// maxMaintenance keeps a slip from silencing the alerts for good.
+// maxMaintenance keeps a typo from silencing the alerts for good.
 const maxMaintenance = 7 * 24 * time.Hour
 
 func (s *Server) change(action string) route {

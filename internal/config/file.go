@@ -73,10 +73,10 @@ func readFile(path string, known schema) (*file, error) {
 func parseFile(path, text string, known schema) (*file, error) {
 	f := &file{path: path, lines: strings.Split(text, "\n"), schema: known, values: map[string]any{}, lineOf: map[string]int{}}
 	f.checkLines()
-	slips := errors.Join(f.faults...)
+	typos := errors.Join(f.faults...)
 	f.parse(strings.Join(f.lines, "\n"))
-	// What YAML makes of a slip would only confuse, and may quote a secret.
-	return f, cmp.Or(slips, errors.Join(f.faults...))
+	// What YAML makes of a typo would only confuse, and may quote a secret.
+	return f, cmp.Or(typos, errors.Join(f.faults...))
 }
 
 func (f *file) place(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
@@ -97,7 +97,7 @@ var (
 	signedToken = regexp.MustCompile(`(?i)^token *: +([!&*]|#\S{15})`)
 )
 
-// checkLines names the slips that YAML would misread, or describe badly.
+// checkLines names the typos that YAML would misread, or describe badly.
 func (f *file) checkLines() {
 	for i, line := range f.lines {
 		line = pastedSpace.ReplaceAllString(line, "$1 ")

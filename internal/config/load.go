@@ -29,7 +29,7 @@ const (
 	// ForSupervisor needs the supervisor's settings, and the agent's address.
 	ForSupervisor
 	// ForCommand needs only the agent's address. Any other fault is a warning,
-	// since an agent runs on beside a file with a slip in it, and must stay within reach.
+	// since an agent runs on beside a file with a typo in it, and must stay within reach.
 	ForCommand
 )
 
@@ -175,7 +175,7 @@ func (c *Config) tidy() {
 	}
 }
 
-// checkVariables admits the kinds that variables name, and warns of slips. It
+// checkVariables admits the kinds that variables name, and warns of typos. It
 // cannot refuse them: the extension and alerts' commands have HCD_* variables too.
 func (s schema) checkVariables() (warnings []string) {
 	names := []string{"HCD_CONFIG", "HCD_INSTANCE"}

@@ -99,7 +99,7 @@ func (s schema) resolve(section, name string) (string, error) {
 	return "", fmt.Errorf("%s; here there are %s", unknown, strings.Join(names, ", "))
 }
 
-// addKind admits a kind of work of the mission's own, unless it looks like a slip for a known one.
+// addKind admits a kind of work of the mission's own, unless it looks like a typo for a known one.
 func (s schema) addKind(name string) (string, error) {
 	key := child(kindsKey, name)
 	if len(s.under(key)) > 0 {
@@ -121,7 +121,7 @@ func (s schema) addKind(name string) (string, error) {
 	return key, nil
 }
 
-// nearest returns the name that a word is most likely a slip for, or "".
+// nearest returns the name that a word is most likely a typo for, or "".
 func nearest(word string, names []string) (best string) {
 	word = fold(word)
 	least := max(2, len(word)/4) + 1

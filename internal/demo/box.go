@@ -48,10 +48,12 @@ func (b *box) start(c Config) error {
 	if err != nil {
 		return err
 	}
-	if settings.Alerts.Webhook, err = b.serveWebhook(); err != nil {
+	settings.Alerts.Webhook, err = b.serveWebhook()
+	if err != nil {
 		return err
 	}
-	if b.agent, err = agent.Start(settings, agent.Options{}); err != nil {
+	b.agent, err = agent.Start(settings, agent.Options{})
+	if err != nil {
 		return err
 	}
 	if err := b.directGames(c); err != nil {
@@ -109,7 +111,8 @@ func (b *box) directGames(c Config) error {
 	if err != nil {
 		return err
 	}
-	if b.games, err = program.NewDirector(path, port, b.agent.Bridge); err != nil {
+	b.games, err = program.NewDirector(path, port, b.agent.Bridge)
+	if err != nil {
 		return err
 	}
 	b.games.Plan(program.Server, func(o *program.Orders) {

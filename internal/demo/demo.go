@@ -43,7 +43,8 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	b := &box{dir: dir}
-	if err = b.start(config); err == nil {
+	err = b.start(config)
+	if err == nil {
 		d := &demo{Config: config, box: b, ctx: ctx, began: time.Now()}
 		d.tell()
 		err = d.err

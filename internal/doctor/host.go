@@ -33,7 +33,8 @@ func (e *exam) settings() {
 		e.problem("settings", e.Fault.Error(), "run `hcd doctor` as an administrator")
 	case e.Fault != nil:
 		for fault := range strings.Lines(e.Fault.Error()) {
-			if fault = strings.TrimSpace(fault); strings.HasPrefix(fault, "key_file") {
+			fault = strings.TrimSpace(fault)
+			if strings.HasPrefix(fault, "key_file") {
 				e.problem("key", fault, "set key_file to a copy of another node's key file; on the first host, `hcd init` makes one")
 			} else {
 				e.problem("settings", fault, "correct it; `hcd config check` shows each value and where it came from")
@@ -88,7 +89,8 @@ func (e *exam) bridge(address string) {
 	if err == nil {
 		defer conn.Close()
 		var reply string
-		if reply, err = client.New(conn, patience).Call(`["ping"]`); err == nil && !strings.HasPrefix(reply, `["ok"`) {
+		reply, err = client.New(conn, patience).Call(`["ping"]`)
+		if err == nil && !strings.HasPrefix(reply, `["ok"`) {
 			err = fmt.Errorf("it answered %.200s", reply)
 		}
 	}

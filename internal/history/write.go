@@ -84,7 +84,8 @@ func (s *Store) write() error {
 	sampleKeys, eventPlaces, end := s.placeAll()
 	err := s.transact((*bbolt.DB).Update, func(tx *bbolt.Tx) (err error) {
 		// Pruning goes first, since Bolt's cursors are reliable only on what a transaction has not changed.
-		if cut, err = s.prune(tx); err != nil {
+		cut, err = s.prune(tx)
+		if err != nil {
 			return err
 		}
 		return errors.Join(

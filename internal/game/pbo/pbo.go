@@ -89,7 +89,8 @@ func Read(data []byte) (*Archive, error) {
 func (a *Archive) readLists(data []byte) (rest []byte, err error) {
 	first, rest, err := readHeader(data)
 	if err == nil && first.name == "" && first.Packing == properties {
-		if rest, err = skipProperties(rest); err != nil {
+		rest, err = skipProperties(rest)
+		if err != nil {
 			return nil, err
 		}
 		a.head = data[:len(data)-len(rest)]

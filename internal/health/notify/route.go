@@ -64,7 +64,8 @@ func runCommand(ctx context.Context, c health.Config, alert Alert) error {
 	if err == nil {
 		defer os.Remove(output.Name())
 		defer output.Close()
-		cmd.Stdout, cmd.Stderr = output, output
+		cmd.Stdout = output
+		cmd.Stderr = output
 	}
 	switch err := cmd.Run(); {
 	case err == nil:

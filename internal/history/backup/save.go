@@ -17,7 +17,8 @@ import (
 func Save(path string, fetch func(io.Writer) error) (*Backup, error) {
 	var earlier *Backup
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || info.Size() > 0) {
-		if earlier, err = Open(path); err != nil {
+		earlier, err = Open(path)
+		if err != nil {
 			return nil, fmt.Errorf("%s is there already and is not a whole backup, so it is left alone: give another name", path)
 		}
 	}

@@ -53,10 +53,12 @@ type packed struct {
 }
 
 func (p *packed) read() (files tree, err error) {
-	if p.content, err = os.ReadFile(p.path); err != nil {
+	p.content, err = os.ReadFile(p.path)
+	if err != nil {
 		return nil, err
 	}
-	if p.archive, err = pbo.Read(p.content); err != nil {
+	p.archive, err = pbo.Read(p.content)
+	if err != nil {
 		return nil, fmt.Errorf("it is damaged, and was left as it is: %w; pack or copy it again", err)
 	}
 	files = tree{}

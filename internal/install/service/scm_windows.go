@@ -197,7 +197,8 @@ func (s Service) stayStopped() error {
 		if err != nil {
 			return err
 		}
-		if err = s.stop(); err == nil {
+		err = s.stop()
+		if err == nil {
 			time.Sleep(restartDelay + time.Second)
 		}
 		return errors.Join(err, setStart(before))
@@ -244,12 +245,14 @@ func (s Service) Status() (Status, error) {
 	}
 	status := Status{Name: s.Name(), State: Stopped}
 	if state, alive := map[svc.State]string{svc.Running: Running, svc.StartPending: Starting, svc.StopPending: Stopping}[found.State]; alive {
-		status.State, status.PID = state, int(found.ProcessId)
+		status.State = state
+		status.PID = int(found.ProcessId)
 	} else if code := windows.Errno(found.Win32ExitCode); code != 0 && code != windows.ERROR_SERVICE_NEVER_STARTED {
 		status.State = Failed
 	}
 	if status.State == Running && hasEnded(found.ProcessId) {
-		status.State, status.PID = Failed, 0
+		status.State = Failed
+		status.PID = 0
 	}
 	return status, err
 }

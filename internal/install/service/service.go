@@ -44,10 +44,12 @@ func (s Service) flag() string { return config.InstanceFlag(s.Instance) }
 // Install registers the service to start at boot, or brings it up to these
 // settings and this program, and leaves it stopped. It returns where the program now is.
 func (s Service) Install(settings config.Config) (program string, err error) {
-	if program, err = placeProgram(); err != nil {
+	program, err = placeProgram()
+	if err != nil {
 		return "", fmt.Errorf("cannot copy the program: %w", err)
 	}
-	if err = s.register(program, settings); err == nil {
+	err = s.register(program, settings)
+	if err == nil {
 		err = s.stop()
 	}
 	return program, err

@@ -102,7 +102,8 @@ func (s Supervisor) createTask(task string) error {
 	}
 	defer os.Remove(file.Name())
 	_, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Writer(file).Write([]byte(task))
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		_, err = command("schtasks", "/create", "/tn", s.Name(), "/xml", file.Name(), "/f")
 	}
 	return err

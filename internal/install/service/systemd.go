@@ -131,7 +131,8 @@ func MakePrivate(path string) error {
 func findAccount() (uid, gid int, err error) {
 	group, err := user.LookupGroup(account)
 	if err != nil {
-		if _, err = command("groupadd", "--system", account); err == nil {
+		_, err = command("groupadd", "--system", account)
+		if err == nil {
 			group, err = user.LookupGroup(account)
 		}
 	}
@@ -140,7 +141,8 @@ func findAccount() (uid, gid int, err error) {
 	}
 	found, err := user.Lookup(account)
 	if err != nil {
-		if _, err = command("useradd", "--system", "--gid", account, "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin", account); err == nil {
+		_, err = command("useradd", "--system", "--gid", account, "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin", account)
+		if err == nil {
 			found, err = user.Lookup(account)
 		}
 	}

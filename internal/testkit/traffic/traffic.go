@@ -77,7 +77,8 @@ func (t *Traffic) farFrom(p [2]float64) [2]float64 {
 func apart(p, q [2]float64) float64 { return math.Hypot(p[0]-q[0], p[1]-q[1]) }
 
 func (t *Traffic) begin(g *Traveller, doing activity, least, most time.Duration) {
-	g.doing, g.until = doing, t.now+least+time.Duration(t.random.Int64N(int64(most-least)))
+	g.doing = doing
+	g.until = t.now + least + time.Duration(t.random.Int64N(int64(most-least)))
 }
 
 func (t *Traffic) drive(g *Traveller) {
@@ -115,7 +116,8 @@ func (t *Traffic) move(g *Traveller) {
 	case crawling:
 		toward(g.heading, crawl)
 	case nearingTrap:
-		if toward(g.wedge, speed); apart(g.position, g.wedge) < 1 {
+		toward(g.wedge, speed)
+		if apart(g.position, g.wedge) < 1 {
 			t.wedgeHere(g)
 		}
 	case wedged: // it rocks to and fro

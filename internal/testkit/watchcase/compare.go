@@ -58,7 +58,8 @@ func (c Case) CheckOrders(got Transcript, late float64) error {
 	maps.Copy(everyone, c.Orders)
 	maps.Copy(everyone, got.Orders)
 	for _, id := range slices.Sorted(maps.Keys(everyone)) {
-		want, got := c.Orders[id], got.Orders[id]
+		want := c.Orders[id]
+		got := got.Orders[id]
 		same := 0
 		for same < min(len(want), len(got)) && want[same].matches(got[same], late) {
 			same++
