@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"hcd/internal/game"
@@ -192,4 +193,9 @@ type Reservation struct {
 	// From is the lowest Report.Sequence that can settle it. Lower ones came before
 	// the pick, in whatever order another node hears of the two.
 	From int64 `json:"from,omitempty"`
+}
+
+// CannotSeeHCs reports whether the scripts have found that their roster leaves out HCs that are connected.
+func (f Facts) CannotSeeHCs() bool {
+	return slices.ContainsFunc(f.Checks, func(c Check) bool { return c.Name == "hcs" && c.State == CheckFailed })
 }

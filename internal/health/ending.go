@@ -47,8 +47,10 @@ func (j *Judge) ending(o Observation, expected []ExpectedHC, incident Incident) 
 		return endsIf(o.supervisorsReport(), o.Now, processName(name)+" no longer runs twice")
 	case ServerDown, ServerQuiet:
 		return j.serverEnding(o, incident)
+	case CheckFailed:
+		return j.checkEnding(o, name)
 	}
-	if o.Settings.Drained[name] && incident.Kind != GroupCap && incident.Kind != CheckFailed {
+	if o.Settings.Drained[name] && incident.Kind != GroupCap {
 		return endsIf(true, o.Now, name+" was drained") // the drain of a restart is not in Drained
 	}
 	switch {
@@ -78,6 +80,16 @@ func (j *Judge) serverEnding(o Observation, incident Incident) ending {
 	default:
 		return endsIf(o.isCurrent() || o.Phase == delegation.PhaseEnded && !o.Stale, o.ago(o.RosterAge), outcome)
 	}
+}
+
+// checkEnding waits for the check to pass, in whichever match. A check of one HC comes only when that joins.
+func (j *Judge) checkEnding(o Observation, name string) ending {
+	check, isMade := find(o.Checks, func(c registry.Check) bool { return c.Name == name })
+	if isMade && !o.Unscripted() {
+		return endsIf(o.isCurrent() && check.State == registry.CheckPassed, o.Now, "the check "+name+" has passed")
+	}
+	hadItsTime := o.isCurrent() && duration(o.MatchAge) >= j.Config.JoinGrace
+	return endsIf(hadItsTime || o.Unscripted(), o.Now, "the check "+name+" is no longer made")
 }
 
 // absenceEnding is for an HC that is not in the game at all. That can last through many matches.
@@ -125,8 +137,6 @@ func (j *Judge) endingInMatch(o Observation, incident Incident) ending {
 		return endsIf(o.Server.Reported && !o.Server.Stale && !pace.poor, pace.turned, "the game server is up to speed again")
 	case GroupCap:
 		return endsIf(o.isCurrent() && len(o.Groups) > 0, o.Now, "side "+incident.Name+" has room for groups again")
-	case CheckFailed:
-		return endsIf(o.isCurrent() && len(o.Checks) > 0, o.Now, "the check "+incident.Name+" no longer fails")
 	case NoHC:
 		if o.isCurrent() && len(o.HCs) == 0 {
 			return endsIf(len(j.losses(o)) == 0, o.Now, "every HC that was not live has left")

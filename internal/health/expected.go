@@ -156,6 +156,9 @@ func seat(expected []ExpectedHC, roster []delegation.HC) {
 
 // tooFew lists the expected HCs that have had their time to join, and whose absence no other incident explains.
 func (j *Judge) tooFew(o Observation, expected []ExpectedHC) (symptoms []symptom) {
+	if o.CannotSeeHCs() {
+		return nil
+	}
 	began := latest(o.ago(o.MatchAge), j.regulars.changed)
 	if !o.Settings.InMaintenance(o.Now) {
 		began = latest(began, o.Settings.MaintenanceUntil)

@@ -206,10 +206,17 @@ func (j *Judge) missionSymptoms(o Observation) (symptoms []symptom) {
 		}
 	}
 	for _, check := range o.Checks {
-		if check.State == registry.CheckFailed {
-			text := "the scripts' check " + check.Name + " has failed" + when(check.Detail != "", ": "+check.Detail)
-			symptoms = append(symptoms, symptom{Incident: Incident{Kind: CheckFailed, Name: check.Name, Text: text}})
+		failure := Incident{Kind: CheckFailed, Name: check.Name, Text: "the scripts' check " + check.Name}
+		switch {
+		case check.State == registry.CheckFailed:
+			failure.Text += " has failed" + when(check.Detail != "", ": "+check.Detail)
+		case check.State == registry.CheckWaiting && j.isOpen(failure):
+			// Each match checks afresh, so a check that always fails would be told in each.
+			failure.Text += " has failed before, and has not passed in this match yet"
+		default:
+			continue
 		}
+		symptoms = append(symptoms, symptom{Incident: failure})
 	}
 	return symptoms
 }

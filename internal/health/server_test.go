@@ -217,3 +217,38 @@ func TestEmptyNeedsEvidence(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckThatFailsInEveryMatchIsToldOnce(t *testing.T) {
+	w := newWorld(t).onOneBox()
+	checkIs := func(state registry.CheckState) { w.facts.Checks = []registry.Check{{Name: "hc-4", State: state}} }
+	nextMatch := func() {
+		w.end()
+		w.after(time.Minute)
+		w.match += "+"
+		w.facts.Checks = nil
+		w.after(time.Minute)
+	}
+	checkIs(registry.CheckFailed)
+	w.after(time.Minute, "1s bravo: check-failed hc-4")
+	for _, outcome := range []registry.CheckState{registry.CheckFailed, registry.CheckFailed, registry.CheckPassed} {
+		w.after(time.Minute)
+		nextMatch()
+		checkIs(registry.CheckWaiting)
+		w.after(10 * time.Minute)
+		w.needsAttention("check-failed hc-4")
+		checkIs(outcome)
+	}
+	w.after(time.Minute, "11s bravo: resolved check-failed hc-4")
+
+	checkIs(registry.CheckFailed)
+	w.after(time.Minute, "1s bravo: check-failed hc-4")
+	nextMatch()
+	w.after(5*time.Minute, "4m11s bravo: resolved check-failed hc-4")
+}
+
+func TestHCsThatTheScriptsCannotSeeAreNotCalledAbsent(t *testing.T) {
+	w := newWorld(t).onOneBox()
+	w.begin("m2")
+	w.facts.Checks = []registry.Check{{Name: "hcs", State: registry.CheckFailed}}
+	w.after(10*time.Minute, "1s bravo: check-failed hcs")
+}

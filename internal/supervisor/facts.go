@@ -17,7 +17,7 @@ func FactsOf(now time.Time, view delegation.View, settings registry.Settings, ov
 		Maintenance: settings.InMaintenance(now), MaintenanceUntil: settings.MaintenanceUntil,
 		Match: view.Match, MatchAge: duration(view.MatchAge), RosterAge: duration(view.RosterAge),
 		Ended: view.Phase == delegation.PhaseEnded, EndedAge: duration(view.EndedAge),
-		Blind: slices.ContainsFunc(view.Checks, isBlind), Players: view.Players, HCs: map[string]Health{},
+		Blind: view.CannotSeeHCs(), Players: view.Players, HCs: map[string]Health{},
 	}
 	switch {
 	case facts.Maintenance:
@@ -57,10 +57,6 @@ func FactsOf(now time.Time, view delegation.View, settings registry.Settings, ov
 		facts.HCs[hc.Name] = health
 	}
 	return facts
-}
-
-func isBlind(check registry.Check) bool {
-	return check.Name == "hcs" && check.State == registry.CheckFailed
 }
 
 // entriesOf returns the roster's entries that may be of an HC. Arma 3 can give all HCs one name, but tells their
