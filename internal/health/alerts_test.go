@@ -51,6 +51,9 @@ func TestHCWithANewNameEachTimeCannotFloodTheChannel(t *testing.T) {
 	if got := w.count(health.Gone); got != 32 {
 		t.Errorf("sent %d alerts", got)
 	}
+	w.expects("A present", "B present", "C0 absent")
+	w.drop(4)
+	w.after(time.Minute, "1s bravo: gone A")
 	w.quiet = true
 	w.after(time.Minute, "54s bravo: server-quiet")
 }
@@ -183,4 +186,39 @@ func TestAlertOfAnOlderReleaseIsNotRepeatedAndGetsItsAllClear(t *testing.T) {
 	w.after(time.Minute)
 	w.join(6, "A")
 	w.after(time.Minute, "11s bravo: resolved gone A")
+}
+
+func TestLengthLeavesOutTheDowntimeOfHCDAfterAnHCIsBack(t *testing.T) {
+	for want, happen := range map[string]func(*world){
+		"A is back after 1 min 1 s": func(w *world) { w.drop(4); w.play(time.Minute); w.join(6, "A") },
+		"A is back after 1 min 5 s": func(w *world) { w.mute[4] = true; w.play(time.Minute); w.mute[4] = false },
+		"A is back after 6 min":     func(w *world) { w.begin("m2"); w.join(5, "B"); w.play(6 * time.Minute); w.join(6, "A") },
+	} {
+		w := newWorld(t).onOneBox()
+		happen(w)
+		w.play(7 * time.Second)
+		w.outage(time.Hour)
+		w.play(time.Minute)
+		w.lastSaid(want)
+	}
+}
+
+func TestOpenIncidentOutlastsTheEventsThatAreKept(t *testing.T) {
+	w := newWorld(t).onOneBox()
+	w.facts.Groups = map[string]int{"WEST": 140}
+	w.play(time.Minute)
+	began := w.assess().Incidents[0].Since
+	for range 25 {
+		for range 1000 {
+			w.say(registry.EventLapsed, "A")
+		}
+		w.after(time.Second)
+	}
+	w.events = w.events[len(w.events)-registry.MaxEvents:]
+	w.outage(time.Minute)
+	w.facts.Groups = map[string]int{"WEST": 100}
+	w.play(time.Minute)
+	if got := health.InEvents(w.events); len(got) != 1 || !got[0].Since.Equal(began) || got[0].IsOpen() {
+		t.Errorf("the events record %+v", got)
+	}
 }

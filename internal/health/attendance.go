@@ -1,14 +1,16 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/registry"
 )
 
 const (
-	// maxNames bounds the HCs that are listed as gone or expected, in case each comes under a new name.
+	// maxNames bounds the HCs that are listed as gone, in case each comes under a new name.
 	maxNames = 64
 	// overlap is how long the game may go on listing an HC that has already reconnected.
 	overlap = 5 * time.Minute
@@ -27,6 +29,8 @@ type attendance struct {
 	renewals map[string]renewal
 	// exits holds, by name, the latest time that a supervised HC's process ended by itself.
 	exits map[string]registry.Event
+	// stopped holds, by owner, since when an HC has not reported.
+	stopped map[int]time.Time
 }
 
 type renewal struct {
@@ -39,12 +43,20 @@ func (a *attendance) hear(events []registry.Event) {
 	if a.renewals == nil {
 		a.renewals = map[string]renewal{}
 		a.exits = map[string]registry.Event{}
+		a.stopped = map[int]time.Time{}
 	}
 	before := len(a.events)
 	for _, event := range events {
 		switch event.Kind {
-		case registry.EventJoined, registry.EventGone, registry.EventMatch:
+		case registry.EventGone, registry.EventMatch:
 			a.insert(event)
+		case registry.EventJoined:
+			a.insert(event)
+			delete(a.stopped, event.Owner)
+		case registry.StateLive:
+			delete(a.stopped, event.Owner)
+		case registry.StateSuspect, registry.StateSilent:
+			a.stopped[event.Owner] = cmp.Or(a.stopped[event.Owner], event.Time)
 		case registry.EventHCRenewed:
 			a.renewals[event.Name] = renewal{Event: event}
 		case registry.EventHCEnded:
@@ -92,14 +104,14 @@ func (a *attendance) replay() {
 			present = nil // they all join again
 		case event.Kind == registry.EventJoined:
 			delete(a.successors, event.Owner)
-			if left, found := take(&a.gone, func(e registry.Event) bool { return e.Name == event.Name }); found {
+			if left, found := takeNamesake(&a.gone, event.Name, func(e registry.Event) string { return e.Name }); found {
 				pair(left, event)
 			}
 			present = append(present, event)
 		default:
 			came, known := take(&present, func(e registry.Event) bool { return e.Owner == event.Owner })
 			reconnected, found := find(present, func(e registry.Event) bool {
-				return known && e.Name == event.Name && !replacesOne[e.Owner] && e.Time.After(came.Time) && event.Time.Sub(e.Time) < overlap
+				return known && !replacesOne[e.Owner] && a.mayBeSameHC(came, e) && event.Time.Sub(e.Time) < overlap
 			})
 			if found {
 				pair(event, reconnected)
@@ -108,6 +120,15 @@ func (a *attendance) replay() {
 			}
 		}
 	}
+}
+
+// mayBeSameHC compares two joins. Under another number, the second is a neighbour unless the first had stopped reporting.
+func (a *attendance) mayBeSameHC(first, second registry.Event) bool {
+	if first.Name == second.Name {
+		return second.Time.After(first.Time)
+	}
+	stopped, hasStopped := a.stopped[first.Owner]
+	return areNamesakes(first.Name, second.Name) && hasStopped && second.Time.After(stopped)
 }
 
 func (a *attendance) dropOlderMatches() {
@@ -142,4 +163,15 @@ func take[T any](items *[]T, fits func(T) bool) (item T, found bool) {
 	item = (*items)[at]
 	*items = slices.Delete(*items, at, at+1)
 	return item, true
+}
+
+func areNamesakes(a, b string) bool { return game.BaseName(a) == game.BaseName(b) }
+
+// takeNamesake removes the first item with that name, or else the first whose name differs only in the game's number.
+func takeNamesake[T any](items *[]T, name string, nameOf func(T) string) (item T, found bool) {
+	item, found = take(items, func(t T) bool { return nameOf(t) == name })
+	if found {
+		return item, true
+	}
+	return take(items, func(t T) bool { return areNamesakes(nameOf(t), name) })
 }

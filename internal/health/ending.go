@@ -73,7 +73,7 @@ func (j *Judge) serverEnding(o Observation, incident Incident) ending {
 		return endsIf(true, server.LastOutage.Until, outcome)
 	case server != nil && incident.Kind == ServerDown:
 		return endsIf(true, o.Now, outcome)
-	case o.Unscripted():
+	case o.Unscripted(), j.serverIdles(o):
 		return endsIf(server != nil && server.Query != nil, o.Now, outcome)
 	case o.Match != incident.Match:
 		return endsIf(o.Phase != delegation.PhaseWaiting, o.ago(o.MatchAge), outcome)
@@ -95,28 +95,41 @@ func (j *Judge) checkEnding(o Observation, name string) ending {
 // absenceEnding is for an HC that is not in the game at all. That can last through many matches.
 func (j *Judge) absenceEnding(o Observation, expected []ExpectedHC, incident Incident) ending {
 	name := incident.Name
-	isExpected := slices.ContainsFunc(expected, func(hc ExpectedHC) bool { return hc.Name == name })
+	isExpected := slices.ContainsFunc(expected, func(hc ExpectedHC) bool { return areNamesakes(hc.Name, name) })
 	isAbsent := slices.ContainsFunc(expected, func(hc ExpectedHC) bool { return hc.Name == name && !hc.Present })
 	switch {
 	case !o.isCurrent() && !o.Unscripted(), o.SecondServer != "":
 		return ending{}
+	case name == "" && o.Unscripted():
+		return endsIf(true, o.Now, "the mission has no scripts that count its HCs")
 	case name == "":
 		return endsIf(j.accountedFor(o) >= j.Config.ExpectedHCs && len(j.losses(o)) == 0, o.Now, "every expected HC is connected or drained")
 	case !isExpected:
 		return endsIf(o.supervisorsReport(), o.Now, name+" is no longer expected")
 	default:
-		return endsIf(!isAbsent, j.arrival(o, name), name+" is back")
+		return endsIf(!isAbsent, j.arrival(o, incident), name+" is back")
 	}
 }
 
 // arrival returns when the last HC of a name first reported, or else the present. A server's restart may have hidden that.
-func (j *Judge) arrival(o Observation, name string) (at time.Time) {
+func (j *Judge) arrival(o Observation, incident Incident) (at time.Time) {
 	for _, hc := range o.HCs {
-		if hc.Name == name && !o.Unscripted() {
-			at = latest(at, cmp.Or(j.paces.of[hc.Owner].first, o.Now))
+		if areNamesakes(hc.Name, incident.Name) && !o.Unscripted() {
+			at = latest(at, j.backSince(o, incident, hc.Owner, cmp.Or(j.paces.of[hc.Owner].first, o.Now)))
 		}
 	}
 	return cmp.Or(at, o.Now)
+}
+
+// backSince returns when an HC was seen back, unless the events show that it came before this node started.
+func (j *Judge) backSince(o Observation, incident Incident, owner int, seen time.Time) time.Time {
+	arrival, found := find(j.earlierArrivals, func(e registry.Event) bool {
+		return e.Match == o.Match && e.Owner == owner && e.Time.After(incident.Since)
+	})
+	if found && seen.Sub(j.started) < j.Config.QuietAfter {
+		return arrival.Time
+	}
+	return seen
 }
 
 // endingInMatch is for trouble that cannot outlast its match.
@@ -159,7 +172,7 @@ func (j *Judge) hcEnding(o Observation, incident Incident) ending {
 		return endsIf(hc.State == registry.StateLive && hc.Reported && !pace.poor, pace.turned, incident.Name+" is up to speed again")
 	default:
 		// An HC that comes back slow is back, and being slow is another incident.
-		return endsIf(hc.Reported || incident.Kind == Gone, o.Now, incident.Name+" is back")
+		return endsIf(hc.Reported || incident.Kind == Gone, j.backSince(o, incident, owner, o.Now), incident.Name+" is back")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"hcd/internal/game"
 	"hcd/internal/health"
 	"hcd/internal/supervisor"
 	"hcd/registry"
@@ -105,4 +106,54 @@ func TestHCThatIsBeingRestartedIsNoIncidentAndNotWell(t *testing.T) {
 	w.drop(4)
 	w.after(6 * time.Minute)
 	w.summaryIs(health.Unknown, "A is being restarted.")
+}
+
+func TestHCThatTheGameNumbersAnewAtEachJoinIsOneHC(t *testing.T) {
+	for _, supervised := range []bool{false, true} {
+		w := newWorld(t).onOneBox()
+		w.drain("A", "B")
+		w.facts.Game = game.Arma3
+		ownersAre := func(first, second int) {
+			if supervised {
+				w.overview.Supervised = []supervisor.Supervised{{Name: "HC-1", Owner: first}, {Name: "HC-2", Owner: second}}
+			}
+		}
+		beginWithBoth := func(match string) {
+			w.begin(match)
+			ownersAre(0, 0) // a supervisor learns them later than the node
+			w.join(4, "headlessclient")
+			w.after(5 * time.Second)
+			w.join(6, "headlessclient (2)")
+			w.after(10 * time.Second)
+			ownersAre(4, 6)
+		}
+		beginWithBoth("m2")
+		w.drop(4) // its neighbour is not its successor
+		w.after(time.Minute, "1s bravo: gone headlessclient")
+		w.join(7, "headlessclient (3)")
+		ownersAre(7, 6)
+		w.after(10*time.Minute, "11s bravo: resolved gone headlessclient")
+
+		// It is back while the game still lists its old connection.
+		w.mute[6] = true
+		w.after(time.Minute, "25s bravo: silent headlessclient (2)")
+		w.join(8, "headlessclient (4)")
+		ownersAre(7, 8)
+		w.after(10 * time.Second)
+		w.drop(6)
+		w.after(time.Minute, "11s bravo: resolved silent headlessclient (2)")
+		w.mute[6] = false
+
+		w.outage(24 * time.Hour)
+		w.after(10 * time.Minute)
+		beginWithBoth("m3")
+		w.after(10 * time.Minute)
+		w.summaryIs(health.Well, "Nothing needs attention.")
+
+		w.begin("m4")
+		w.join(4, "headlessclient")
+		ownersAre(4, 0)
+		w.play(10 * time.Minute)
+		w.sentOne(health.TooFew)
+	}
 }

@@ -43,9 +43,9 @@ func (g Goal) Obstacle(s Snapshot) string {
 }
 
 func (s Snapshot) whyNoMatchRuns() string {
-	switch server := s.watchedServer(); {
+	switch {
 	case s.Unscripted():
-		return when(server == nil || server.Query == nil || !server.Query.Playing, "the game server's Steam query shows no mission playing")
+		return when(!s.queryShowsMission(), "the game server's Steam query shows no mission playing")
 	case s.Phase == delegation.PhaseWaiting:
 		return "no game server has called yet"
 	case s.Phase == delegation.PhaseEnded:

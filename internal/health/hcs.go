@@ -144,7 +144,8 @@ func (j *Judge) processSymptoms(o Observation) (symptoms []symptom) {
 		gone := Incident{Kind: Gone, Name: hc.Name, Text: exit.Text, Since: exit.Time}
 		outage := o.SupervisedServer.LastOutage
 		// It may run again before any snapshot shows it down.
-		isNews := o.Now.Sub(exit.Time) < j.Config.JoinGrace && !j.covers(gone) && (outage == nil || exit.Time.After(outage.Until))
+		isRecent := !exit.Time.After(o.Now) && o.Now.Sub(exit.Time) < j.Config.JoinGrace
+		isNews := isRecent && !j.covers(gone) && (outage == nil || exit.Time.After(outage.Until))
 		isStillDown := j.isOpen(gone) && hc.State != supervisor.Running && hc.State != supervisor.GivenUp
 		if (isNews || isStillDown) && !o.Settings.Draining(hc.Name) {
 			symptoms = append(symptoms, symptom{Incident: gone})

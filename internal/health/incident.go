@@ -176,7 +176,7 @@ func (list *Incidents) Hear(events ...registry.Event) {
 		if !recordsIncident(event) {
 			continue
 		}
-		heard := Incident{Kind: Kind(event.Incident), Name: event.Name, Owner: event.Owner, Match: event.Match, Since: event.Since}
+		heard := incidentIn(event)
 		if _, known := places[heard.ID()]; !known {
 			places[heard.ID()] = len(incidents)
 			incidents = append(incidents, heard)
@@ -193,6 +193,11 @@ func (list *Incidents) Hear(events ...registry.Event) {
 		}
 	}
 	*list = incidents
+}
+
+// incidentIn returns the incident that an event is about, without its texts and its end.
+func incidentIn(event registry.Event) Incident {
+	return Incident{Kind: Kind(event.Incident), Name: event.Name, Owner: event.Owner, Match: event.Match, Since: event.Since}
 }
 
 func recordsIncident(event registry.Event) bool {

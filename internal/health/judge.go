@@ -10,8 +10,12 @@ import (
 	"hcd/registry"
 )
 
-// remembered is how long an incident stays in Snapshot.Recorded after its end.
-const remembered = 48 * time.Hour
+const (
+	// remembered is how long an incident stays in Snapshot.Recorded after its end.
+	remembered = 48 * time.Hour
+	// clockSkew is how far ahead another host's clock may be. A later time is from before a clock was set back.
+	clockSkew = time.Minute
+)
 
 // Judge decides when an incident begins and ends. Every node runs one, and one
 // of them records the fleet's incidents. All that must outlast a restart or a
@@ -24,6 +28,10 @@ type Judge struct {
 	recorded   Incidents
 	attendance attendance
 	regulars   regulars
+	// earlierArrivals are those in which an HC joined, or turned live, before the node started.
+	earlierArrivals []registry.Event
+	// eventsAfter counts, for each open incident, the events since its latest record.
+	eventsAfter map[ID]int
 
 	// These come from the observations since the node started.
 	started  time.Time
@@ -67,7 +75,10 @@ func (e episode) outlasts(now time.Time, grace time.Duration) bool {
 // Review judges an observation. news are the events since the last review: at first, all that
 // the node has. It returns the events that this node must raise. Call it every second.
 func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []registry.Event) {
-	j.started = cmp.Or(j.started, o.Now)
+	if j.started.IsZero() {
+		j.started = o.Now
+		j.earlierArrivals = arrivalsIn(news, o.Match)
+	}
 	j.hear(news)
 	j.forget(o.Now)
 	j.watchPaces(o)
@@ -75,7 +86,7 @@ func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []regist
 
 	expected := j.expected(o)
 	symptoms := j.symptoms(o, expected)
-	raised := slices.Concat(j.learn(o), j.closeIncidents(o, expected, symptoms))
+	raised := slices.Concat(j.learn(o), j.renewRecords(o, news), j.closeIncidents(o, expected, symptoms))
 	j.hear(raised)
 	shown, opened := j.openIncidents(o, symptoms)
 	j.hear(opened)
@@ -87,6 +98,15 @@ func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []regist
 	}
 	snapshot.Summary = j.summarize(snapshot)
 	return snapshot, append(raised, opened...)
+}
+
+func arrivalsIn(events []registry.Event, match string) (arrivals []registry.Event) {
+	for _, event := range events {
+		if event.Match == match && (event.Kind == registry.EventJoined || event.Kind == registry.StateLive) {
+			arrivals = append(arrivals, event)
+		}
+	}
+	return arrivals
 }
 
 func (j *Judge) hear(events []registry.Event) {
@@ -121,6 +141,30 @@ func (j *Judge) forget(now time.Time) {
 	}
 }
 
+// renewRecords records an open incident again before its event is dropped from those that
+// the fleet keeps. Otherwise a restart would forget it, and the history would never get its end.
+func (j *Judge) renewRecords(o Observation, news []registry.Event) (events []registry.Event) {
+	eventsAfter := map[ID]int{}
+	for _, record := range j.recorded {
+		if !record.IsOpen() {
+			continue
+		}
+		count := j.eventsAfter[record.ID()]
+		for _, event := range news {
+			count++
+			if event.Kind == registry.EventIncident && incidentIn(event).ID() == record.ID() {
+				count = 0
+			}
+		}
+		if count >= registry.MaxEvents/2 && o.records(record) {
+			events = append(events, record.Event(o.Now))
+		}
+		eventsAfter[record.ID()] = count
+	}
+	j.eventsAfter = eventsAfter
+	return events
+}
+
 // symptoms lists the trouble that shows now, the gravest first.
 func (j *Judge) symptoms(o Observation, expected []ExpectedHC) []symptom {
 	symptoms := slices.Concat(j.fleetSymptoms(o), j.gameSymptoms(o, expected), j.supervisorSymptoms(o), j.nodeSymptoms(o))
@@ -134,7 +178,7 @@ func (j *Judge) symptoms(o Observation, expected []ExpectedHC) []symptom {
 		}
 		earlier, found := find(j.recorded, func(r Incident) bool {
 			_, looksOver := j.endings[r.ID()]
-			return r.IsOpen() && r.Kind.Worst() == Gone && r.Name == s.Name && r.Match == s.Match && !looksOver && !shows(symptoms, r)
+			return r.IsOpen() && r.Kind.Worst() == Gone && areNamesakes(r.Name, s.Name) && r.Match == s.Match && !looksOver && !shows(symptoms, r)
 		})
 		if found {
 			symptoms[i].Owner = earlier.Owner
@@ -202,7 +246,7 @@ func (j *Judge) follow(now time.Time, s symptom) episode {
 	}
 	// Two incidents about one subject never overlap.
 	for _, record := range j.recorded {
-		if record.Until.After(e.since) && record.subject() == s.subject() {
+		if record.Until.After(e.since) && record.Until.Sub(now) < clockSkew && record.subject() == s.subject() {
 			e.since = record.Until
 		}
 	}
@@ -232,7 +276,9 @@ func (j *Judge) closeIncidents(o Observation, expected []ExpectedHC, symptoms []
 		}
 		endings[record.ID()] = end
 		// A second crash is an incident of its own, so the first must end before it.
-		again := slices.ContainsFunc(symptoms, func(s symptom) bool { return s.Kind == Gone && s.Name == record.Name && !j.isOpen(s.Incident) })
+		again := slices.ContainsFunc(symptoms, func(s symptom) bool {
+			return s.Kind == Gone && areNamesakes(s.Name, record.Name) && !j.isOpen(s.Incident)
+		})
 		final := record.Kind == ServerDown || record.Kind == Gone && again
 		if (final || o.Now.Sub(end.seen) >= j.Config.Grace) && o.records(record) {
 			events = append(events, record.Ended(end.at, end.outcome).Event(o.Now))

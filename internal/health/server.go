@@ -24,7 +24,7 @@ func (j *Judge) gameSymptoms(o Observation, expected []ExpectedHC) []symptom {
 		return nil
 	case o.Unscripted():
 		return slices.Concat(j.queryQuiet(o), j.processSymptoms(o))
-	case o.Phase == delegation.PhaseWaiting:
+	case o.Phase == delegation.PhaseWaiting, j.serverIdles(o):
 		return j.givenUp(o)
 	case o.Phase == delegation.PhaseEnded:
 		return slices.Concat(j.noNextMatch(o), j.givenUp(o))
@@ -52,12 +52,22 @@ func (j *Judge) serverLoads(o Observation) bool {
 	return o.Stale && j.query.loading.After(o.ago(o.RosterAge)) && duration(o.RosterAge) < j.Config.RestartGrace
 }
 
+// serverIdles reports whether the rosters have stopped because the last player has left. The next one's mission has time to load.
+func (j *Judge) serverIdles(o Observation) bool {
+	return o.Stale && j.query.idle.After(o.ago(o.RosterAge)) && o.Now.Sub(j.query.idle) < j.Config.RestartGrace
+}
+
 // watchedServer returns what the game server's supervisor says, if that is current.
 func (o Observation) watchedServer() *supervisor.ServerStatus {
 	if o.SupervisedServer == nil || o.SupervisedServer.Stale {
 		return nil
 	}
 	return o.SupervisedServer
+}
+
+func (o Observation) queryShowsMission() bool {
+	server := o.watchedServer()
+	return server != nil && server.Query != nil && server.Query.Playing
 }
 
 // Unscripted reports whether the supervised server runs a mission without hcd's scripts. The view is then of an older run.
@@ -79,8 +89,12 @@ func (j *Judge) outage(o Observation) *supervisor.Outage {
 
 // mayBeRestarting also holds on a node that has only just started, and so has not heard the supervisor yet.
 func (j *Judge) mayBeRestarting(o Observation) bool {
+	within := firstReportWithin
+	if o.ago(o.RosterAge).Before(j.started) {
+		within = j.Config.JoinGrace // after a boot, the supervisor and its games wait for their user to log on
+	}
 	own, found := j.serverSupervisor(o)
-	return j.outage(o) != nil || found && own.Age == nil && o.Now.Sub(j.started) < firstReportWithin
+	return j.outage(o) != nil || found && own.Age == nil && o.Now.Sub(j.started) < within
 }
 
 func (j *Judge) serverSupervisor(o Observation) (supervisor.Supervisor, bool) {
@@ -111,7 +125,14 @@ func (j *Judge) serverDown(o Observation) (down symptom, isDown bool) {
 
 // missed reports whether an outage was over before it could be recorded, as when the agent was down.
 func (j *Judge) missed(now time.Time, outage *supervisor.Outage) bool {
-	return outage != nil && !outage.Planned && now.Sub(outage.Until) < remembered/2 && !j.covers(Incident{Kind: ServerDown, Since: outage.Since})
+	if outage == nil || outage.Planned || outage.Until.After(now) || now.Sub(outage.Until) >= remembered/2 {
+		return false
+	}
+	since := outage.Since
+	if since.After(outage.Until) { // a clock was set back during it
+		since = outage.Until.Add(-time.Second)
+	}
+	return !j.covers(Incident{Kind: ServerDown, Since: since})
 }
 
 func causeOf(outage *supervisor.Outage) string {
@@ -124,7 +145,13 @@ func causeOf(outage *supervisor.Outage) string {
 
 func (j *Judge) serverQuiet(o Observation, since time.Time, text string) symptom {
 	heard := o.isAlive(o.Writer)
-	quiet := j.symptom(Incident{Kind: ServerQuiet, Since: since, Text: text + when(!heard, "; its node "+o.Writer+" is down")})
+	switch {
+	case !heard:
+		text += "; its node " + o.Writer + " is down"
+	case o.Stale && o.queryShowsMission() && j.query.loading.After(o.ago(o.RosterAge)):
+		text += "; its Steam query shows that another mission has begun, which may lack hcd's scripts"
+	}
+	quiet := j.symptom(Incident{Kind: ServerQuiet, Since: latest(since, j.query.idle), Text: text})
 	// A node that is cut off from the server's node cannot tell. It reports the lost quorum instead.
 	quiet.doubtful = !heard && !o.Quorum
 	return quiet
@@ -138,11 +165,12 @@ func (j *Judge) noNextMatch(o Observation) []symptom {
 	return []symptom{j.serverQuiet(o, o.ago(o.EndedAge), "the match ended "+english.Duration(age)+" ago, and no new one has begun")}
 }
 
-// queryLog holds when the supervised server last answered its Steam query, and when that last showed no mission playing.
+// queryLog holds when the supervised server last answered its Steam query, and when that last showed it with no mission playing, and idle.
 type queryLog struct {
 	pid      int
 	answered time.Time
 	loading  time.Time
+	idle     time.Time
 }
 
 func (q *queryLog) watch(o Observation) {
@@ -157,6 +185,9 @@ func (q *queryLog) watch(o Observation) {
 		q.answered = o.Now
 		if !server.Query.Playing {
 			q.loading = o.Now
+		}
+		if server.Query.Idle {
+			q.idle = o.Now
 		}
 	}
 }
@@ -227,6 +258,9 @@ func (j *Judge) people(o Observation) *int {
 	server := o.watchedServer()
 	switch {
 	case scripted && !o.Stale && duration(o.RosterAge) < j.Config.QuietAfter && o.Players != nil:
+		if server != nil && server.Query != nil {
+			return new(max(*o.Players, len(server.Query.Names))) // only the query sees those in the lobby
+		}
 		return o.Players
 	case server != nil && server.PID == 0 && server.Outage != nil:
 		return new(0)

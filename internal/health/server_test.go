@@ -196,10 +196,15 @@ func TestEmptyNeedsEvidence(t *testing.T) {
 		happen func(*world)
 		want   string
 	}{
-		"the next map loads":      {func(*world) {}, staying},
-		"hcd restarts":            {func(w *world) { w.outage(time.Minute) }, staying},
-		"they are in the next":    {func(w *world) { w.begin("m2") }, "people are playing: 30"},
-		"the next has nobody":     {func(w *world) { w.begin("m2"); w.facts.Players = new(0) }, ""},
+		"the next map loads":   {func(*world) {}, staying},
+		"hcd restarts":         {func(w *world) { w.outage(time.Minute) }, staying},
+		"they are in the next": {func(w *world) { w.begin("m2") }, "people are playing: 30"},
+		"the next has nobody":  {func(w *world) { w.begin("m2"); w.facts.Players = new(0) }, ""},
+		"they are in its lobby": {func(w *world) {
+			w.begin("m2")
+			w.facts.Players = new(0)
+			w.queryShows(&supervisor.ServerQuery{Playing: true, People: 2, Names: []string{"Ann", "Bo"}})
+		}, "people are playing: 2"},
 		"no next match comes":     {func(w *world) { w.play(15 * time.Minute) }, ""},
 		"the query shows nobody":  {func(w *world) { w.queryShows(&supervisor.ServerQuery{}) }, ""},
 		"the server is seen gone": {func(w *world) { w.beginOutage(supervisor.ServerBackingOff, supervisor.Outage{Since: w.now}) }, ""},
@@ -251,4 +256,57 @@ func TestHCsThatTheScriptsCannotSeeAreNotCalledAbsent(t *testing.T) {
 	w.begin("m2")
 	w.facts.Checks = []registry.Check{{Name: "hcs", State: registry.CheckFailed}}
 	w.after(10*time.Minute, "1s bravo: check-failed hcs")
+}
+
+func TestServerThatWaitsForAPlayerAllNightIsNotQuiet(t *testing.T) {
+	for _, ends := range []bool{true, false} {
+		w := newWorld(t).onOneBox()
+		if ends {
+			w.end()
+		}
+		w.quiet = true
+		w.queryShows(&supervisor.ServerQuery{Idle: true})
+		w.after(time.Hour)
+		w.summaryIs(health.Unknown, "The game server runs, but no mission is playing.")
+		w.queryShows(&supervisor.ServerQuery{People: 1})
+		w.after(10 * time.Minute)
+		// The mission that the player starts never begins.
+		w.after(10*time.Minute, "5m10s bravo: server-quiet")
+		w.queryShows(&supervisor.ServerQuery{Idle: true})
+		w.after(time.Minute, "11s bravo: resolved server-quiet")
+		w.lastSaid("the game server is back after 20 min 1 s")
+	}
+}
+
+func TestChangeToAMissionWithoutScriptsIsNamed(t *testing.T) {
+	w := newWorld(t).onOneBox()
+	w.quiet = true
+	w.queryShows(&supervisor.ServerQuery{})
+	w.after(time.Minute)
+	w.queryShows(&supervisor.ServerQuery{Playing: true})
+	w.after(time.Minute)
+	w.summaryIs(health.Unknown, "The game server has sent no roster for 2 min.")
+	w.after(time.Hour, "13m10s bravo: server-quiet")
+	w.lastSaid("the game server has sent no roster for 15 min 10 s; its Steam query shows that another mission has begun, which may lack hcd's scripts")
+}
+
+func TestBootWaitsForTheSupervisorsWord(t *testing.T) {
+	boot := func() *world {
+		w := newWorld(t).onOneBox()
+		w.quiet = true
+		w.outage(20 * 24 * time.Hour) // the missions since then had no scripts
+		w.overview = supervisor.Overview{SupervisedServer: &supervisor.ServerStatus{Node: "bravo", Stale: true}, Supervisors: []supervisor.Supervisor{{Node: "bravo"}}}
+		w.after(2 * time.Minute)
+		return w
+	}
+	w := boot()
+	w.tellOfServer(func(s *supervisor.ServerStatus) { s.Stale = false })
+	w.beginOutage(supervisor.ServerStarting, supervisor.Outage{Since: w.now, Cause: "its process is gone"})
+	w.after(time.Minute, "1s bravo: server-down")
+	w.tellOfServer(func(s *supervisor.ServerStatus) { s.Unscripted = true })
+	w.endOutage()
+	w.after(time.Minute, "1s bravo: resolved server-down")
+	w.lastSaid("the game server is back after 1 min")
+
+	boot().after(10*time.Minute, "3m1s bravo: supervisor-stopped bravo", "3m11s bravo: server-quiet")
 }

@@ -36,9 +36,11 @@ func (j *Judge) unknownReason(s Snapshot) string {
 		return when(anyAbsent, absent.Name+" does not run yet.")
 	case s.Phase == delegation.PhaseWaiting:
 		return "No game server has called yet."
+	case j.serverIdles(s.Observation):
+		return "The game server runs, but no mission is playing."
 	case s.Phase == delegation.PhaseEnded:
 		return "The match has ended, and the next has not begun yet."
-	case j.serverLoads(s.Observation):
+	case j.serverLoads(s.Observation) && !s.queryShowsMission():
 		return "The game server is loading a mission."
 	case s.Stale:
 		return "The game server has sent no roster for " + english.Duration(duration(s.RosterAge)) + "."

@@ -46,6 +46,7 @@ type world struct {
 	quiet bool
 	// rosterGap, if set, is the seconds between two rosters.
 	rosterGap int64
+	reports   int64
 
 	nodes    []cluster.Member
 	noQuorum bool
@@ -237,7 +238,8 @@ func (w *world) report(owner int) {
 	if w.mute[owner] {
 		return
 	}
-	report := registry.Report{Sequence: w.now.Unix(), FPS: 46 - w.paces[owner].fpsLost, Lag: w.paces[owner].lag, Groups: map[string]int{fmt.Sprint("g", owner): 8}}
+	w.reports++
+	report := registry.Report{Sequence: w.reports, FPS: 46 - w.paces[owner].fpsLost, Lag: w.paces[owner].lag, Groups: map[string]int{fmt.Sprint("g", owner): 8}}
 	if _, err := w.tracker.Report(w.now, delegation.ReceivedReport{Match: w.match, Owner: owner, Report: report}); err != nil {
 		w.t.Fatal(err)
 	}

@@ -94,6 +94,8 @@ type ServerQuery struct {
 	Mission string `json:"mission"`
 	// Playing is false while the server loads, or is between missions.
 	Playing bool `json:"playing"`
+	// Idle says that it has no -autoInit and no mission, and waits for a first player.
+	Idle bool `json:"idle,omitempty"`
 	// People does not count HCs.
 	People int `json:"people"`
 	// Names are theirs, as far as the server lists them. They belong in no event and no log.
@@ -118,7 +120,7 @@ func (m *Machine) serverStatus() *ServerStatus {
 	if answer := s.local.Answer; answer != nil {
 		status.Query = &ServerQuery{
 			Map: answer.Map, Mission: answer.Mission, Playing: answer.State == steam.Playing,
-			People: m.peopleIn(answer), Names: m.namesOfPeople(answer),
+			Idle: s.awaitsPlayer() && m.peopleIn(answer) == 0, People: m.peopleIn(answer), Names: m.namesOfPeople(answer),
 		}
 	}
 	if slot := m.nextSlot(s); !slot.IsZero() {

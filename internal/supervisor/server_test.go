@@ -417,6 +417,10 @@ func TestAnIdleServersHCsAreStartedAfterTwoMinutes(t *testing.T) {
 	w.people = 0
 	w.loadTime = func() time.Duration { return 10 * second }
 	w.order(0, false)
+	w.run(90 * second)
+	if query := w.status().Query; query == nil || !query.Idle {
+		t.Errorf("its query shows %+v", query)
+	}
 	w.run(30 * minute)
 	w.expectDone("start A", 2*minute, 3*minute)
 	w.expectWorking()

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"hcd/internal/english"
+	"hcd/internal/game"
 	"hcd/internal/game/steam"
 	"hcd/registry"
 )
@@ -34,6 +34,12 @@ type signs struct {
 
 func (s signs) hasAnswered() bool { return !s.FirstAnswer.IsZero() }
 func (s signs) any() bool         { return s.Scripted || s.hasAnswered() }
+
+func (s signs) isBetweenMissions() bool {
+	return s.State == steam.NoMission || s.State == steam.Choosing || s.State == steam.Roles
+}
+
+func (s *server) awaitsPlayer() bool { return !s.local.AutoInit && s.Signs.isBetweenMissions() }
 
 // timers say for how long something has been so without a break. They add up steps, so that
 // neither a clock that is set nor a supervisor that was stopped can make one run out.
@@ -157,7 +163,7 @@ func (m *Machine) concern(s *server) string {
 }
 
 func (m *Machine) lastSignOfLife(s *server) time.Time {
-	if s.Signs.Scripted && m.facts.Match != "" && !m.facts.Ended {
+	if s.Signs.Scripted && m.facts.Match != "" && !m.facts.Ended && !s.Signs.isBetweenMissions() {
 		return m.now.Add(-m.facts.RosterAge)
 	}
 	return m.now
@@ -196,7 +202,7 @@ func (m *Machine) namesOfHCs(answer *steam.Answer) []string {
 	// Arma 3 calls its HCs "headlessclient", "headlessclient (2)" and so on, whatever their -name= is.
 	unnamed := len(hcs)
 	for _, name := range answer.Names {
-		if unnamed > 0 && strings.HasPrefix(name, "headlessclient") {
+		if unnamed > 0 && game.BaseName(name) == game.DefaultHCName {
 			names = append(names, name)
 			unnamed--
 		}

@@ -204,3 +204,18 @@ func TestAlertThatTheCommandMissedIsAProblemForAnHour(t *testing.T) {
 		s.expectProblems()
 	})
 }
+
+func TestRevokedWebhookStaysAProblemUntilItTakesAnAlert(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStand(t, withWebhook, reply{code: 404}).start()
+		s.open(health.Gone, "A")
+		s.pass(time.Minute)
+		s.snapshot.Incidents = nil
+		s.snapshot.Recorded = nil // as two days after its end
+		s.pass(time.Hour)
+		s.expectProblems("an alert was never delivered: the webhook at hooks.test answered 404 Not Found")
+		s.open(health.Gone, "B")
+		s.pass(time.Minute)
+		s.expectProblems()
+	})
+}

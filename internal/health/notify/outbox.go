@@ -22,6 +22,7 @@ const (
 )
 
 // mostNames is more HCs than a server has. It bounds an hour's alerts if an HC keeps coming back under a new name.
+// It never holds back an alert about an expected HC.
 const mostNames = 32
 
 // Outbox decides which alerts are due, and which one the webhook gets next. It is not safe for concurrent use.
@@ -111,7 +112,11 @@ func (b *Outbox) hear(events ...registry.Event) {
 			clear(b.retry.refused) // older alerts get the chance to go first
 		}
 	}
+	waiting := len(b.queue)
 	b.queue = slices.DeleteFunc(b.queue, func(id messageID) bool { return b.delivered[id] })
+	if waiting > 0 && len(b.queue) == 0 {
+		b.retry = retry{}
+	}
 }
 
 func (b *Outbox) has(id messageID) bool {
@@ -162,7 +167,7 @@ func (b *Outbox) alerts(s health.Snapshot) (alerts []Alert) {
 		times, summedUp := b.toldBefore(s.Now, topicOf(incident))
 		switch {
 		case incident.Kind.Worst() == health.ServerDown: // always goes out
-		case times == 0 && incident.Owner != 0 && b.namesTold(s.Now) >= mostNames:
+		case times == 0 && incident.Owner != 0 && !isExpected(s, incident.Name) && b.namesTold(s.Now) >= mostNames:
 			continue
 		case summedUp && s.Now.Sub(incident.Since) < b.Config.Cooldown:
 			continue
@@ -174,6 +179,10 @@ func (b *Outbox) alerts(s health.Snapshot) (alerts []Alert) {
 		alerts = append(alerts, alert)
 	}
 	return alerts
+}
+
+func isExpected(s health.Snapshot, name string) bool {
+	return slices.ContainsFunc(s.Expected, func(hc health.ExpectedHC) bool { return hc.Name == name })
 }
 
 // toldBefore counts the last hour's alerts on a topic whose incidents have ended, and says whether one that sums it up stands.
@@ -280,31 +289,37 @@ func (b *Outbox) Delivered(now time.Time, alert Alert) registry.Event {
 	receipt := alert.receipt(now)
 	b.hear(receipt)
 	b.retry.pause = 0
-	if len(b.queue) == 0 {
-		b.retry = retry{}
-	}
 	return receipt
 }
 
 // Failed notes that the webhook did not take an alert, which stays queued.
 func (b *Outbox) Failed(now time.Time, alert Alert, cause error) {
 	b.retry.cause = cause
-	answer, answered := errors.AsType[badAnswer](cause)
-	if answered && !answer.mayPass() {
+	if isRefusal(cause) {
 		if b.retry.refused == nil {
 			b.retry.refused = map[health.ID]time.Time{}
 		}
 		b.retry.refused[alert.id().incident] = now.Add(refusedPause)
 		return
 	}
+	answer, _ := errors.AsType[badAnswer](cause)
 	b.retry.pause = min(max(firstPause, 2*b.retry.pause), longestPause)
 	b.retry.notBefore = now.Add(max(b.retry.pause, answer.retryAfter))
 }
 
-// problem says why alerts are waiting, or returns "".
+// problem says why alerts are waiting, or returns "". A refusal stands until the webhook takes an alert, since it may be revoked.
 func (b *Outbox) problem() string {
-	if b.retry.cause == nil || len(b.queue) == 0 {
+	switch {
+	case b.retry.cause != nil && len(b.queue) > 0:
+		return fmt.Sprintf("an alert is waiting to be tried again (%d in all): %v", len(b.queue), b.retry.cause)
+	case isRefusal(b.retry.cause):
+		return fmt.Sprintf("an alert was never delivered: %v", b.retry.cause)
+	default:
 		return ""
 	}
-	return fmt.Sprintf("an alert is waiting to be tried again (%d in all): %v", len(b.queue), b.retry.cause)
+}
+
+func isRefusal(cause error) bool {
+	answer, answered := errors.AsType[badAnswer](cause)
+	return answered && !answer.mayPass()
 }
