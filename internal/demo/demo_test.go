@@ -105,7 +105,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	if !regexp.MustCompile("(?s)" + strings.Join(story, ".*")).MatchString(output) {
 		t.Fatalf("a scene is missing:\n%s", output)
 	}
-	held := numbers(`it is \w+, with (\d+) unit`, output)[0]
+	held := numbers(`stopped reporting, with (\d+) unit`, output)[0]
 	if onServer := numbers(`which holds (\d+) unit`, output)[0]; onServer == 0 || onServer > held {
 		t.Errorf("HC-2 held %d units, and the server got %d:\n%s", held, onServer, output)
 	}

@@ -19,7 +19,7 @@ const victim = "HC-2"
 
 func (d *demo) tell() {
 	d.print("hcd runs a whole box here. The game server and its %s are stand-ins, each a process of its own.", english.Count(len(hcNames), "HC"))
-	d.print("Their match, checks and fps are made up, and hcd waits for seconds where it would wait for minutes.")
+	d.print("Their checks and fps are made up, their match runs fast, and hcd waits for seconds where it would wait for minutes.")
 	d.print("\nWatch it at http://%s", d.agent.HTTP)
 
 	d.title("The box starts")
@@ -46,11 +46,11 @@ func (d *demo) awaitBox(last string) {
 	if d.err != nil {
 		return
 	}
-	d.say("the supervisor has started the game server, as process %d. Its mission runs, and hcd only watches", s.SupervisedServer.PID)
+	d.say("the supervisor has started the game server, as process %d. Its mission runs, and hcd only watches until its checks pass", s.SupervisedServer.PID)
 	d.await("the HCs report", allReport)
-	d.say("it has started %s, and they report", strings.Join(hcNames, ", "))
+	d.say("the supervisor has started %s, and they report", strings.Join(hcNames, ", "))
 	s = d.await("the checks pass", func(s health.Snapshot) bool { return len(s.Placing) > 0 })
-	d.say("the scripts' %s have passed, so hcd places: %s", english.Count(len(s.Checks), "check"), strings.Join(s.Placing, ", "))
+	d.say("the scripts' %s have passed, so hcd places these kinds of AI: %s", english.Count(len(s.Checks), "check"), strings.Join(s.Placing, ", "))
 }
 
 func allReport(s health.Snapshot) bool {
@@ -69,7 +69,7 @@ func (d *demo) freezeHC() {
 	d.say("%s freezes. Its process lives on, and the game still lists it", victim)
 	s := d.await("the freeze shows", func(s health.Snapshot) bool { return hcNamed(s, victim).State != registry.StateLive })
 	frozen := hcNamed(s, victim)
-	d.say("it is %s, with %s, so new AI goes to the others", frozen.State, english.Count(frozen.Units, "unit"))
+	d.say("%s has stopped reporting, with %s, so new AI goes to the others", victim, english.Count(frozen.Units, "unit"))
 	s = d.await("its AI is on the server", func(s health.Snapshot) bool {
 		return hcNamed(s, victim).Owner != frozen.Owner && s.Server.Units > 0 || s.Match != match
 	})
@@ -86,7 +86,7 @@ func (d *demo) freezeHC() {
 func (d *demo) crashServer() (match string) {
 	before := d.awaitAI()
 	d.games.Set(program.Server, func(o *program.Orders) { o.Crash = true })
-	d.say("its process ends with an access violation. The HCs stay up, and would never join again")
+	d.say("the server's process ends with an access violation. The HCs stay up, and would never join again")
 	d.await("the server is started again", func(s health.Snapshot) bool {
 		return s.SupervisedServer.PID != 0 && s.SupervisedServer.PID != before.SupervisedServer.PID
 	})
@@ -131,6 +131,9 @@ func (d *demo) showReport(match string) {
 	d.err = err
 	for _, finding := range report.New(recording).Findings {
 		d.print("  %s", finding.Text)
+		if finding.Kind == report.WorkLost {
+			d.print("  (That work went to %s as it froze. The stand-in sends nothing again, but hcd's scripts in a real mission do.)", victim)
+		}
 	}
 }
 
