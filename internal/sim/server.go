@@ -112,7 +112,8 @@ func (m *Match) dueOrders() (orders Plan) {
 	orders = m.extra
 	m.extra = nil
 	for len(m.orders) > 0 && m.orders[0].At <= m.now-m.began {
-		orders, m.orders = append(orders, m.orders[0]), m.orders[1:]
+		orders = append(orders, m.orders[0])
+		m.orders = m.orders[1:]
 	}
 	return orders
 }
@@ -134,7 +135,8 @@ func (s *server) pick(match string, order Order) Pick {
 		}
 	}
 	if pick.Fallback == "" && len(pick.Owners) != len(order.Groups) {
-		pick.Owners, pick.Err = nil, fmt.Errorf("%s got %s", request, pick.Reply)
+		pick.Owners = nil
+		pick.Err = fmt.Errorf("%s got %s", request, pick.Reply)
 	}
 	return pick
 }

@@ -37,22 +37,35 @@ func Discover(names []string) ([]Group, error) {
 		return p.Command.Role == game.HC || p.Command.Role != game.Server && slices.Contains(names, p.name())
 	}
 	processes, err := list(func(p Process) bool { return isHC(p) || looksLikeServer(p.Command) })
-	var groups []Group
-	for _, p := range processes {
+	return groupByServer(processes, isHC), err
+}
+
+func groupByServer(processes []Process, isHC func(Process) bool) (groups []Group) {
+	groupOf := func(p Process) *Group {
 		host := otherHost(p.Command.Connect)
-		i := slices.IndexFunc(groups, func(g Group) bool { return g.Port == p.port() && g.Host == host })
+		i := slices.IndexFunc(groups, func(g Group) bool {
+			serverIP := ownIP(g.Processes[supervisor.ServerName].Command.IP)
+			return g.Port == p.port() && g.Host == host && !areApart(serverIP, cmp.Or(p.Command.Connect, p.Command.IP))
+		})
 		if i < 0 {
 			i = len(groups)
 			groups = append(groups, Group{Port: p.port(), Host: host, Processes: map[string]Process{}})
 		}
+		return &groups[i]
+	}
+	// The servers come first, since their -ip= may be all that tells two groups apart.
+	for _, p := range processes {
+		if !isHC(p) {
+			groupOf(p).addServer(p)
+		}
+	}
+	for _, p := range processes {
 		if isHC(p) {
-			groups[i].addHC(p)
-		} else {
-			groups[i].addServer(p)
+			groupOf(p).addHC(p)
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return a.Port - b.Port })
-	return groups, err
+	return groups
 }
 
 // looksLikeServer also knows a server whose program has been renamed, and Arma 2 OA's for Linux.
@@ -155,6 +168,9 @@ func Choose(groups []Group, port int, listed supervisor.Config, bridge string) (
 		return candidates[0], nil
 	case 0:
 		return Group{}, fmt.Errorf("the games that run here belong to another server (%s): start this one's, or name its port with --port", listGroups(groups))
+	}
+	if candidates[0].Port == candidates[1].Port {
+		return Group{}, fmt.Errorf("several servers use port %d: stop the games of all but one while you run this", candidates[0].Port)
 	}
 	return Group{}, fmt.Errorf("the games of several servers run here (%s): choose one with --port, and give each further one an --instance of its own", listGroups(candidates))
 }

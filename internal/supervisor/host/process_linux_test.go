@@ -1,6 +1,7 @@
 package host
 
 import (
+	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -93,7 +94,7 @@ func TestTheStateOfAReleaseWithoutTheServerIsRead(t *testing.T) {
 
 func processOf(line string) Process {
 	arguments := strings.Fields(line)
-	return Process{Command: game.ReadCommand(arguments), programs: arguments[:1]}
+	return Process{Command: game.ReadCommand(arguments), arguments: arguments, programs: arguments[:1]}
 }
 
 func TestWhatIsNotTakenForAnEntrysProcess(t *testing.T) {
@@ -110,6 +111,20 @@ func TestWhatIsNotTakenForAnEntrysProcess(t *testing.T) {
 	launched := supervisor.Target{Entry: supervisor.Entry{Start: []string{"server.cmd"}, Program: "ArmA2OA.exe", Port: 2302}}
 	if !processOf("arma2oa.exe -server").Is(launched) || processOf("arma2oa.exe").Is(launched) {
 		t.Error("a launcher's server is not told from a player's game")
+	}
+}
+
+func TestServersThatShareAPortAreNotMixed(t *testing.T) {
+	var processes []Process
+	for _, line := range []string{"game -client -connect=127.0.0.3 -name=B", "game -server -ip=127.0.0.2", "game -server -ip=127.0.0.3", "game -client -connect=127.0.0.2 -name=A"} {
+		processes = append(processes, processOf(line))
+	}
+	groups := groupByServer(processes, func(p Process) bool { return p.Command.Role == game.HC })
+	if len(groups) != 2 || fmt.Sprint(groups[0].HCs, groups[1].HCs) != "[A] [B]" {
+		t.Fatalf("the groups are %+v", groups)
+	}
+	if _, err := Choose(groups, 2302, supervisor.Config{}, "127.0.0.1:7460"); err == nil || !strings.Contains(err.Error(), "several servers use port 2302") {
+		t.Errorf("choosing gives %v", err)
 	}
 }
 
