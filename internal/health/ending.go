@@ -37,7 +37,8 @@ func (j *Judge) ending(o Observation, expected []ExpectedHC, incident Incident) 
 	case NodeProblem:
 		return endsIf(true, o.Now, "the problem of node "+name+" ended")
 	case SecondServer:
-		return endsIf(true, o.Now, "the second game server has stopped calling")
+		// It shows for the match guard after its last call.
+		return endsIf(true, o.Now.Add(-j.Rules.MatchGuard), "the second game server has stopped calling")
 	case SupervisorStopped:
 		if !slices.ContainsFunc(o.Supervisors, func(s supervisor.Supervisor) bool { return s.Node == name }) {
 			return endsIf(true, o.Now, "the supervisor of node "+name+" is not expected any more")

@@ -177,6 +177,7 @@ func TestSecondServer(t *testing.T) {
 	w.lastSaid("two game servers call this fleet: match m1 is refused while match test runs")
 	w.rival = ""
 	w.after(time.Minute, "20s bravo: resolved second-server")
+	w.lastSaid("the second game server has stopped calling after 9 min 59 s")
 	w.needsAttention("gone A")
 	w.join(6, "A")
 	w.after(time.Minute, "11s bravo: resolved gone A")
