@@ -95,7 +95,7 @@ func (r running) shows(t *testing.T, want string) {
 func (r running) states() string {
 	var states []string
 	for _, member := range r.Status().Nodes {
-		states = append(states, member.Name+" "+member.State)
+		states = append(states, member.Name+" "+string(member.State))
 	}
 	return strings.Join(states, ", ")
 }

@@ -11,11 +11,14 @@ import (
 	"hcd/cluster/internal/datadir"
 )
 
+// MemberState says whether a node is up.
+type MemberState string
+
 // The states of a Member.
 const (
-	StateAlive  = "alive"
-	StateFailed = "failed"
-	StateLeft   = "left"
+	StateAlive  MemberState = "alive"
+	StateFailed MemberState = "failed"
+	StateLeft   MemberState = "left"
 )
 
 // Status is the fleet as one node sees it.
@@ -36,8 +39,8 @@ type Status struct {
 type Member struct {
 	Name string `json:"name"`
 	// State is "alive", "failed" or "left".
-	State string `json:"state"`
-	Voter bool   `json:"voter"`
+	State MemberState `json:"state"`
+	Voter bool        `json:"voter"`
 	// Address is its gossip address.
 	Address string `json:"address"`
 	// The rest is known only while it is alive. Degraded says that its store is failing.

@@ -57,8 +57,8 @@ func (t *Tracker) startTrial(h *hc, r registry.Reservation) {
 // static gunner could not end a stall, as it makes no new group.
 func (t *Tracker) dueTrials(kind string) (due []*hc) {
 	for _, h := range t.hcs {
-		stalled := kind != kindStatic && h.State == StateStalled && t.since(h.TrialAt) >= t.config.TrialEvery
-		ignoring := h.State == StateLive && t.ignores(h, kind) && t.since(h.Ignored[t.config.knownKind(kind)].TrialAt) >= t.config.TrialEvery
+		stalled := kind != kindStatic && h.State == registry.StateStalled && t.since(h.TrialAt) >= t.config.TrialEvery
+		ignoring := h.State == registry.StateLive && t.ignores(h, kind) && t.since(h.Ignored[t.config.knownKind(kind)].TrialAt) >= t.config.TrialEvery
 		if (stalled || ignoring) && !t.suspect(h) {
 			due = append(due, h)
 		}

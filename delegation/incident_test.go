@@ -1,6 +1,10 @@
 package delegation
 
-import "testing"
+import (
+	"testing"
+
+	"hcd/registry"
+)
 
 // Each test here restates a fault that operators have had in the field.
 
@@ -13,7 +17,7 @@ func TestHCReconnectsWithNewOwners(t *testing.T) {
 		if hcs := m.View(m.now).HCs; len(hcs) != 2 {
 			t.Fatalf("got %+v", hcs)
 		}
-		m.wantState(owner, StateDraining)
+		m.wantState(owner, registry.StateDraining)
 		m.wantOnly(3)
 	}
 	m.drain()
@@ -42,9 +46,9 @@ func TestDeadHCThatHoldsNothingDoesNotWinEveryPick(t *testing.T) {
 	m.create(5, 100)
 	delete(m.groups, 4)
 	m.wait(14)
-	m.wantState(4, StateLive)
+	m.wantState(4, registry.StateLive)
 	m.wait(1)
-	m.wantState(4, StateSilent)
+	m.wantState(4, registry.StateSilent)
 	m.wantOnly(5)
 	m.relay(4)
 	m.wantPick("town", []int{8}, 4)
@@ -65,7 +69,7 @@ func TestHCThatCreatesNothingStalls(t *testing.T) {
 	m := play(t, 4, 5)
 	m.create(5, 100)
 	m.stall(4)
-	if events := m.eventsOf(StateStalled); len(events) != 1 || events[0].Owner != 4 {
+	if events := m.eventsOf(registry.EventStalled); len(events) != 1 || events[0].Owner != 4 {
 		t.Errorf("got %+v", events)
 	}
 	m.wantPick("town", []int{8, 8}, 5, 5)
@@ -108,7 +112,7 @@ func TestLightestHCIsSlow(t *testing.T) {
 	m.create(5, 100)
 	m.fps[4] = 9
 	m.wait(11)
-	m.wantState(4, StateSlow)
+	m.wantState(4, registry.StateSlow)
 	m.wantOnly(5)
 	m.roster(listed(4)...)
 	m.wantOnly(4)

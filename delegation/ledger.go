@@ -125,7 +125,7 @@ func (t *Tracker) confirm(h *hc, id string) (kind string) {
 	return work.Kind
 }
 
-func (t *Tracker) setWork(id string, work registry.Work, state string) {
+func (t *Tracker) setWork(id string, work registry.Work, state registry.WorkState) {
 	work.State = state
 	work.At = t.match.Clock
 	t.match.Work[id] = work

@@ -144,7 +144,7 @@ func TestHCThatIgnoresOneKindGetsOnlyTrialsOfIt(t *testing.T) {
 		m.wait(10)
 	}
 	m.wait(35)
-	m.wantState(4, StateLive)
+	m.wantState(4, registry.StateLive)
 	m.wantWork("static", "gun3", 5)
 	m.wantWork("town", "town", 4)
 	m.carryOut(5, "gun3")

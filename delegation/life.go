@@ -8,11 +8,14 @@ import (
 	"hcd/registry"
 )
 
+// Phase says how far the match has come.
+type Phase string
+
 // The phases of a View. A match that has fallen quiet without an end is still running.
 const (
-	PhaseWaiting = "waiting"
-	PhaseRunning = "running"
-	PhaseEnded   = "ended"
+	PhaseWaiting Phase = "waiting"
+	PhaseRunning Phase = "running"
+	PhaseEnded   Phase = "ended"
 )
 
 // Describe takes the facts that came with the roster just taken. hcs goes by owner.

@@ -51,15 +51,15 @@ func TestLagMakesAnHCSlow(t *testing.T) {
 	for _, step := range []struct {
 		lag     float64
 		seconds int
-		state   string
-	}{{10, 30, StateLive}, {11, 10, StateLive}, {11, 1, StateSlow}, {0, 10, StateSlow}, {0, 1, StateLive}} {
+		state   registry.HCState
+	}{{10, 30, registry.StateLive}, {11, 10, registry.StateLive}, {11, 1, registry.StateSlow}, {0, 10, registry.StateSlow}, {0, 1, registry.StateLive}} {
 		m.lag[4] = step.lag
 		m.wait(step.seconds)
-		if m.wantState(4, step.state); step.state == StateSlow {
+		if m.wantState(4, step.state); step.state == registry.StateSlow {
 			m.wantOnly(5)
 		}
 	}
-	if text := m.eventsOf(StateSlow)[0].Text; !strings.Contains(text, "11 s late") {
+	if text := m.eventsOf(registry.EventSlow)[0].Text; !strings.Contains(text, "11 s late") {
 		t.Error(text)
 	}
 }
@@ -73,14 +73,14 @@ func TestBeatWithTheSameSequenceShowsLife(t *testing.T) {
 	m.send(relay)
 	for range 20 {
 		m.wait(1)
-		if m.wantState(4, StateLive); !m.send(beat) {
+		if m.wantState(4, registry.StateLive); !m.send(beat) {
 			t.Fatal("the beat did not count")
 		}
 	}
 	m.Hangup(Hangup{m.id, 4, beat.Sequence})
-	m.wantState(4, StateSuspect)
+	m.wantState(4, registry.StateSuspect)
 	m.send(beat)
-	m.wantState(4, StateLive)
+	m.wantState(4, registry.StateLive)
 }
 
 func TestDrainMustLeaveAnHCThatWorks(t *testing.T) {

@@ -135,7 +135,7 @@ func (m *match) hc(owner int) HC {
 	return HC{}
 }
 
-func (m *match) wantState(owner int, state string) {
+func (m *match) wantState(owner int, state registry.HCState) {
 	m.t.Helper()
 	if hc := m.hc(owner); hc.State != state {
 		m.t.Fatalf("after %v, HC %d is %s (%s), want %s", m.now.Sub(start), owner, hc.State, hc.Reason, state)
@@ -149,7 +149,7 @@ func (m *match) wantLoad(owner, units, pending int) {
 	}
 }
 
-func (m *match) eventsOf(kind string) []registry.Event {
+func (m *match) eventsOf(kind registry.EventKind) []registry.Event {
 	m.events = append(m.events, m.TakeEvents()...)
 	return slices.DeleteFunc(slices.Clone(m.events), func(e registry.Event) bool { return e.Kind != kind })
 }
@@ -175,7 +175,7 @@ func (m *match) stall(owner int) {
 		m.wait(10)
 	}
 	m.wait(34)
-	m.wantState(owner, StateLive)
+	m.wantState(owner, registry.StateLive)
 	m.wait(1)
-	m.wantState(owner, StateStalled)
+	m.wantState(owner, registry.StateStalled)
 }

@@ -98,7 +98,7 @@ func (t *Tracker) Peek(now time.Time, request Request) (Decision, error) {
 		decision.Reason = fmt.Sprintf("this work has been lost %d times", maxAttempts)
 	case len(candidates) > 0:
 		decision.Owners = t.place(request, candidates, decision.Sizes)
-		decision.Reason = "the least loaded of the " + candidates[0].State + " HCs, spread " + kind.Spread
+		decision.Reason = fmt.Sprintf("the least loaded of the %s HCs, spread %s", candidates[0].State, kind.Spread)
 	case len(t.hcs) == 0:
 		decision.Fallback = kind.Fallback
 		decision.Reason = "the roster has no HC"

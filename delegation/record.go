@@ -131,7 +131,7 @@ func (t *Tracker) rebuild() {
 	}
 	for _, h := range t.hcs {
 		// This node's own restart closed that connection, which says nothing about the HC.
-		if h.BeatTo == t.node && h.HeardAt < t.clockAt(t.started) && h.State != StateSuspect && !h.cut() {
+		if h.BeatTo == t.node && h.HeardAt < t.clockAt(t.started) && h.State != registry.StateSuspect && !h.cut() {
 			h.BeatTo = ""
 		}
 	}

@@ -30,7 +30,7 @@ func TestFollowerSeesWhatTheWriterSeesAndRaisesNothing(t *testing.T) {
 	}
 	clear(f.groups)
 	f.wait(15)
-	f.wantState(4, StateSilent)
+	f.wantState(4, registry.StateSilent)
 	if events := f.TakeEvents(); len(events) > 0 {
 		t.Errorf("got %+v", events)
 	}
@@ -115,11 +115,11 @@ func TestRestartEndsNeitherSilentNorStalled(t *testing.T) {
 	m.now = m.now.Add(time.Second)
 	m.restart(checkpoint)
 	m.wait(13)
-	m.wantState(4, StateStalled)
-	m.wantState(5, StateSilent)
-	m.wantState(6, StateLive)
+	m.wantState(4, registry.StateStalled)
+	m.wantState(5, registry.StateSilent)
+	m.wantState(6, registry.StateLive)
 	m.wait(2)
-	if events := m.eventsOf(StateSilent); len(events) != 2 {
+	if events := m.eventsOf(registry.EventSilent); len(events) != 2 {
 		t.Errorf("got %+v", events)
 	}
 }
@@ -140,10 +140,10 @@ func TestAgesAreTrueAfterARestart(t *testing.T) {
 	}
 	// hcd could not hear it, so it has its time afresh, as does its reservation. But it is not shown as live.
 	m.wait(14)
-	m.wantState(4, StateSuspect)
+	m.wantState(4, registry.StateSuspect)
 	m.wantLoad(4, 0, 7)
 	m.wait(1)
-	m.wantState(4, StateSilent)
+	m.wantState(4, registry.StateSilent)
 }
 
 func TestPicksMadeWhileTheWriterIsDownCountOnce(t *testing.T) {
@@ -164,15 +164,15 @@ func TestFollowersTimeOutsReachNoOtherNode(t *testing.T) {
 	checkpoint := m.Record(m.now)
 	clear(f.groups)
 	f.wait(16)
-	f.wantState(4, StateSilent)
+	f.wantState(4, registry.StateSilent)
 
 	m.now = m.now.Add(16 * time.Second)
 	m.restart(checkpoint, f)
 	m.roster(listed(4, 6)...)
 	f.Adopt(f.now, m.Record(m.now))
 	for _, node := range []*match{m, f} {
-		node.wantState(4, StateSuspect) // its relays had nowhere to go
-		node.wantState(6, StateSilent)  // it fell silent before
+		node.wantState(4, registry.StateSuspect) // its relays had nowhere to go
+		node.wantState(6, registry.StateSilent)  // it fell silent before
 	}
 }
 
@@ -191,7 +191,7 @@ func TestFollowerKeepsItsInputsUntilARecordCoversThem(t *testing.T) {
 
 	check := func(node *match) {
 		t.Helper()
-		node.wantState(5, StateSuspect)
+		node.wantState(5, registry.StateSuspect)
 		node.wantLoad(4, 0, 7)
 		if view := node.View(node.now); view.Server.Units != 9 || view.Server.ReportAge != 2 || node.hc(5).ReportAge != 2 {
 			t.Errorf("got %+v", view)
@@ -234,7 +234,7 @@ func TestInputsOfOneMatchChangeNoOther(t *testing.T) {
 	for _, node := range []*match{m, f} {
 		node.wantLoad(4, 0, 0)
 		node.send(ReceivedReport{"m2", 4, "beta", registry.Report{Sequence: 1, FPS: 46, Groups: map[string]int{}}})
-		node.wantState(4, StateLive)
+		node.wantState(4, registry.StateLive)
 	}
 }
 
@@ -256,7 +256,7 @@ func TestStoredRecordDoesNotGoByAnotherHostsTimeOfDay(t *testing.T) {
 	m.create(4, 8)
 	f.Restore(f.now, m.Record(m.now))
 	f.wantLoad(4, 8, 0)
-	f.wantState(4, StateLive)
+	f.wantState(4, registry.StateLive)
 }
 
 func TestHCThatRejoinsInheritsNothingFromOldRecords(t *testing.T) {
@@ -279,9 +279,9 @@ func TestSuspectHCStaysSoOnANodeThatStartsOrTakesOver(t *testing.T) {
 	checkpoint := m.Record(m.now)
 	f := m.follower("beta")
 	f.roster(listed(4, 5)...)
-	f.wantState(4, StateSuspect)
+	f.wantState(4, registry.StateSuspect)
 	m.restart(checkpoint)
-	m.wantState(4, StateSuspect)
+	m.wantState(4, registry.StateSuspect)
 }
 
 // place hands over another node's pick, and none of that node's other inputs.

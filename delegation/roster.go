@@ -80,7 +80,7 @@ func (t *Tracker) enlist(member Member) *hc {
 	h := t.find(member.Owner)
 	if h == nil {
 		h = &hc{HCRecord: registry.HCRecord{
-			Owner: member.Owner, Name: member.Name, State: StateLive, HeardAt: t.match.Clock,
+			Owner: member.Owner, Name: member.Name, State: registry.StateLive, HeardAt: t.match.Clock,
 		}}
 		t.raise(h.event(registry.EventJoined, "joined"))
 	}

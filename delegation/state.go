@@ -11,18 +11,8 @@ import (
 	"hcd/registry"
 )
 
-// The states of an HC.
-const (
-	StateSilent   = registry.StateSilent
-	StateDraining = registry.StateDraining
-	StateStalled  = registry.StateStalled
-	StateSuspect  = registry.StateSuspect
-	StateSlow     = registry.StateSlow
-	StateLive     = registry.StateLive
-)
-
 // preference lists the states that can be picked, best first.
-var preference = []string{StateLive, StateSlow, StateSuspect, StateStalled}
+var preference = []registry.HCState{registry.StateLive, registry.StateSlow, registry.StateSuspect, registry.StateStalled}
 
 // review brings an HC's state up to the present.
 func (t *Tracker) review(h *hc) {
@@ -37,24 +27,24 @@ func (t *Tracker) review(h *hc) {
 	}
 	if state := t.state(h); state != h.State {
 		h.State = state
-		t.raise(h.event(state, "is %s: %s", state, t.reason(h)))
+		t.raise(h.event(registry.EventKind(state), "is %s: %s", state, t.reason(h)))
 	}
 }
 
-func (t *Tracker) state(h *hc) string {
+func (t *Tracker) state(h *hc) registry.HCState {
 	switch {
 	case h.Silent:
-		return StateSilent
+		return registry.StateSilent
 	case t.settings.Draining(h.Name):
-		return StateDraining
+		return registry.StateDraining
 	case t.stalled(h):
-		return StateStalled
+		return registry.StateStalled
 	case t.suspect(h):
-		return StateSuspect
+		return registry.StateSuspect
 	case h.Slow:
-		return StateSlow
+		return registry.StateSlow
 	default:
-		return StateLive
+		return registry.StateLive
 	}
 }
 
@@ -106,27 +96,27 @@ func (t *Tracker) stateReason(h *hc) string {
 	quiet := func() string { return english.Duration(t.since(h.HeardAt).Truncate(time.Second)) }
 	reported := h.Report.Groups != nil
 	switch {
-	case h.State == StateSilent && !reported:
+	case h.State == registry.StateSilent && !reported:
 		return "no report in the " + quiet() + " since it joined"
-	case h.State == StateSilent:
+	case h.State == registry.StateSilent:
 		return "no report for " + quiet()
-	case h.State == StateDraining && !t.settings.Drained[h.Name]:
+	case h.State == registry.StateDraining && !t.settings.Drained[h.Name]:
 		return "it is about to be restarted"
-	case h.State == StateDraining:
+	case h.State == registry.StateDraining:
 		return "an operator drained it"
-	case h.State == StateStalled:
+	case h.State == registry.StateStalled:
 		return fmt.Sprintf("it reports, but created nothing for %d picks", h.Strikes)
-	case h.State == StateSuspect && h.cut():
+	case h.State == registry.StateSuspect && h.cut():
 		return "its link to node " + cmp.Or(h.BeatTo, "on its host") + " is lost"
-	case h.State == StateSuspect && h.BeatTo == "":
+	case h.State == registry.StateSuspect && h.BeatTo == "":
 		return "no report for " + quiet() + ", in part of which hcd was down"
-	case h.State == StateSuspect:
+	case h.State == registry.StateSuspect:
 		return "no beat for " + quiet()
-	case h.State == StateSlow && t.config.Lagging(h.Report.Lag):
+	case h.State == registry.StateSlow && t.config.Lagging(h.Report.Lag):
 		return fmt.Sprintf("its scripts run %.0f s late, and the limit is %s", h.Report.Lag, english.Duration(t.config.SlowAboveLag))
-	case h.State == StateSlow && h.Turning:
+	case h.State == registry.StateSlow && h.Turning:
 		return "it is recovering, and must keep up for " + english.Duration(t.config.SlowAfter)
-	case h.State == StateSlow:
+	case h.State == registry.StateSlow:
 		return fmt.Sprintf("it fell under %v fps, and needs %v at %v or more",
 			t.config.SlowBelowFPS, english.Duration(t.config.SlowAfter), t.config.SlowUntilFPS)
 	case !reported:

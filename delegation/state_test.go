@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"hcd/internal/game"
+	"hcd/registry"
 )
 
 func TestSilenceCountsFromJoining(t *testing.T) {
@@ -13,9 +14,9 @@ func TestSilenceCountsFromJoining(t *testing.T) {
 	m.wait(60)
 	m.roster(listed(4, 5)...)
 	m.wait(14)
-	m.wantState(5, StateLive)
+	m.wantState(5, registry.StateLive)
 	m.wait(1)
-	m.wantState(5, StateSilent)
+	m.wantState(5, registry.StateSilent)
 }
 
 func TestOnlyAHigherReportCounts(t *testing.T) {
@@ -30,15 +31,15 @@ func TestOnlyAHigherReportCounts(t *testing.T) {
 	if m.send(stale) || m.send(latest) {
 		t.Error("a stale or repeated report counted")
 	}
-	m.wantState(4, StateSilent)
+	m.wantState(4, registry.StateSilent)
 	m.wantLoad(4, 2, 0)
 }
 
 func TestSuspicion(t *testing.T) {
 	for name, cause := range map[string]func(*match){
-		"three seconds pass":    func(m *match) { m.wait(2); m.wantState(4, StateLive); m.wait(1) },
+		"three seconds pass":    func(m *match) { m.wait(2); m.wantState(4, registry.StateLive); m.wait(1) },
 		"the connection closes": func(m *match) { m.Hangup(Hangup{m.id, 4, m.sequence}) },
-		"its node is lost":      func(m *match) { m.NodeLost("gamma"); m.wantState(4, StateLive); m.NodeLost("beta") },
+		"its node is lost":      func(m *match) { m.NodeLost("gamma"); m.wantState(4, registry.StateLive); m.NodeLost("beta") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := play(t, 4, 5)
@@ -46,15 +47,15 @@ func TestSuspicion(t *testing.T) {
 			beat := m.nextReport(4, "beta")
 			m.send(beat)
 			cause(m)
-			m.wantState(4, StateSuspect)
+			m.wantState(4, registry.StateSuspect)
 			m.wantOnly(5)
 
 			beat.BeatTo = ""
 			m.send(beat) // the same report, by the slower route
-			m.wantState(4, StateSuspect)
+			m.wantState(4, registry.StateSuspect)
 			m.relay(4)
 			m.wait(10)
-			m.wantState(4, StateLive)
+			m.wantState(4, registry.StateLive)
 		})
 	}
 }
@@ -65,7 +66,7 @@ func TestHangupOfAnEarlierConnectionIsHarmless(t *testing.T) {
 	m.send(first)
 	m.send(m.nextReport(4, "alpha"))
 	m.Hangup(Hangup{m.id, 4, first.Sequence})
-	m.wantState(4, StateLive)
+	m.wantState(4, registry.StateLive)
 }
 
 func TestSlowNeedsTenSecondsEachWay(t *testing.T) {
@@ -73,10 +74,10 @@ func TestSlowNeedsTenSecondsEachWay(t *testing.T) {
 	for _, step := range []struct {
 		fps     float64
 		seconds int
-		state   string
+		state   registry.HCState
 	}{
-		{9, 9, StateLive}, {12, 1, StateLive}, {9, 10, StateLive}, {9, 1, StateSlow},
-		{14, 30, StateSlow}, {15, 9, StateSlow}, {14, 1, StateSlow}, {15, 10, StateSlow}, {15, 1, StateLive},
+		{9, 9, registry.StateLive}, {12, 1, registry.StateLive}, {9, 10, registry.StateLive}, {9, 1, registry.StateSlow},
+		{14, 30, registry.StateSlow}, {15, 9, registry.StateSlow}, {14, 1, registry.StateSlow}, {15, 10, registry.StateSlow}, {15, 1, registry.StateLive},
 	} {
 		m.fps[4] = step.fps
 		m.wait(step.seconds)
@@ -95,7 +96,7 @@ func TestOrderOfPreference(t *testing.T) {
 	m.stall(3)
 	m.send(m.nextReport(4, "beta"))
 	m.NodeLost("beta")
-	for owner, state := range map[int]string{3: StateStalled, 4: StateSuspect, 5: StateSlow, 6: StateLive, 7: StateSilent, 8: StateDraining} {
+	for owner, state := range map[int]registry.HCState{3: registry.StateStalled, 4: registry.StateSuspect, 5: registry.StateSlow, 6: registry.StateLive, 7: registry.StateSilent, 8: registry.StateDraining} {
 		m.wantState(owner, state)
 	}
 	left := []int{7, 8, 3, 4, 5, 6}
@@ -123,7 +124,7 @@ func TestStalledHCGetsOneTrialAMinute(t *testing.T) {
 		m.create(5, 12)
 	}
 	m.create(4, 3)
-	m.wantState(4, StateLive)
+	m.wantState(4, registry.StateLive)
 }
 
 func TestWhatDoesNotStall(t *testing.T) {
@@ -153,7 +154,7 @@ func TestWhatDoesNotStall(t *testing.T) {
 			m := play(t, 4)
 			run(m)
 			m.wait(60)
-			m.wantState(4, StateLive)
+			m.wantState(4, registry.StateLive)
 		})
 	}
 }

@@ -148,7 +148,7 @@ type hc struct {
 	units, pending int
 }
 
-func (h *hc) event(kind, format string, values ...any) registry.Event {
+func (h *hc) event(kind registry.EventKind, format string, values ...any) registry.Event {
 	text := fmt.Sprintf("%s (owner %d) ", h.Name, h.Owner) + fmt.Sprintf(format, values...)
 	return registry.Event{Kind: kind, Owner: h.Owner, Name: h.Name, Text: text}
 }

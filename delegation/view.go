@@ -12,8 +12,8 @@ import (
 // View is the match as an operator sees it.
 type View struct {
 	Match string `json:"match"`
-	// Phase is one of the Phase constants, and Result what the game said at the end.
-	Phase  string `json:"phase"`
+	// Result is what the game said at the end.
+	Phase  Phase  `json:"phase"`
 	Result string `json:"result,omitempty"`
 	Mode   string `json:"mode"`
 	registry.Facts
@@ -49,17 +49,17 @@ type Tally struct {
 
 // HC is one HC in a View.
 type HC struct {
-	Owner   int     `json:"owner"`
-	Name    string  `json:"name"`
-	State   string  `json:"state"`
-	Reason  string  `json:"reason"`
-	Units   int     `json:"units"`
-	Pending int     `json:"pending"`
-	Groups  int     `json:"groups"`
-	Weight  float64 `json:"weight"`
-	Load    float64 `json:"load"`
-	FPS     float64 `json:"fps"`
-	Lag     float64 `json:"lag"`
+	Owner   int              `json:"owner"`
+	Name    string           `json:"name"`
+	State   registry.HCState `json:"state"`
+	Reason  string           `json:"reason"`
+	Units   int              `json:"units"`
+	Pending int              `json:"pending"`
+	Groups  int              `json:"groups"`
+	Weight  float64          `json:"weight"`
+	Load    float64          `json:"load"`
+	FPS     float64          `json:"fps"`
+	Lag     float64          `json:"lag"`
 	// Drained holds even while a state that comes first, such as silent, shows.
 	Drained  bool `json:"drained"`
 	Reported bool `json:"reported"`

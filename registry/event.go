@@ -8,61 +8,90 @@ import (
 // MaxEvents is how many events the registry keeps.
 const MaxEvents = 10_000
 
-// The kinds of event. A change of an HC's state has that state as its kind, and
-// an operator's change its action.
+// EventKind says what an Event is about.
+type EventKind string
+
+// The kinds of event about matches, work and nodes. A Change has its Action as its kind.
 const (
-	EventMatch        = "match"
-	EventMatchEnded   = "match-ended"
-	EventSecondServer = "second-server"
-	EventJoined       = "joined"
-	EventGone         = "gone"
-	EventLapsed       = "lapsed"
-	EventLost         = "lost"
-	EventDuplicate    = "duplicate"
-	EventIgnoring     = "ignoring"
-	EventNodeUp       = "node-up"
-	EventNodeDown     = "node-down"
-	EventNodeStopped  = "node-stopped"
-	EventRolledBack   = "rolled-back"
+	EventMatch        EventKind = "match"
+	EventMatchEnded   EventKind = "match-ended"
+	EventSecondServer EventKind = "second-server"
+	EventJoined       EventKind = "joined"
+	EventGone         EventKind = "gone"
+	EventLapsed       EventKind = "lapsed"
+	EventLost         EventKind = "lost"
+	EventDuplicate    EventKind = "duplicate"
+	EventIgnoring     EventKind = "ignoring"
+	EventNodeUp       EventKind = "node-up"
+	EventNodeDown     EventKind = "node-down"
+	EventNodeStopped  EventKind = "node-stopped"
+	EventRolledBack   EventKind = "rolled-back"
 )
 
 // The kinds of event about incidents and their alerts.
 const (
 	// EventIncident says that an incident has begun, or has turned into a graver kind.
-	EventIncident      = "incident"
-	EventIncidentEnded = "incident-ended"
+	EventIncident      EventKind = "incident"
+	EventIncidentEnded EventKind = "incident-ended"
 	// EventHCExpected says that Count HCs of a name have worked at the same time today.
-	EventHCExpected = "hc-expected"
+	EventHCExpected EventKind = "hc-expected"
 	// EventAlertPrefix and an alert's kind make the kind of its event. EventDelivered says that the webhook took one.
-	EventAlertPrefix = "alert-"
-	EventDelivered   = "delivered"
+	EventAlertPrefix           = "alert-"
+	EventDelivered   EventKind = "delivered"
 )
+
+// HCState is how an HC is doing in the match.
+type HCState string
 
 // The states of an HC.
 const (
-	StateLive     = "live"
-	StateSlow     = "slow"
-	StateSuspect  = "suspect"
-	StateStalled  = "stalled"
-	StateDraining = "draining"
-	StateSilent   = "silent"
+	StateLive     HCState = "live"
+	StateSlow     HCState = "slow"
+	StateSuspect  HCState = "suspect"
+	StateStalled  HCState = "stalled"
+	StateDraining HCState = "draining"
+	StateSilent   HCState = "silent"
 )
 
+// The kinds of event that say that an HC has entered a state.
+const (
+	EventLive     = EventKind(StateLive)
+	EventSlow     = EventKind(StateSlow)
+	EventSuspect  = EventKind(StateSuspect)
+	EventStalled  = EventKind(StateStalled)
+	EventDraining = EventKind(StateDraining)
+	EventSilent   = EventKind(StateSilent)
+)
+
+// HCStates lists the states.
+var HCStates = []HCState{StateLive, StateSlow, StateSuspect, StateStalled, StateDraining, StateSilent}
+
 // EventKinds lists the kinds of the events about matches, HCs, nodes and settings.
-var EventKinds = append([]string{
-	EventMatch, EventMatchEnded, EventSecondServer, EventJoined, EventGone,
-	StateLive, StateSlow, StateSuspect, StateStalled, StateDraining, StateSilent,
-	EventLapsed, EventLost, EventDuplicate, EventIgnoring,
-	EventNodeUp, EventNodeDown, EventNodeStopped, EventRolledBack,
-	EventIncident, EventIncidentEnded, EventHCExpected, EventDelivered,
-}, slices.Concat(SupervisorEvents, actions)...)
+var EventKinds = slices.Concat(
+	[]EventKind{EventMatch, EventMatchEnded, EventSecondServer, EventJoined, EventGone},
+	asKinds(HCStates),
+	[]EventKind{
+		EventLapsed, EventLost, EventDuplicate, EventIgnoring,
+		EventNodeUp, EventNodeDown, EventNodeStopped, EventRolledBack,
+		EventIncident, EventIncidentEnded, EventHCExpected, EventDelivered,
+	},
+	SupervisorEvents,
+	asKinds(actions),
+)
+
+func asKinds[T HCState | Action](values []T) (kinds []EventKind) {
+	for _, value := range values {
+		kinds = append(kinds, EventKind(value))
+	}
+	return kinds
+}
 
 // Event is something that an operator may want to look up later.
 type Event struct {
 	// ID is its place in the fleet's history, from 1; 0 until it is committed.
 	ID   uint64    `json:"id"`
 	Time time.Time `json:"time"`
-	Kind string    `json:"kind"`
+	Kind EventKind `json:"kind"`
 	Text string    `json:"text"`
 
 	Match string `json:"match,omitempty"`

@@ -150,7 +150,7 @@ type HCRecord struct {
 	Name  string `json:"name"`
 	HCFacts
 	// State is the state last announced in an event.
-	State        string        `json:"state"`
+	State        HCState       `json:"state"`
 	Report       Report        `json:"report,omitzero"`
 	Reservations []Reservation `json:"reservations,omitempty"`
 

@@ -89,7 +89,7 @@ func (s *State) apply(entry Entry) error {
 	}
 	s.Settings = settings
 	s.Events = history(s.Events).with(Event{
-		Time: change.Time, Kind: change.Action, Text: text, Name: change.Name, Source: change.ID,
+		Time: change.Time, Kind: EventKind(change.Action), Text: text, Name: change.Name, Source: change.ID,
 	})
 	return nil
 }

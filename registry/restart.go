@@ -11,23 +11,23 @@ import (
 
 // The kinds of event that a supervisor raises.
 const (
-	EventHCStarted = "hc-started"
-	EventHCFailed  = "hc-failed"
-	EventHCEnded   = "hc-ended"
-	EventHCBack    = "hc-back"
-	EventHCHeld    = "hc-held"
+	EventHCStarted EventKind = "hc-started"
+	EventHCFailed  EventKind = "hc-failed"
+	EventHCEnded   EventKind = "hc-ended"
+	EventHCBack    EventKind = "hc-back"
+	EventHCHeld    EventKind = "hc-held"
 	// EventHCRenewed says that the HC with its Owner is about to be ended on purpose, for a new match.
-	EventHCRenewed = "hc-renewed"
+	EventHCRenewed EventKind = "hc-renewed"
 
-	EventServerStarted = "server-started"
-	EventServerEnded   = "server-ended"
-	EventServerBack    = "server-back"
+	EventServerStarted EventKind = "server-started"
+	EventServerEnded   EventKind = "server-ended"
+	EventServerBack    EventKind = "server-back"
 	// EventScriptErrors says that the running server's log has errors at places where it had none.
-	EventScriptErrors = "script-errors"
+	EventScriptErrors EventKind = "script-errors"
 )
 
 // SupervisorEvents lists them.
-var SupervisorEvents = []string{
+var SupervisorEvents = []EventKind{
 	EventHCStarted, EventHCFailed, EventHCEnded, EventHCBack, EventHCHeld, EventHCRenewed,
 	EventServerStarted, EventServerEnded, EventServerBack, EventScriptErrors,
 }

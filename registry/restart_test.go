@@ -26,7 +26,7 @@ func TestRestartsAndDrainsLeaveEachOtherAlone(t *testing.T) {
 	ended := func(name, request, failure string) Change {
 		return Change{Action: ActionRestartEnded, Name: name, Request: request, Failure: failure}
 	}
-	by := func(action, name string) Change { return Change{Action: action, Name: name, Keep: all} }
+	by := func(action Action, name string) Change { return Change{Action: action, Name: name, Keep: all} }
 	type step struct {
 		Change
 		want string // the state after it, or a part of its refusal

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"hcd/internal/english"
@@ -69,25 +68,28 @@ func (s Settings) Mode() string {
 	return "on"
 }
 
+// Action says what a Change does.
+type Action string
+
 // The actions of a Change.
 const (
-	ActionDrain       = "drain"
-	ActionUndrain     = "undrain"
-	ActionWeight      = "weight"
-	ActionMode        = "mode"
-	ActionMaintenance = "maintenance"
+	ActionDrain       Action = "drain"
+	ActionUndrain     Action = "undrain"
+	ActionWeight      Action = "weight"
+	ActionMode        Action = "mode"
+	ActionMaintenance Action = "maintenance"
 	// An operator asks for a restart, and may cancel it. A node records that it has ended.
-	ActionRestart          = "restart"
-	ActionRestartCancelled = "restart-cancelled"
-	ActionRestartEnded     = "restart-ended"
+	ActionRestart          Action = "restart"
+	ActionRestartCancelled Action = "restart-cancelled"
+	ActionRestartEnded     Action = "restart-ended"
 	// These two make a ServerOrder.
-	ActionServerRestart          = "server-restart"
-	ActionServerRestartCancelled = "server-restart-cancelled"
+	ActionServerRestart          Action = "server-restart"
+	ActionServerRestartCancelled Action = "server-restart-cancelled"
 	// ActionSupervise records the games of the node in Name. With none, it forgets that node's supervisor.
-	ActionSupervise = "supervise"
+	ActionSupervise Action = "supervise"
 )
 
-var actions = []string{
+var actions = []Action{
 	ActionDrain, ActionUndrain, ActionWeight, ActionMode, ActionMaintenance,
 	ActionRestart, ActionRestartCancelled, ActionRestartEnded, ActionServerRestart, ActionServerRestartCancelled, ActionSupervise,
 }
@@ -98,7 +100,7 @@ type Change struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
 	// Action is one of the Action constants.
-	Action string  `json:"action"`
+	Action Action  `json:"action"`
 	Name   string  `json:"name,omitempty"`
 	Weight float64 `json:"weight,omitempty"`
 	Mode   string  `json:"mode,omitempty"`
@@ -130,7 +132,7 @@ func (c Change) Validate() error {
 			return fmt.Errorf(`the mode is "on" or "observe", not %q`, c.Mode)
 		}
 	case !slices.Contains(actions, c.Action):
-		return fmt.Errorf("the action is one of %s, not %q", strings.Join(actions, ", "), c.Action)
+		return fmt.Errorf("the action is one of %q, not %q", actions, c.Action)
 	case c.Name == "":
 		return errors.New("the HC's name is empty")
 	case c.Action == ActionWeight && !(c.Weight >= minWeight && c.Weight <= maxWeight):

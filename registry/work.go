@@ -2,23 +2,26 @@ package registry
 
 import "time"
 
+// WorkState says how far a piece of Work has come.
+type WorkState string
+
 // The states of a piece of Work.
 const (
 	// WorkSent is reserved on its Owner.
-	WorkSent = "sent"
+	WorkSent WorkState = "sent"
 	// WorkDone was carried out by its Owner.
-	WorkDone = "done"
+	WorkDone WorkState = "done"
 	// WorkLost will not be created, and waits for the game to pick it again or cancel it.
-	WorkLost = "lost"
+	WorkLost WorkState = "lost"
 	// WorkReturned was picked again, and got a fallback.
-	WorkReturned = "returned"
+	WorkReturned WorkState = "returned"
 )
 
 // Work is the ledger's entry for one id.
 type Work struct {
-	State string `json:"state"`
-	Kind  string `json:"kind,omitempty"`
-	Owner int    `json:"owner"`
+	State WorkState `json:"state"`
+	Kind  string    `json:"kind,omitempty"`
+	Owner int       `json:"owner"`
 	// At is when it entered its state.
 	At time.Duration `json:"at"`
 	// LostOn holds the owner of each attempt that was lost.

@@ -50,7 +50,7 @@ func eventsAbout(t *testing.T, name string) func(node) string {
 		var kinds []string
 		for _, event := range decode[api.Events](t, n.Must("events", "--json", "--about", name)).Events {
 			if !isJudgement(event) {
-				kinds = append(kinds, event.Kind)
+				kinds = append(kinds, string(event.Kind))
 			}
 		}
 		return strings.Join(kinds, " ")
@@ -94,7 +94,9 @@ func TestStaleCacheDoesNotOverruleARestoredVoter(t *testing.T) {
 	f[0].DataDir = older
 	f[0].Start().Must("drain", "B")
 	f[1].Start()
-	f.expect(t, "true", func(n node) string { return fmt.Sprint(strings.Contains(history(t)(n), registry.EventRolledBack)) })
+	f.expect(t, "true", func(n node) string {
+		return fmt.Sprint(strings.Contains(history(t)(n), string(registry.EventRolledBack)))
+	})
 	f.expect(t, bDrained, steering)
 	f.expect(t, bDrained, inLog(t))
 }

@@ -68,7 +68,7 @@ func (f fleet) settle(t testing.TB) {
 func membership(n node) string {
 	status, count := n.Status(), map[string]int{}
 	for _, member := range status.Nodes {
-		if count[member.State]++; member.Voter {
+		if count[string(member.State)]++; member.Voter {
 			count["voters"]++
 		}
 	}
@@ -144,8 +144,8 @@ func history(t testing.TB) func(node) string {
 	return func(n node) string {
 		var kinds []string
 		for _, event := range committed(t, n) {
-			if !strings.HasPrefix(event.Kind, "node-") && !isJudgement(event) {
-				kinds = append(kinds, event.Kind)
+			if !strings.HasPrefix(string(event.Kind), "node-") && !isJudgement(event) {
+				kinds = append(kinds, string(event.Kind))
 			}
 		}
 		return strings.Join(kinds, " ")

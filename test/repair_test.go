@@ -108,7 +108,7 @@ func TestLeaderLeaves(t *testing.T) {
 	rest.expect(t, "left", func(n node) string {
 		for _, member := range n.Status().Nodes {
 			if member.Name == leaver.Name {
-				return member.State
+				return string(member.State)
 			}
 		}
 		return "unlisted"

@@ -182,7 +182,7 @@ func (h *supervisedHost) await(name string, runs int, state supervisor.HCState) 
 	return hc
 }
 
-func (h *supervisedHost) awaitEvent(kind, text string) {
+func (h *supervisedHost) awaitEvent(kind registry.EventKind, text string) {
 	h.t.Helper()
 	testkit.Eventually(h.t, "the event "+text, func() bool {
 		return slices.ContainsFunc(h.node.Fleet.Events(), func(e registry.Event) bool { return e.Kind == kind && strings.Contains(e.Text, text) })

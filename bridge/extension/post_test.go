@@ -140,7 +140,7 @@ func TestCrashOfAPostingGameIsSeen(t *testing.T) {
 // The node's clock stands still, so only the closed connection can make the HC suspect.
 func expectCrashSeen(t *testing.T, p platform, send func(hc *game, beat string)) {
 	a, _ := agenttest.Start(t, agenttest.Config(t, "alpha"), daemon.Options{Now: new(testkit.Clock).Now})
-	state := func() string { return a.Fleet.Status().HCs[0].State }
+	state := func() string { return string(a.Fleet.Status().HCs[0].State) }
 	testkit.Dial(t, a.Bridge).Call(`["roster","m1",[[4,"HC",true]]]`)
 	hc := p.start(t, "HCD_BRIDGE="+a.Bridge, patient)
 	send(hc, `["beat","m1",4,1,45,[]]`)

@@ -13,7 +13,7 @@ import (
 )
 
 // events returns the texts of the daemon's events of one kind.
-func (d *daemon) events(kind string) (texts []string) {
+func (d *daemon) events(kind registry.EventKind) (texts []string) {
 	d.Fleet.Status() // brings them up to the clock
 	for _, event := range d.Fleet.Events() {
 		if event.Kind == kind {

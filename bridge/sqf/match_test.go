@@ -92,7 +92,7 @@ func (m *match) wantFleet(want ...string) {
 	m.t.Helper()
 	var got []string
 	for _, hc := range m.daemon.Fleet.Status().HCs {
-		got = append(got, hc.Name+" "+hc.State)
+		got = append(got, hc.Name+" "+string(hc.State))
 		if held := m.load()[hc.Owner]; hc.State == "live" && (hc.Units != held || hc.Pending != 0) {
 			m.t.Errorf("%s holds %d units, but the daemon has %d and %d pending", hc.Name, held, hc.Units, hc.Pending)
 		}

@@ -92,11 +92,11 @@ func (s *site) pass(d, step time.Duration, call func(), nodes ...node) {
 }
 
 func (n node) events(prefix string) []registry.Event {
-	return slices.DeleteFunc(slices.Clone(n.Fleet.Events()), func(e registry.Event) bool { return !strings.HasPrefix(e.Kind, prefix) })
+	return slices.DeleteFunc(slices.Clone(n.Fleet.Events()), func(e registry.Event) bool { return !strings.HasPrefix(string(e.Kind), prefix) })
 }
 
-func (n node) hasStored(kind string) bool {
-	return slices.ContainsFunc(n.events(kind), func(e registry.Event) bool { return e.ID > 0 })
+func (n node) hasStored(kind registry.EventKind) bool {
+	return slices.ContainsFunc(n.events(string(kind)), func(e registry.Event) bool { return e.ID > 0 })
 }
 
 func (n node) incidents() health.Incidents {

@@ -100,7 +100,7 @@ func (s *Server) events(r *http.Request) (any, error) {
 	}
 	events := []registry.Event{}
 	for _, event := range all {
-		if (name == "" || name == event.Name) && (kind == "" || kind == event.Kind) {
+		if (name == "" || name == event.Name) && (kind == "" || kind == string(event.Kind)) {
 			event.Source = ""
 			event.Number = 0
 			events = append(events, event)
@@ -115,12 +115,17 @@ func (s *Server) events(r *http.Request) (any, error) {
 }
 
 // EventKinds lists every kind of event.
-func EventKinds() []string { return slices.Concat(registry.EventKinds, notify.EventKinds()) }
+func EventKinds() (names []string) {
+	for _, kind := range registry.EventKinds {
+		names = append(names, string(kind))
+	}
+	return append(names, notify.EventKinds()...)
+}
 
 // checkFilter refuses a typo, whose empty answer would pass for "nothing happened".
 func checkFilter(events []registry.Event, name, kind string) error {
 	// A newer node of the fleet may know more kinds.
-	if kind != "" && !slices.Contains(EventKinds(), kind) && !slices.ContainsFunc(events, func(e registry.Event) bool { return e.Kind == kind }) {
+	if kind != "" && !slices.Contains(EventKinds(), kind) && !slices.ContainsFunc(events, func(e registry.Event) bool { return string(e.Kind) == kind }) {
 		return failf(http.StatusBadRequest, "%.40q is not a kind of event; the kinds are %s", kind, strings.Join(EventKinds(), ", "))
 	}
 	if name == "" {

@@ -63,8 +63,8 @@ func (s *Server) Handler() http.Handler {
 	s.historyRoutes(get)
 	get("/v1/pick", s.fleetRoute(s.pick))
 	get("/v1/settings", s.fleetRoute(s.settings))
-	for _, action := range []string{registry.ActionDrain, registry.ActionUndrain, registry.ActionWeight, registry.ActionMode, registry.ActionMaintenance} {
-		post("/v1/"+action, s.change(action))
+	for _, action := range []registry.Action{registry.ActionDrain, registry.ActionUndrain, registry.ActionWeight, registry.ActionMode, registry.ActionMaintenance} {
+		post("/v1/"+string(action), s.change(action))
 	}
 	public(http.MethodGet, "/v1/config", s.withEitherToken(compare(s.Settings.Read)))
 	public(http.MethodPost, "/v1/reload", s.withEitherToken(compare(s.Settings.Reload)))

@@ -24,7 +24,7 @@ type Write struct {
 // maxMaintenance keeps a typo from silencing the alerts for good.
 const maxMaintenance = 7 * 24 * time.Hour
 
-func (s *Server) change(action string) route {
+func (s *Server) change(action registry.Action) route {
 	return func(r *http.Request) (any, error) {
 		write, err := readBody[Write](r)
 		if err != nil {
@@ -58,7 +58,7 @@ func (s *Server) maintenanceEnd(seconds *float64) (time.Time, error) {
 }
 
 // knownNames lists the names that an action is likely to be about. A setting on a misspelt name can always be undone.
-func (s *Server) knownNames(action string) (names []string) {
+func (s *Server) knownNames(action registry.Action) (names []string) {
 	status := s.Snapshot()
 	for _, hc := range status.HCs {
 		names = append(names, hc.Name)

@@ -11,6 +11,7 @@ import (
 	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/registry"
 )
 
 func TestWhetherTheServerWouldComeBack(t *testing.T) {
@@ -63,7 +64,7 @@ func TestFailedSelfCheckIsNamedWithWhatStaysOff(t *testing.T) {
 func TestArma3sHCsNeedNoNodeAndNoNameOfTheirOwn(t *testing.T) {
 	var status api.Status
 	status.Game = game.Arma3
-	status.HCs = []delegation.HC{{Name: "headlessclient", Owner: 4, Reported: true, State: delegation.StateLive}}
+	status.HCs = []delegation.HC{{Name: "headlessclient", Owner: 4, Reported: true, State: registry.StateLive}}
 	status.Supervised = []supervisor.Supervised{{Name: "HC-1", Owner: 4}}
 	e := new(exam)
 	e.hcs(status)

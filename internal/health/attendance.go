@@ -53,9 +53,9 @@ func (a *attendance) hear(events []registry.Event) {
 		case registry.EventJoined:
 			a.insert(event)
 			delete(a.stopped, event.Owner)
-		case registry.StateLive:
+		case registry.EventLive:
 			delete(a.stopped, event.Owner)
-		case registry.StateSuspect, registry.StateSilent:
+		case registry.EventSuspect, registry.EventSilent:
 			a.stopped[event.Owner] = cmp.Or(a.stopped[event.Owner], event.Time)
 		case registry.EventHCRenewed:
 			a.renewals[event.Name] = renewal{Event: event}

@@ -31,7 +31,7 @@ func TestClockThatIsSetBackHidesNoIncidentAndKeepsItsLength(t *testing.T) {
 		w.lastSaid("the game server is back after 2 min")
 	}
 	hang()
-	w.say(registry.ActionMaintenance, "")
+	w.say(registry.EventKind(registry.ActionMaintenance), "")
 	w.setClockBack(2 * time.Hour)
 	w.play(time.Minute)
 	hang()

@@ -74,7 +74,7 @@ func (j *Judge) noHC(o Observation) []symptom {
 	}
 	var states []string
 	for _, hc := range o.HCs {
-		states = append(states, hc.Name+" is "+hc.State)
+		states = append(states, hc.Name+" is "+string(hc.State))
 	}
 	none := j.symptom(Incident{Kind: NoHC, Text: "no HC is live: " + strings.Join(states, ", ")})
 	if o.countIn(registry.StateDraining)+o.countIn(registry.StateStalled) == 0 {

@@ -102,7 +102,7 @@ func (j *Judge) Review(o Observation, news []registry.Event) (Snapshot, []regist
 
 func arrivalsIn(events []registry.Event, match string) (arrivals []registry.Event) {
 	for _, event := range events {
-		if event.Match == match && (event.Kind == registry.EventJoined || event.Kind == registry.StateLive) {
+		if event.Match == match && (event.Kind == registry.EventJoined || event.Kind == registry.EventLive) {
 			arrivals = append(arrivals, event)
 		}
 	}
@@ -120,7 +120,7 @@ func (j *Judge) hear(events []registry.Event) {
 // told twice and each gets its all-clear. The first release sent no all-clears, and stored no start.
 func fromOlderAlerts(events []registry.Event) (records []registry.Event) {
 	for _, event := range events {
-		kind, isAlert := strings.CutPrefix(event.Kind, registry.EventAlertPrefix)
+		kind, isAlert := strings.CutPrefix(string(event.Kind), registry.EventAlertPrefix)
 		if !isAlert || event.Alert != nil || event.Since.IsZero() {
 			continue
 		}

@@ -277,7 +277,7 @@ func TestWellNeedsEvidence(t *testing.T) {
 
 func TestAnHCThatIsEndedForANewMatchIsNoCrash(t *testing.T) {
 	w := newWorld(t)
-	say := func(kind, match, name string, owner int) {
+	say := func(kind registry.EventKind, match, name string, owner int) {
 		w.raise(registry.Event{Time: w.now, Kind: kind, Match: match, Name: name, Owner: owner})
 	}
 	w.end()

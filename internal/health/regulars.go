@@ -36,11 +36,11 @@ func (r *regulars) hear(events []registry.Event) {
 		case registry.EventHCExpected:
 			counts := r.on(event.Time)
 			counts[event.Name] = max(counts[event.Name], event.Count)
-		case registry.ActionDrain:
+		case registry.EventKind(registry.ActionDrain):
 			for _, counts := range r.worked {
 				delete(counts, event.Name)
 			}
-		case registry.ActionUndrain, registry.ActionSupervise, registry.ActionMaintenance, registry.EventHCRenewed:
+		case registry.EventKind(registry.ActionUndrain), registry.EventKind(registry.ActionSupervise), registry.EventKind(registry.ActionMaintenance), registry.EventHCRenewed:
 			r.changed = event.Time
 		}
 	}

@@ -28,7 +28,7 @@ func (o Observation) isCurrent() bool { return o.Phase == delegation.PhaseRunnin
 // LiveHCs counts the HCs that are live.
 func (o Observation) LiveHCs() int { return o.countIn(registry.StateLive) }
 
-func (o Observation) countIn(state string) (count int) {
+func (o Observation) countIn(state registry.HCState) (count int) {
 	for _, hc := range o.HCs {
 		if hc.State == state {
 			count++

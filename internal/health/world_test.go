@@ -114,7 +114,7 @@ func (w *world) drop(owner int) {
 func (w *world) drain(names ...string) {
 	w.settings.Drained = map[string]bool{}
 	for _, name := range names {
-		w.say(registry.ActionDrain, name)
+		w.say(registry.EventKind(registry.ActionDrain), name)
 		w.settings.Drained[name] = true
 	}
 	w.commitSettings()
@@ -172,8 +172,8 @@ func (w *world) raise(events ...registry.Event) {
 }
 
 // say raises an event as a supervisor or an operator would.
-func (w *world) say(kind, name string) {
-	w.raise(registry.Event{Time: w.now, Kind: kind, Match: w.match, Name: name, Text: name + ": " + kind})
+func (w *world) say(kind registry.EventKind, name string) {
+	w.raise(registry.Event{Time: w.now, Kind: kind, Match: w.match, Name: name, Text: name + ": " + string(kind)})
 }
 
 func (w *world) play(d time.Duration) {

@@ -32,7 +32,7 @@ func BenchmarkNinetyDays(b *testing.B) {
 		for range 6 * 12 {
 			vary()
 			n.play(5*time.Minute, 5*time.Second)
-			n.raise(registry.StateLive)
+			n.raise(registry.EventLive)
 		}
 		n.Flush()
 	}
@@ -71,7 +71,7 @@ func BenchmarkNinetyDays(b *testing.B) {
 			for range time.Hour / history.FlushEvery {
 				vary()
 				n.play(history.FlushEvery, time.Second)
-				n.raise(registry.StateLive)
+				n.raise(registry.EventLive)
 				n.Flush()
 			}
 		}

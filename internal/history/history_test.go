@@ -77,7 +77,7 @@ func (n *node) begin(match string) {
 	n.raise(registry.EventMatch)
 }
 
-func (n *node) raise(kind string) registry.Event {
+func (n *node) raise(kind registry.EventKind) registry.Event {
 	n.events++
 	event := registry.Event{Time: n.now, Kind: kind, Match: n.view.Match, Text: "HC-AI-Control-1 (owner 4) is live: beats to node alpha", Source: "s", Number: n.events}
 	n.record(event)

@@ -162,10 +162,10 @@ func thinnedStep(seconds int64, points int) int {
 }
 
 // findEvents returns the events that are wanted, written or not, in the order of their coming.
-func (s *Store) findEvents(tx *bbolt.Tx, wanted func(unix int64, match, kind string) bool) (events []*Event) {
+func (s *Store) findEvents(tx *bbolt.Tx, wanted func(unix int64, match string, kind registry.EventKind) bool) (events []*Event) {
 	ids := s.ids()
 	for key, value := range rows(tx, eventBucket, 0, s.end) {
-		event := decodeEvent(key, value, func(head eventHead) bool { return wanted(head.unix, ids[head.match], head.kind) })
+		event := decodeEvent(key, value, func(head eventHead) bool { return wanted(head.unix, ids[head.match], registry.EventKind(head.kind)) })
 		if event != nil {
 			events = append(events, event)
 		}
@@ -190,7 +190,7 @@ func (s *Store) Events(stretch Stretch, recent []registry.Event) (events []regis
 		listed[origin{source: event.Source, number: event.Number}] = true
 	}
 	err = s.search(func(tx *bbolt.Tx) {
-		for _, event := range s.findEvents(tx, func(unix int64, _, _ string) bool { return stretch.Holds(unix) }) {
+		for _, event := range s.findEvents(tx, func(unix int64, _ string, _ registry.EventKind) bool { return stretch.Holds(unix) }) {
 			if !listed[origin{source: event.Source, number: event.Number}] {
 				events = append(events, event.Event)
 			}

@@ -9,6 +9,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"hcd/internal/health"
+	"hcd/registry"
 )
 
 // ErrNoMatch says that the history has no match with an id.
@@ -71,7 +72,7 @@ func (s *Store) recordings(tx *bbolt.Tx, matches []*record, depth depth) ([]Reco
 		byID[match.ID] = &recordings[i]
 	}
 	line := newTimeline()
-	wanted := func(_ int64, match, kind string) bool {
+	wanted := func(_ int64, match string, kind registry.EventKind) bool {
 		return byID[match] != nil || slices.Contains(timelineEvents, kind)
 	}
 	for _, event := range s.findEvents(tx, wanted) {

@@ -59,7 +59,7 @@ type playedRun struct {
 }
 
 // timelineEvents lists the kinds of event that a timeline is made from.
-var timelineEvents = []string{
+var timelineEvents = []registry.EventKind{
 	registry.EventIncident, registry.EventIncidentEnded, registry.EventMatch, registry.EventHCEnded,
 	registry.EventServerStarted, registry.EventServerEnded, registry.EventScriptErrors,
 }

@@ -171,7 +171,7 @@ func expected(w io.Writer, status api.Status) {
 
 // facts gives the phase, the map and the players, as far as they are known now.
 func facts(status api.Status) string {
-	text := status.Phase
+	text := string(status.Phase)
 	switch {
 	case status.Phase == delegation.PhaseEnded:
 		text += fmt.Sprintf(" %v ago", Age(status.EndedAge)) + when(status.Result != "", " (%s)", status.Result)

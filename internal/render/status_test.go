@@ -20,7 +20,7 @@ func runningMatch() (status api.Status) {
 		Facts:  registry.Facts{World: "Chernarus", Players: new(12), Groups: map[string]int{"WEST": 80, "EAST": 71}},
 		Server: delegation.Server{Reported: true, Units: 77, FPS: 38.5, Lag: 0.25, Share: 0.625},
 		HCs: []delegation.HC{{
-			Name: "A", Owner: 4, State: delegation.StateLive, Reported: true, Units: 45, Groups: 6, Weight: 2, Load: 22.5, FPS: 46.5, Lag: 1.5,
+			Name: "A", Owner: 4, State: registry.StateLive, Reported: true, Units: 45, Groups: 6, Weight: 2, Load: 22.5, FPS: 46.5, Lag: 1.5,
 			HCFacts: registry.HCFacts{Side: "CIV", Registered: new(true)},
 		}},
 	}

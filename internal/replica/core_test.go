@@ -78,7 +78,7 @@ func TestUncommittedEventsOutlastARestart(t *testing.T) {
 	settle(newCore("alpha", delegation.DefaultConfig(), rand.New(rand.NewPCG(3, 4)), epoch, disk), &log, &disk)
 	var kinds []string
 	for _, event := range log.State().Events {
-		kinds = append(kinds, event.Kind)
+		kinds = append(kinds, string(event.Kind))
 	}
 	if got := strings.Join(kinds, " "); got != "match joined joined from-format-1 node-up" {
 		t.Errorf("the log has %s", got)
@@ -140,7 +140,7 @@ func TestSubscriptionGivesEachEventOnceAlsoWhenIDsBeginAnew(t *testing.T) {
 		t.Helper()
 		var kinds []string
 		for _, event := range subscription.Next() {
-			kinds = append(kinds, event.Kind)
+			kinds = append(kinds, string(event.Kind))
 		}
 		if got := strings.Join(kinds, " "); got != want {
 			t.Fatalf("got %q, want %q", got, want)

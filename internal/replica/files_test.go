@@ -30,7 +30,7 @@ func TestCheckpointWithOneWrongDigitIsRefused(t *testing.T) {
 func TestLineThatACrashCutShortCostsOnlyItself(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint.json")
 	add := func(kind string) {
-		if err := (files{events: []storedEvent{{Event: registry.Event{Kind: kind}}}}).write(path); err != nil {
+		if err := (files{events: []storedEvent{{Event: registry.Event{Kind: registry.EventKind(kind)}}}}).write(path); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -162,7 +162,7 @@ func (j *journal) takeUnsaved() (lines []storedEvent, replace bool) {
 }
 
 // lastNodeEvent returns the kind of the latest event that says whether a node is up.
-func (j *journal) lastNodeEvent(node string) string {
+func (j *journal) lastNodeEvent(node string) registry.EventKind {
 	for _, events := range [][]registry.Event{j.own, j.committed} {
 		for i := range slices.Backward(events) {
 			if e := &events[i]; e.Name == node && (e.Kind == registry.EventNodeUp || e.Kind == registry.EventNodeDown || e.Kind == registry.EventNodeStopped) {

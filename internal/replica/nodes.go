@@ -12,14 +12,14 @@ import (
 type nodeWatch map[string]watchedNode
 
 type watchedNode struct {
-	state string
+	state cluster.MemberState
 	// told says that this node has raised the event for that state.
 	told bool
 }
 
 // review is called each second. It returns an event for each node whose state
 // has lasted that long, and differs from the latest event about it.
-func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastNodeEvent func(node string) string) (events []registry.Event) {
+func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastNodeEvent func(node string) registry.EventKind) (events []registry.Event) {
 	// A node that was wiped is listed twice for a while, once as alive.
 	current := map[string]cluster.Member{}
 	for _, node := range fleet.Nodes {
@@ -40,7 +40,7 @@ func (w nodeWatch) review(fleet cluster.Status, eldest bool, lastNodeEvent func(
 		switch {
 		case up && lastNodeEvent(node.Name) != registry.EventNodeUp:
 			events = append(events, registry.Event{Kind: registry.EventNodeUp, Name: node.Name, Text: "node " + node.Name + " is up"})
-		case down && !slices.Contains([]string{registry.EventNodeDown, registry.EventNodeStopped}, lastNodeEvent(node.Name)):
+		case down && !slices.Contains([]registry.EventKind{registry.EventNodeDown, registry.EventNodeStopped}, lastNodeEvent(node.Name)):
 			events = append(events, registry.Event{Kind: registry.EventNodeDown, Name: node.Name, Text: "node " + node.Name + " is down"})
 		default:
 			continue

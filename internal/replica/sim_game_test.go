@@ -153,7 +153,7 @@ func (w *world) change(n *simNode) {
 	}
 	change := registry.Change{ID: fmt.Sprint("c", w.next()), Action: registry.ActionWeight, Weight: 2}
 	if change.Name = change.ID; w.chance(40) {
-		change.Action, change.Name = []string{registry.ActionDrain, registry.ActionUndrain}[w.random.IntN(2)], fmt.Sprint("HC-", w.random.IntN(4))
+		change.Action, change.Name = []registry.Action{registry.ActionDrain, registry.ActionUndrain}[w.random.IntN(2)], fmt.Sprint("HC-", w.random.IntN(4))
 	}
 	p := n.core.propose(w.now(n), registry.Entry{Change: &change}, false)
 	w.apply(n, p.entry, func(result registry.Result, err error) {

@@ -114,7 +114,7 @@ func (w *world) checkView(n *simNode) {
 		if hc.Node != "" {
 			limit = simSuspect
 		}
-		if age := w.elapsed - w.reportedAt[hc.Owner]; hc.Reported && hc.State == delegation.StateLive && age > limit+slack && !w.skewed() {
+		if age := w.elapsed - w.reportedAt[hc.Owner]; hc.Reported && hc.State == registry.StateLive && age > limit+slack && !w.skewed() {
 			w.fail("%s shows HC %d as live, %v after its last report", n.name, hc.Owner, age)
 		}
 	}
@@ -131,16 +131,16 @@ func (w *world) checkPick(n *simNode, view delegation.View, owner int, id string
 	}
 	picked := view.HCs[i]
 	anyLive := slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool {
-		return hc.State == delegation.StateLive && !strings.Contains(hc.Reason, "it ignores")
+		return hc.State == registry.StateLive && !strings.Contains(hc.Reason, "it ignores")
 	})
 	// Another writer may never have heard of the crash, and then finds it by the time-out.
-	crashed := w.sawCrash[owner] == sighting{n.core, n.core.tracker.LastRecord(w.now(n)).Stamp.Epoch} && picked.Reported && picked.State == delegation.StateLive
+	crashed := w.sawCrash[owner] == sighting{n.core, n.core.tracker.LastRecord(w.now(n)).Stamp.Epoch} && picked.Reported && picked.State == registry.StateLive
 	switch {
 	case !n.core.settingsKnown:
 		w.fail("%s picks without knowing the settings", n.name)
 	case n.core.tracker.Settings().Drained[picked.Name], !picked.TakesWork():
 		w.fail("%s picks %+v", n.name, picked)
-	case anyLive && picked.State != delegation.StateLive && id == "": // lost work prefers any other HC
+	case anyLive && picked.State != registry.StateLive && id == "": // lost work prefers any other HC
 		w.fail("%s picks %+v beside a live HC", n.name, picked)
 	case crashed:
 		w.fail("%s picks %+v, whose crash it saw", n.name, picked)
@@ -180,13 +180,13 @@ func (w *world) checkEnd() {
 			w.fail("%s has the settings %+v, and the log %+v", n.name, n.core.tracker.Settings(), state.Settings)
 		case !slices.EqualFunc(events, state.Events, func(a, b registry.Event) bool { return a.ID == b.ID && a.Text == b.Text }):
 			w.fail("%s has the events\n%s\nand the log\n%s", n.name, listed(events), listed(state.Events))
-		case slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale || hc.State == delegation.StateSuspect }):
+		case slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.Stale || hc.State == registry.StateSuspect }):
 			w.fail("%s doubts an HC that beats: %+v", n.name, view.HCs)
 		case seen != truth:
 			w.fail("%s sees %s, and the game is %s", n.name, seen, truth)
 		case !slices.Equal(view.Work, w.server.core.tracker.View(w.now(w.server)).Work):
 			w.fail("%s counts the work %+v, unlike the writer", n.name, view.Work)
-		case !slices.Contains([]string{"", registry.EventNodeUp}, n.core.journal.lastNodeEvent(n.name)):
+		case !slices.Contains([]registry.EventKind{"", registry.EventNodeUp}, n.core.journal.lastNodeEvent(n.name)):
 			w.fail("the history does not say that %s is up", n.name)
 		case len(n.core.problems()) > 0:
 			w.fail("%s has the problems %q", n.name, n.core.problems())

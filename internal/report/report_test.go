@@ -34,7 +34,7 @@ func recording(change func(*history.Sample), events ...history.Event) history.Re
 	return r
 }
 
-func event(age int, kind, name string) history.Event {
+func event(age int, kind registry.EventKind, name string) history.Event {
 	e := history.Event{Event: registry.Event{Kind: kind, Name: name}, Age: age}
 	if kind == registry.EventGone {
 		e.Units = 140
@@ -80,7 +80,7 @@ func TestFindings(t *testing.T) {
 		want string
 	}{
 		"a crash": {
-			recording(between(250, 970, serverAt(17)), event(245, registry.StateSuspect, "B"), event(250, registry.EventGone, "B"), event(430, registry.EventJoined, "B")),
+			recording(between(250, 970, serverAt(17)), event(245, registry.EventSuspect, "B"), event(250, registry.EventGone, "B"), event(430, registry.EventJoined, "B")),
 			"21:04, minute 4: B left the game; its 140 units fell to the server, whose fps went from 41 to 17 for 12 min. The HC was back after 3 min 5 s.\n",
 		},
 		"a fall of the fps long after is not tied to it": {
@@ -90,7 +90,7 @@ func TestFindings(t *testing.T) {
 		},
 		"the worst comes first": {
 			recording(between(60, 180, func(s *history.Sample) { s.HCs[0].Lag, s.HCs[0].Slow = 14, true }),
-				event(600, registry.StateStalled, "A"), event(900, registry.StateLive, "A"), event(1500, registry.StateSilent, "B")),
+				event(600, registry.EventStalled, "A"), event(900, registry.EventLive, "A"), event(1500, registry.EventSilent, "B")),
 			"21:25, minute 25: B stopped reporting while it held 140 units. The HC did not come back.\n" +
 				"21:10, minute 10: A reported for 5 min, but did not create the groups that it was sent.\n" +
 				"21:01, minute 1: A was slow for 2 min, down to 46 fps, with its scripts up to 14 s late. It held up to 140 units.\n",
@@ -99,9 +99,9 @@ func TestFindings(t *testing.T) {
 			recording(between(235, 400, func(s *history.Sample) { serverAt(9)(s); s.Server.Slow = s.Age >= 245 })),
 			"21:03, minute 3: The server was slow for 2 min 45 s, down to 9 fps. The match had up to 300 AI, and the server itself up to 20.\n",
 		},
-		"a late beat":               {recording(nil, event(600, registry.StateSuspect, "A"), event(602, registry.StateLive, "A")), healthy},
-		"a planned restart":         {recording(nil, event(600, registry.StateDraining, "A"), restart), healthy},
-		"a restart for a new match": {recording(nil, event(500, registry.EventHCRenewed, "A"), event(515, registry.StateSilent, "A"), restart, event(710, registry.EventHCBack, "A")), healthy},
+		"a late beat":               {recording(nil, event(600, registry.EventSuspect, "A"), event(602, registry.EventLive, "A")), healthy},
+		"a planned restart":         {recording(nil, event(600, registry.EventDraining, "A"), restart), healthy},
+		"a restart for a new match": {recording(nil, event(500, registry.EventHCRenewed, "A"), event(515, registry.EventSilent, "A"), restart, event(710, registry.EventHCBack, "A")), healthy},
 		"one from which it does not come back": {
 			recording(nil, event(690, registry.EventHCRenewed, "A"), restart), "21:11, minute 11: A left the game. The HC did not come back.\n",
 		},
@@ -114,19 +114,19 @@ func TestFindings(t *testing.T) {
 		},
 		"after the end": {recording(nil, event(1800, registry.EventMatchEnded, ""), event(1800, registry.EventGone, "A")), healthy},
 		"HCs fall silent with their server": {
-			with(recording(nil, event(1799, registry.StateSuspect, "A"), event(1812, registry.StateSilent, "A"), event(1815, registry.StateSilent, "B")),
+			with(recording(nil, event(1799, registry.EventSuspect, "A"), event(1812, registry.EventSilent, "A"), event(1815, registry.EventSilent, "B")),
 				func(r *history.Recording) { r.State = history.Stopped }),
 			"No trouble was found before it stopped. A crash of the server and a restart look the same.",
 		},
 		"a server that hangs": {
-			with(recording(nil, event(615, registry.StateSilent, "A"), event(901, registry.StateLive, "A")), pause(600, 900)),
+			with(recording(nil, event(615, registry.EventSilent, "A"), event(901, registry.EventLive, "A")), pause(600, 900)),
 			"21:10, minute 10: The game server was not heard for 5 min. It may have hung, or this node was stopped or cut off.\n",
 		},
 		"an HC that dies while the node is down": {
-			with(recording(nil, event(660, registry.StateSuspect, "A"), event(675, registry.StateSilent, "A")), pause(640, 660)),
+			with(recording(nil, event(660, registry.EventSuspect, "A"), event(675, registry.EventSilent, "A")), pause(640, 660)),
 			"21:11, minute 11: A stopped reporting while it held 140 units. The HC did not come back.\n",
 		},
-		"a short restart of hcd": {with(recording(nil, event(603, registry.StateSilent, "A"), event(605, registry.StateLive, "A")), pause(600, 604)), healthy},
+		"a short restart of hcd": {with(recording(nil, event(603, registry.EventSilent, "A"), event(605, registry.EventLive, "A")), pause(600, 604)), healthy},
 		"lost work": {
 			with(recording(nil, event(300, registry.EventLapsed, "A")), func(r *history.Recording) { r.Work = []delegation.Tally{{Kind: "town", Sent: 9, Lost: 3, Resent: 2}} }),
 			"21:05, minute 5: An HC did not create a group that it was sent. The match lost 3 groups in this way, and sent 2 again.\n",

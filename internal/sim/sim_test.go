@@ -54,7 +54,7 @@ func TestNodeFollowsTheMatch(t *testing.T) {
 		match.Step(after)
 		var states []string
 		for _, h := range node.Fleet.Status().HCs {
-			states = append(states, h.Name+" "+h.State)
+			states = append(states, h.Name+" "+string(h.State))
 		}
 		if diff := cmp.Diff(want, states); diff != "" {
 			t.Fatal(diff)

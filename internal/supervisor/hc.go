@@ -115,7 +115,7 @@ func (h *hc) finishRestart(failure string) {
 // leftAlone holds for an HC that an operator has drained, and may be working on.
 func (h *hc) leftAlone() bool { return h.health.Drained && !h.restarting() }
 
-func (m *Machine) tell(h *hc, kind, text string) {
+func (m *Machine) tell(h *hc, kind registry.EventKind, text string) {
 	m.raise(&h.instance, registry.Event{Kind: kind, Text: text})
 }
 

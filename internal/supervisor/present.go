@@ -119,7 +119,7 @@ func (m *Machine) watch(h *hc) (trouble string) {
 	case h.health.Owner == 0:
 		trouble = "out of the roster"
 	case state == registry.StateSilent || state == registry.StateStalled:
-		trouble = state
+		trouble = string(state)
 	}
 	if trouble == "" {
 		h.troubledAt = time.Time{}

@@ -135,11 +135,11 @@ type Facts struct {
 // Health is how an HC is doing, as seen from inside the mission.
 type Health struct {
 	// Owner is 0 while it is out of the roster.
-	Owner     int           `json:"owner,omitempty"`
-	State     string        `json:"state,omitempty"`
-	Reported  bool          `json:"reported,omitempty"`
-	ReportAge time.Duration `json:"report_age,omitempty"`
-	HoldsAI   bool          `json:"holds_ai,omitempty"`
+	Owner     int              `json:"owner,omitempty"`
+	State     registry.HCState `json:"state,omitempty"`
+	Reported  bool             `json:"reported,omitempty"`
+	ReportAge time.Duration    `json:"report_age,omitempty"`
+	HoldsAI   bool             `json:"holds_ai,omitempty"`
 	// HasReported says that an HC of this name has, at some time.
 	HasReported bool `json:"has_reported,omitempty"`
 	// Drained is the operator's own drain, not that of a restart.

@@ -260,7 +260,7 @@ func (w *world) expect(acted string, state HCState) {
 	w.acted = nil
 }
 
-func (w *world) expectEvent(kind, text string) {
+func (w *world) expectEvent(kind registry.EventKind, text string) {
 	w.t.Helper()
 	if !slices.ContainsFunc(w.events, func(e registry.Event) bool { return e.Kind == kind && e.Text == text }) {
 		w.t.Fatalf("no event %s %q among %v", kind, text, w.events)

@@ -11,6 +11,7 @@ import (
 	"hcd/internal/api"
 	"hcd/internal/protocol/literal"
 	"hcd/internal/sim"
+	"hcd/registry"
 )
 
 const probeEvery = 250 * time.Millisecond
@@ -96,7 +97,7 @@ func shunned(owner int, before, after api.Status) string {
 }
 
 // excused reports whether an HC's silence may be hcd's own: its node was down for part of it.
-func excused(hc delegation.HC) bool { return hc.Stale && hc.State == delegation.StateSuspect }
+func excused(hc delegation.HC) bool { return hc.Stale && hc.State == registry.StateSuspect }
 
 func listed(status api.Status, owner int) (delegation.HC, bool) {
 	if i := slices.IndexFunc(status.HCs, func(hc delegation.HC) bool { return hc.Owner == owner }); i >= 0 {

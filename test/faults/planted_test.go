@@ -29,7 +29,7 @@ var bugs = []struct {
 	},
 	{
 		"silent HCs count as live", "delegation/state.go",
-		"return StateSilent", "return StateLive",
+		"return registry.StateSilent", "return registry.StateLive",
 		2, "partition", checkPickable,
 	},
 	{

@@ -44,7 +44,7 @@ func TestSaturatedCores(t *testing.T) {
 	kinds := map[string]int{}
 	for _, event := range history.Events {
 		if event.Time.After(began) {
-			kinds[event.Kind]++
+			kinds[string(event.Kind)]++
 		}
 	}
 	if t.Log("events:", kinds); kinds["silent"] > 0 {

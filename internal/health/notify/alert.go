@@ -79,7 +79,7 @@ const (
 
 func (a Alert) event(queued bool) registry.Event {
 	event := registry.Event{
-		Time: a.Time, Kind: registry.EventAlertPrefix + string(a.Kind), Text: alertLead + a.Text, Output: a.output,
+		Time: a.Time, Kind: registry.EventAlertPrefix + registry.EventKind(a.Kind), Text: alertLead + a.Text, Output: a.output,
 		Match: a.Match, Owner: a.Owner, Name: a.Name, Since: a.Since, Resolves: string(a.Resolves),
 		Alert: &registry.Alert{Live: a.Live, Expected: a.Expected, Repeats: a.Repeats, Queued: queued},
 	}
@@ -92,7 +92,7 @@ func (a Alert) event(queued bool) registry.Event {
 
 // alertIn is the reverse of event.
 func alertIn(event registry.Event) (alert Alert, found bool) {
-	kind, found := strings.CutPrefix(event.Kind, registry.EventAlertPrefix)
+	kind, found := strings.CutPrefix(string(event.Kind), registry.EventAlertPrefix)
 	alert = Alert{
 		Kind: health.Kind(kind), Name: event.Name, Owner: event.Owner, Text: strings.TrimPrefix(event.Text, alertLead), output: event.Output,
 		Time: event.Time, Match: event.Match, Since: event.Since, Resolves: health.Kind(event.Resolves),

@@ -91,7 +91,7 @@ func numberTwins(samples []history.Sample) {
 	}
 }
 
-func isKind(kind string) func(history.Event) bool {
+func isKind(kind registry.EventKind) func(history.Event) bool {
 	return func(event history.Event) bool { return event.Kind == kind }
 }
 

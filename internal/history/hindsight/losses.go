@@ -85,14 +85,14 @@ func (a *attendance) hear(event *history.Event) {
 		if waiting := a.absent[event.Name]; len(waiting) > 0 && waiting[len(waiting)-1].renewed {
 			waiting[len(waiting)-1].excused = true
 		}
-	case registry.StateSuspect:
+	case registry.EventSuspect:
 		s.unheard = cmp.Or(s.unheard, event)
-	case registry.StateSilent:
+	case registry.EventSilent:
 		a.lose(s, health.Silent, event)
 	case registry.EventGone:
 		delete(a.stays, key)
 		a.leave(s, event)
-	case registry.StateLive, registry.StateSlow, registry.StateDraining, registry.StateStalled:
+	case registry.EventLive, registry.EventSlow, registry.EventDraining, registry.EventStalled:
 		a.resume(s, event)
 	}
 }
@@ -154,8 +154,8 @@ func (a *attendance) resume(s *stay, event *history.Event) {
 		s.open.excused = s.open.Kind == health.Silent && a.inPause(s.open.Age, event.Age)
 		s.open.Incident = ended(s.open.Incident, event.Age)
 	}
-	*s = stay{drained: event.Kind == registry.StateDraining}
-	if event.Kind == registry.StateStalled {
+	*s = stay{drained: event.Kind == registry.EventDraining}
+	if event.Kind == registry.EventStalled {
 		s.open = &loss{Incident: beginning(health.Stalled, *event), of: s}
 		a.losses = append(a.losses, s.open)
 	}

@@ -40,7 +40,7 @@ func (s *stay) interval(longest int) int {
 	return minutes[(len(minutes)-1)/2]
 }
 
-func event(kind, name string, owner int, at moment) history.Event {
+func event(kind registry.EventKind, name string, owner int, at moment) history.Event {
 	return history.Event{Event: registry.Event{Kind: kind, Name: name, Owner: owner, Time: at.time}, Age: at.minute * 60}
 }
 
@@ -71,7 +71,7 @@ func (h *hcs) events(lastMinute, longestInterval int) (events []history.Event) {
 		events = append(events, event(registry.EventJoined, a.name, 0, a.moment))
 		// Where no HC reports, it is the mission that logs no reports.
 		if len(h.stays) > 0 && lastMinute > a.minute+3 {
-			events = append(events, event(registry.StateSilent, a.name, 0, a.moment))
+			events = append(events, event(registry.EventSilent, a.name, 0, a.moment))
 		}
 	}
 	events = append(events, unexplained...)
@@ -81,7 +81,9 @@ func (h *hcs) events(lastMinute, longestInterval int) (events []history.Event) {
 
 // stayEvents tells connections apart by a number, which stands in for the owner that reports lack.
 func (h *hcs) stayEvents(s *stay, connection, interval, lastMinute int, left map[pause]departure) (events []history.Event) {
-	add := func(kind string, at moment) { events = append(events, event(kind, s.label(), connection, at)) }
+	add := func(kind registry.EventKind, at moment) {
+		events = append(events, event(kind, s.label(), connection, at))
+	}
 	add(registry.EventJoined, s.reports[0].moment(0))
 	for i, r := range s.reports {
 		p := pause{stay: s, after: i}
@@ -95,7 +97,7 @@ func (h *hcs) stayEvents(s *stay, connection, interval, lastMinute int, left map
 		// Minutes are rounded, so one missing report proves nothing.
 		silent := minutes > 2*interval
 		if silent {
-			add(registry.StateSilent, r.moment(interval))
+			add(registry.EventSilent, r.moment(interval))
 		}
 		if gone {
 			add(registry.EventGone, d.moment)
@@ -107,7 +109,7 @@ func (h *hcs) stayEvents(s *stay, connection, interval, lastMinute int, left map
 			connection += mostStays
 			add(registry.EventJoined, s.reports[i+1].moment(0))
 		case silent:
-			add(registry.StateLive, s.reports[i+1].moment(0))
+			add(registry.EventLive, s.reports[i+1].moment(0))
 		}
 	}
 	return events

@@ -31,7 +31,7 @@ func start(t *testing.T) (*agent.Agent, *testkit.Clock, func(id string, events .
 	}
 }
 
-func eventTexts(node *agent.Agent, kind string) (texts []string) {
+func eventTexts(node *agent.Agent, kind registry.EventKind) (texts []string) {
 	for _, event := range node.Fleet.Events() {
 		if event.Kind == kind {
 			texts = append(texts, event.Text)
@@ -56,7 +56,9 @@ func TestARestartThatNobodyFinishesLeavesNoDrain(t *testing.T) {
 				report("a")
 			}
 			testkit.Eventually(t, "the drain ends", func() bool { return !node.Fleet.Status().Settings.Draining("HC-1") })
-			testkit.Eventually(t, "an event says "+want, func() bool { return strings.Contains(fmt.Sprint(eventTexts(node, registry.ActionRestartEnded)), want) })
+			testkit.Eventually(t, "an event says "+want, func() bool {
+				return strings.Contains(fmt.Sprint(eventTexts(node, registry.EventKind(registry.ActionRestartEnded))), want)
+			})
 		})
 	}
 }

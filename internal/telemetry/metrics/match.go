@@ -10,18 +10,14 @@ import (
 )
 
 var (
-	phases      = []string{delegation.PhaseWaiting, delegation.PhaseRunning, delegation.PhaseEnded}
+	phases      = []delegation.Phase{delegation.PhaseWaiting, delegation.PhaseRunning, delegation.PhaseEnded}
 	checkStates = []registry.CheckState{registry.CheckWaiting, registry.CheckPassed, registry.CheckFailed}
-	hcStates    = []string{
-		registry.StateLive, registry.StateSlow, registry.StateSuspect,
-		registry.StateStalled, registry.StateDraining, registry.StateSilent,
-	}
 )
 
 // match leaves out each figure that is old, so a chart shows a gap and not a flat line. Ages stay.
 func (out scrape) match(view delegation.View) {
 	for _, phase := range phases {
-		out.gauge("match_phase", "1 for the phase that the match is in.", flag(view.Phase == phase), "phase", phase)
+		out.gauge("match_phase", "1 for the phase that the match is in.", flag(view.Phase == phase), "phase", string(phase))
 	}
 	out.gauge("observing", "1 in observe mode.", flag(view.Mode == "observe"))
 	out.hcs(view)
@@ -72,13 +68,13 @@ func (out scrape) server(server delegation.Server, onHCs health.Sum) {
 }
 
 func (out scrape) hcs(view delegation.View) {
-	inState := map[string]float64{}
+	inState := map[registry.HCState]float64{}
 	for _, hc := range view.HCs {
 		inState[hc.State]++
 		out.hc(hc, view.Stale)
 	}
-	for _, state := range hcStates {
-		out.gauge("hcs", "HCs in each state.", inState[state], "state", state)
+	for _, state := range registry.HCStates {
+		out.gauge("hcs", "HCs in each state.", inState[state], "state", string(state))
 	}
 	if slices.ContainsFunc(view.HCs, func(hc delegation.HC) bool { return hc.TakesWork() && !hc.Stale }) {
 		out.gauge("imbalance_units", "The heaviest HC's units less the lightest's.", float64(view.Imbalance))
@@ -87,8 +83,8 @@ func (out scrape) hcs(view delegation.View) {
 
 func (out scrape) hc(hc delegation.HC, rosterIsStale bool) {
 	id := []string{"name", hc.Name, "owner", strconv.Itoa(hc.Owner)}
-	for _, state := range hcStates {
-		out.gauge("hc_state", "1 for the state that the HC is in.", flag(hc.State == state), append(id, "state", state)...)
+	for _, state := range registry.HCStates {
+		out.gauge("hc_state", "1 for the state that the HC is in.", flag(hc.State == state), append(id, "state", string(state))...)
 	}
 	out.gauge("hc_pending_units", "Units sent to the HC that do not exist yet.", float64(hc.Pending), id...)
 	out.gauge("hc_report_age_seconds", "Time since the HC's last report.", hc.ReportAge, id...)

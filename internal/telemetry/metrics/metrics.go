@@ -82,14 +82,14 @@ func flag(set bool) float64 {
 }
 
 func (out scrape) nodes(status cluster.Status) {
-	inState := map[string]float64{}
+	inState := map[cluster.MemberState]float64{}
 	voters := 0.0
 	for _, node := range status.Nodes {
 		inState[node.State]++
 		voters += flag(node.Voter)
 	}
-	for _, state := range []string{cluster.StateAlive, cluster.StateFailed, cluster.StateLeft} {
-		out.gauge("nodes", "Nodes in each state.", inState[state], "state", state)
+	for _, state := range []cluster.MemberState{cluster.StateAlive, cluster.StateFailed, cluster.StateLeft} {
+		out.gauge("nodes", "Nodes in each state.", inState[state], "state", string(state))
 	}
 	out.gauge("voters", "Nodes that vote.", voters)
 	out.gauge("quorum", "1 while the fleet has a leader.", flag(status.Quorum))
