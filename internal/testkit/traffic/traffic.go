@@ -127,7 +127,9 @@ func (t *Traffic) move(g *Traveller) {
 }
 
 func (t *Traffic) wedgeHere(g *Traveller) {
-	g.wedge, g.WedgedAt, g.destination = g.position, t.now, t.farFrom(g.position)
+	g.wedge = g.position
+	g.WedgedAt = t.now
+	g.destination = t.farFrom(g.position)
 	t.begin(g, wedged, 2*time.Minute, 8*time.Minute)
 }
 
