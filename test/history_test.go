@@ -17,10 +17,10 @@ import (
 	"time"
 
 	"hcd/internal/api"
-	"hcd/internal/history/historytest"
 	"hcd/internal/report"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/internal/testkit/historytest"
 )
 
 var playBeforeKill = flag.Duration("play-before-kill", 0, "how long TestAKillLosesUnderAMinute plays; it needs over a minute")

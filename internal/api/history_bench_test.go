@@ -8,8 +8,8 @@ import (
 
 	"hcd/internal/agent"
 	"hcd/internal/api"
-	"hcd/internal/history/historytest"
 	"hcd/internal/testkit/agenttest"
+	"hcd/internal/testkit/historytest"
 )
 
 // serve starts an agent on a made-up history, and returns a function that makes a benchmark of a route.

@@ -11,9 +11,9 @@ import (
 	"hcd/internal/api"
 	"hcd/internal/config"
 	"hcd/internal/health"
-	"hcd/internal/history/historytest"
 	"hcd/internal/report"
 	"hcd/internal/supervisor"
+	"hcd/internal/testkit/historytest"
 	"hcd/registry"
 )
 

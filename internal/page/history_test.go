@@ -11,9 +11,9 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"hcd/internal/history/historytest"
 	"hcd/internal/report"
 	"hcd/internal/testkit/browser"
+	"hcd/internal/testkit/historytest"
 )
 
 // startWithDip plays 20 minutes from 01:00 by the browser's clock. From 01:10 to 01:12 the server is slow, and HC-2 away.

@@ -13,10 +13,10 @@ import (
 	"hcd/internal/agent"
 	"hcd/internal/api"
 	"hcd/internal/config"
-	"hcd/internal/history/historytest"
 	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
 	"hcd/internal/testkit/agenttest"
+	"hcd/internal/testkit/historytest"
 )
 
 // node is an agent whose clock moves only when told.

@@ -7,9 +7,9 @@ import (
 
 	"hcd/internal/api"
 	"hcd/internal/english"
-	"hcd/internal/history/historytest"
 	"hcd/internal/supervisor"
 	"hcd/internal/testkit"
+	"hcd/internal/testkit/historytest"
 	"hcd/registry"
 )
 

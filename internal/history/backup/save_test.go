@@ -14,7 +14,7 @@ import (
 
 	"hcd/internal/history"
 	"hcd/internal/history/backup"
-	"hcd/internal/history/historytest"
+	"hcd/internal/testkit/historytest"
 )
 
 // backupsMade gives each backup a later time.
