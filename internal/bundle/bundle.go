@@ -108,7 +108,6 @@ func (b *bundle) addSettings(ctx context.Context, settings config.Config) {
 
 // routes are the agent's answers that go into a bundle as they are.
 var routes = []struct{ file, path string }{
-	{"watchdog.json", "/v1/watchdog"},
 	{"units.json", "/v1/units"},
 	{"events.json", "/v1/events?limit=2000"},
 	{"history.json", "/v1/history"},
@@ -121,6 +120,8 @@ var routes = []struct{ file, path string }{
 func (b *bundle) addAnswers(ctx context.Context, agent api.Client) {
 	status, err := statusWithoutPlayers(ctx, agent)
 	b.add("status.json", status, err)
+	watchdog, err := watchdogWithoutPlayers(ctx, agent)
+	b.add("watchdog.json", watchdog, err)
 	for _, route := range routes {
 		var answer bytes.Buffer
 		err := agent.Download(ctx, route.path, &answer)
@@ -137,6 +138,17 @@ func statusWithoutPlayers(ctx context.Context, agent api.Client) ([]byte, error)
 		server.Query.Names = nil
 	}
 	return json.Marshal(status)
+}
+
+func watchdogWithoutPlayers(ctx context.Context, agent api.Client) ([]byte, error) {
+	var watchdog api.Watchdog
+	if err := agent.Get(ctx, "/v1/watchdog", &watchdog); err != nil {
+		return nil, err
+	}
+	for i := range watchdog.Sessions {
+		watchdog.Sessions[i].Player = ""
+	}
+	return json.Marshal(watchdog)
 }
 
 func (b *bundle) addLogs(settings config.Config) {
