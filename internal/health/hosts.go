@@ -58,11 +58,14 @@ func (j *Judge) fleetSymptoms(o Observation) (symptoms []symptom) {
 	if !o.Quorum {
 		var missing []string
 		for _, node := range o.Nodes {
-			if isDown(node) || node.Degraded {
+			switch {
+			case isDown(node):
 				missing = append(missing, node.Name)
+			case node.Degraded:
+				missing = append(missing, node.Name+", whose disk is full or failing")
 			}
 		}
-		text := "quorum is lost: picks go on, but settings cannot change" + when(len(missing) > 0, " (out of service: "+strings.Join(missing, ", ")+")")
+		text := "quorum is lost: picks go on, but settings cannot change" + when(len(missing) > 0, " (out of service: "+strings.Join(missing, "; ")+")")
 		symptoms = append(symptoms, j.symptom(Incident{Kind: NoQuorum, Text: text}))
 	}
 	if o.SecondServer != "" {

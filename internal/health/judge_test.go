@@ -207,3 +207,11 @@ func TestNodeTroubleIsShownAndNotSent(t *testing.T) {
 	w.after(20 * time.Minute)
 	w.needsAttention("node-problem charlie", "node-down stopped")
 }
+
+func TestAFullDiskOnOneBoxIsNamedInAnAlert(t *testing.T) {
+	w := newWorld(t).onOneBox()
+	w.nodes[0].Degraded = true
+	w.noQuorum = true
+	w.after(time.Minute, "11s bravo: no-quorum")
+	w.lastSaid("quorum is lost: picks go on, but settings cannot change (out of service: bravo, whose disk is full or failing)")
+}
