@@ -75,10 +75,10 @@ func openServiceLog(settings config.Config, instance string, valid bool, console
 	return log, err
 }
 
-// probe does as a game would, and takes the lock that its picks need.
+// probe does as a game would, and takes the locks that picks and alerts need.
 func (a *Agent) probe() error {
 	if a.Fleet != nil {
-		a.Fleet.Status()
+		a.Monitor.Snapshot()
 	}
 	conn, err := client.Dial(a.Bridge)
 	if err != nil {

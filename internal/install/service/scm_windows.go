@@ -22,6 +22,8 @@ const (
 	patience = time.Minute
 	// restartDelay is how long Windows waits before it restarts the service after a failure.
 	restartDelay = 2 * time.Second
+	// probeEvery makes an agent count as hung after 30 s, as systemd's watchdog does.
+	probeEvery = 30 * time.Second / missedProbes
 )
 
 // Allowed says why this process cannot change services, if it cannot.
@@ -54,9 +56,14 @@ func (h *handler) Execute(_ []string, requests <-chan svc.ChangeRequest, states 
 	defer stop()
 	hint := uint32(patience.Milliseconds())
 	states <- svc.Status{State: svc.StartPending, WaitHint: hint}
-	ended := make(chan error)
+	ended := make(chan error, 2)
 	go func() {
-		ended <- h.agent(ctx, func(func() error) {
+		ended <- h.agent(ctx, func(probe func() error) {
+			go func() {
+				if hangs(ctx, time.Tick(probeEvery), probe) {
+					ended <- errors.New("the agent has stopped answering, so it ends for Windows to start it again")
+				}
+			}()
 			states <- svc.Status{State: svc.Running, Accepts: svc.AcceptStop | svc.AcceptShutdown}
 		})
 	}()
