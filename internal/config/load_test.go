@@ -315,3 +315,9 @@ func FuzzFile(f *testing.F) {
 		}
 	})
 }
+
+func TestATimeMayBeInDays(t *testing.T) {
+	if got := mustLoad(t, fileOf(t, "history: {keep: 180d}")).History.Keep; got != 180*24*time.Hour {
+		t.Error("180d is", got)
+	}
+}

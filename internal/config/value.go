@@ -53,12 +53,16 @@ func parseAs(example any, text string) (any, error) {
 
 // ParseDuration reads a duration as the settings do. An error reads on from `is "text", `.
 func ParseDuration(text string) (time.Duration, error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
+	if _, err := strconv.ParseFloat(strings.ReplaceAll(text, " ", ""), 64); err == nil {
 		return 0, fmt.Errorf("which has no unit: write %[1]ss for seconds, %[1]sms for milliseconds or %[1]sm for minutes", text)
 	}
-	duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil {
+		return time.Duration(days) * 24 * time.Hour, nil
+	}
+	duration, err := time.ParseDuration(text)
 	if err != nil {
-		return 0, errors.New("not a duration such as 250ms, 1.5s or 2m")
+		return 0, errors.New("not a duration such as 250ms, 1.5s, 2m or 7d")
 	}
 	return duration, nil
 }
