@@ -168,10 +168,10 @@ func aCrashIsOneSequenceAndOneAlert(h *supervisedHost) {
 	h.hcd("restarted now", "restart", "--server", "--now")
 	h.awaitBox(3, "HC-1", "HC-2")
 	archived, _ := filepath.Glob(filepath.Join(h.dir, "srv", "hcd-logs-*", "*.RPT"))
-	if len(archived) != 1 {
+	if len(archived) != 2 {
 		h.t.Fatalf("the archive holds %v", archived)
 	}
-	if text, _ := os.ReadFile(archived[0]); strings.Count(string(text), "Current time:") != 1 || strings.Contains(string(text), "C0000005") {
+	if text, _ := os.ReadFile(archived[1]); strings.Count(string(text), "Current time:") != 1 || strings.Contains(string(text), "C0000005") {
 		h.t.Errorf("want the second run alone:\n%s", text)
 	}
 }

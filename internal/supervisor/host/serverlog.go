@@ -113,6 +113,9 @@ func (l *serverLog) archiveFolder() string { return archiveFolder(filepath.Dir(l
 // archiveStamp begins the name of an archived log. It is in UTC, so that the names sort by time.
 const archiveStamp = "2006-01-02_15-04-05.000Z"
 
+// firstMark is in the name of the first log that is archived. That one may hold all the operator's earlier runs, so it is never deleted.
+const firstMark = "_first_"
+
 // archivedIn lists the logs that hcd has put away, oldest first, and no file of anyone else's.
 func archivedIn(folder string) (paths []string) {
 	entries, _ := os.ReadDir(folder)
@@ -138,10 +141,15 @@ func (l *serverLog) archive() error {
 		return err
 	}
 	older := archivedIn(l.archiveFolder())
-	name := info.ModTime().UTC().Format(archiveStamp) + "_" + filepath.Base(l.path)
+	mark := "_"
+	if len(older) == 0 {
+		mark = firstMark
+	}
+	name := info.ModTime().UTC().Format(archiveStamp) + mark + filepath.Base(l.path)
 	if err := os.Rename(l.path, filepath.Join(l.archiveFolder(), name)); err != nil {
 		return err
 	}
+	older = slices.DeleteFunc(older, func(path string) bool { return strings.Contains(filepath.Base(path), "Z"+firstMark) })
 	for _, path := range older[:max(0, len(older)+1-l.keep)] {
 		err = errors.Join(err, os.Remove(path))
 	}

@@ -47,7 +47,7 @@ func TestTheLogOfAnHCOrAnotherServerIsNotTaken(t *testing.T) {
 	}
 }
 
-func TestTheArchiveKeepsTheNewestAndTellsWhichErrorsAreNew(t *testing.T) {
+func TestTheArchiveKeepsTheFirstAndTheNewestAndTellsWhichErrorsAreNew(t *testing.T) {
 	scriptError := func(line int) string {
 		return fmt.Sprintf("Error in expression <(1>\r\n  Error position: <(1>\r\n  Error Missing )\r\nFile a.sqf, line %d\r\n", line)
 	}
@@ -70,14 +70,15 @@ func TestTheArchiveKeepsTheNewestAndTellsWhichErrorsAreNew(t *testing.T) {
 		}
 	}
 	archived := archivedIn(log.archiveFolder())
-	if _, err := os.Stat(foreign); err != nil || len(archived) != 2 || filepath.Base(archived[0]) != "2001-09-09_01-46-42.000Z_server.RPT" {
+	if _, err := os.Stat(foreign); err != nil || len(archived) != 3 ||
+		filepath.Base(archived[0]) != "2001-09-09_01-46-40.000Z_first_server.RPT" || filepath.Base(archived[1]) != "2001-09-09_01-46-42.000Z_server.RPT" {
 		t.Errorf("the archive holds %v, and the operator's file: %v", archived, err)
 	}
 
 	log.keep = 0
 	writeLog(t, path, "", "", time.Now())
 	err := log.archive()
-	if _, left := os.Stat(path); err != nil || left != nil || len(archivedIn(log.archiveFolder())) != 2 {
+	if _, left := os.Stat(path); err != nil || left != nil || len(archivedIn(log.archiveFolder())) != 3 {
 		t.Errorf("with keep_logs 0, files were touched: %v, %v", err, left)
 	}
 }
