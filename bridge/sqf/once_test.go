@@ -22,6 +22,8 @@ type piece struct {
 	man   string
 	truck string  // "" if it has none
 	asked float64 // when
+	// unheard says that the scripts then had no answer from the daemon.
+	unheard bool
 }
 
 // A trial is one seeded match of faults. The same seed plans the same match with hcd and without.
@@ -101,6 +103,7 @@ func (r *trial) planPiece(number int) {
 	r.pieces = append(r.pieces, p)
 	r.at(r.between(1, 13), func() {
 		p.asked = r.Time()
+		p.unheard = r.daemon != nil && r.server.Call("hcd_rosterSent") == false
 		r.server.Spawn(source, &sqftest.Object{Name: "town"})
 	})
 }
@@ -190,6 +193,12 @@ func (r *trial) idle(p *piece, g *sqftest.Group) bool {
 	return (p.kind == "town" || p.kind == "patrol") && g.Units[0].Owner == 2 && r.server.Call("(_this select 0) in standin_driven", g) == false
 }
 
+// isTheMissions is true from the daemon's stop until the first roster after its return.
+func (r *trial) isTheMissions(p *piece) bool {
+	const nextRoster = 3
+	return p.asked >= r.away[0] && (p.asked < r.away[1] || p.unheard && p.asked < r.away[1]+nextRoster)
+}
+
 // check fails unless each piece that hcd took stands whole and once, with a script, and in the mission's books.
 func (r *trial) check() {
 	known := map[string]string{
@@ -201,7 +210,7 @@ func (r *trial) check() {
 		men, groups, trucks := r.standing(p)
 		r.counts["pieces"]++
 		switch {
-		case p.asked >= r.away[0] && p.asked < r.away[1]:
+		case r.isTheMissions(p):
 			r.counts["pieces that the mission placed"]++
 			if len(men) < p.men {
 				r.counts["pieces that the mission placed and lost"]++

@@ -117,7 +117,7 @@ func withErrorIn(files fstest.MapFS, function string) fstest.MapFS {
 
 // unguarded are the wrappers, what they run before they can leave the rest to a script of hcd's own, and the
 // two functions that both an HC and the server's last attempt need. With an error in those two, only the kind comes back.
-var unguarded = regexp.MustCompile(`^hcd_(on_create|try\w*|isOpen|isListed|wasp_(arguments|wrapped\w+|route|leave\w*|stateOf|isGuessing|\w+AndSend|watch\w*|prove|assignedTo))$`)
+var unguarded = regexp.MustCompile(`^hcd_(on_create|try\w*|isOpen|isListed|wasp_(arguments|wrapped\w+|route|leave\w*|callMission|stateOf|isGuessing|\w+AndSend|watch\w*|prove|assignedTo))$`)
 
 func TestAnErrorInHcdsScriptsCostsTheMissionNoUnit(t *testing.T) {
 	t.Parallel()
