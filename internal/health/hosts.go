@@ -62,10 +62,10 @@ func (j *Judge) fleetSymptoms(o Observation) (symptoms []symptom) {
 			case isDown(node):
 				missing = append(missing, node.Name)
 			case node.Degraded:
-				missing = append(missing, node.Name+", whose disk is full or failing")
+				missing = append(missing, node.Name+" with a full or failing disk")
 			}
 		}
-		text := "quorum is lost: picks go on, but settings cannot change" + when(len(missing) > 0, " (out of service: "+strings.Join(missing, "; ")+")")
+		text := "quorum is lost: picks go on, but settings cannot change" + when(len(missing) > 0, " (out of service: "+strings.Join(missing, ", ")+")")
 		symptoms = append(symptoms, j.symptom(Incident{Kind: NoQuorum, Text: text}))
 	}
 	if o.SecondServer != "" {

@@ -213,5 +213,5 @@ func TestAFullDiskOnOneBoxIsNamedInAnAlert(t *testing.T) {
 	w.nodes[0].Degraded = true
 	w.noQuorum = true
 	w.after(time.Minute, "11s bravo: no-quorum")
-	w.lastSaid("quorum is lost: picks go on, but settings cannot change (out of service: bravo, whose disk is full or failing)")
+	w.lastSaid("quorum is lost: picks go on, but settings cannot change (out of service: bravo with a full or failing disk)")
 }
