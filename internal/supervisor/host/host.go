@@ -216,8 +216,12 @@ func (r *runner) learnPort(t *tracked, games []Process, health supervisor.Health
 	record := r.machine.Memory().HCs[t.Name]
 	namesakes := slices.DeleteFunc(slices.Clone(games), func(p Process) bool { return !p.runsProgramOf(t.Target) || p.name() != t.Name })
 	reports := health.Reported && health.ReportAge < r.config.RosterWithin
+	if !record.Trying {
+		t.strangers = namesakes
+	}
 	for _, p := range namesakes {
-		isNew := record.Trying && p.Started.After(record.StartedAt.Add(-coarseClock))
+		wasThere := slices.ContainsFunc(t.strangers, func(stranger Process) bool { return stranger.Process == p.Process })
+		isNew := record.Trying && !wasThere && p.Started.After(record.StartedAt.Add(-coarseClock))
 		if r.ports[t.Name] == 0 && (p.Process == record.Process || isNew || reports && len(namesakes) == 1) {
 			r.ports[t.Name] = p.port()
 		}

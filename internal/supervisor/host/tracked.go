@@ -14,6 +14,8 @@ import (
 type tracked struct {
 	supervisor.Target
 	games []Process
+	// strangers are the processes of its name that were there before its start, while its port is not known.
+	strangers []Process
 	// commands has its start, and the hooks that it has.
 	commands map[supervisor.Verb]*command
 
