@@ -68,6 +68,7 @@ func TestSupervisorBringsBackAKilledAndAFrozenHC(t *testing.T) {
 	h.killSupervisor()
 	h.configure("join_within: 3s", h.entry("HC-1"), h.entry("HC-10"))
 	h.Set("HC-1", func(o *standin.Orders) { o.Dropped = true })
+	testkit.Eventually(t, "HC-1 has left", func() bool { return len(h.status().HCs) == 1 })
 	h.Set(standin.Server, nextMatch)
 	h.supervise()
 	h.await("HC-1", 4, supervisor.Running)
