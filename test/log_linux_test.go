@@ -2,6 +2,7 @@ package test
 
 import (
 	"bufio"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -114,7 +115,8 @@ func BenchmarkLog(b *testing.B) {
 			for w.size < int64(*logMB)*1e6 {
 				kind.add(w)
 			}
-			if err := w.out.Flush(); err != nil {
+			// Otherwise the first to be timed shares the machine with the writing of the file.
+			if err := errors.Join(w.out.Flush(), file.Sync()); err != nil {
 				b.Fatal(err)
 			}
 			measureReading(b, w.size, agenttest.Program(b), "report", "--json", file.Name())

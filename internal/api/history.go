@@ -50,10 +50,17 @@ func (s *Server) history(r *http.Request) (any, error) {
 }
 
 // eventsIn returns the fleet's events or, if the request names a stretch, those of that stretch however old.
-func (s *Server) eventsIn(r *http.Request) ([]registry.Event, error) {
+// If latest is above zero, it may leave out all but so many.
+func (s *Server) eventsIn(r *http.Request, latest int) ([]registry.Event, error) {
 	stretch, err := readStretch(r)
 	if err != nil || stretch == (history.Stretch{Before: math.MaxInt64}) {
 		return s.Fleet.Events(), err
+	}
+	if latest > 0 {
+		stretch, err = s.History.Narrow(stretch, latest)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return s.History.Events(stretch, s.Fleet.Events())
 }

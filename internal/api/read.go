@@ -91,7 +91,11 @@ func (s *Server) events(r *http.Request) (any, error) {
 	}
 	name := literal.Name(query.Get("name"))
 	kind := strings.ToLower(query.Get("kind"))
-	all, err := s.eventsIn(r)
+	latest := limit
+	if name != "" || kind != "" {
+		latest = 0 // the filter comes first
+	}
+	all, err := s.eventsIn(r, latest)
 	if err != nil {
 		return nil, err
 	}

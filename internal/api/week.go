@@ -31,7 +31,8 @@ func (s *Server) timeline(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	period, err := s.period(stretch)
+	period, err := s.History.Timeline(stretch)
+	hindsight.CompletePeriod(&period)
 	answer := Timeline{
 		Incidents: append([]health.Incident{}, period.Incidents...),
 		Restarts:  append([]history.Restart{}, period.Restarts...),

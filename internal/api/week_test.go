@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,6 +45,19 @@ func TestADayOfASupervisedServer(t *testing.T) {
 		}
 		if before := get[report.WeekSummary](n, fmt.Sprint("/v1/week?before=", until.AddDate(0, 0, -2).Unix())); before.WorkingSeconds+before.Matches != 0 {
 			t.Errorf("with no evidence, the week is %+v", before)
+		}
+	})
+
+	t.Run("the latest events", func(t *testing.T) {
+		all := get[api.Events](n, "/v1/events?after=1").Events
+		for _, limit := range []int{1, 2, 7, len(all), len(all) + 1} {
+			got := get[api.Events](n, fmt.Sprint("/v1/events?after=1&limit=", limit)).Events
+			if want := all[max(0, len(all)-limit):]; !reflect.DeepEqual(got, want) {
+				t.Errorf("the latest %d are %v, want %v", limit, got, want)
+			}
+		}
+		if got := get[api.Events](n, "/v1/events?after=1&limit=5&kind=match").Events; len(got) != 5 {
+			t.Errorf("the latest of a kind are %v", got)
 		}
 	})
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"hcd/internal/history"
-	"hcd/internal/report"
 	"hcd/registry"
 )
 
@@ -50,21 +49,6 @@ func BenchmarkNinetyDays(b *testing.B) {
 	}
 	b.Run("chart of a day", chart(day))
 	b.Run("chart of 90 days", chart(90*day))
-	b.Run("report of a match, as HTML", func(b *testing.B) {
-		for b.Loop() {
-			recording, html := n.recording(n.view.Match), report.HTML{Zone: time.UTC}
-			if html.Add(recording, report.New(recording)); html.Write(io.Discard) != nil || len(recording.Samples) != 6*720 {
-				b.Fatal(len(recording.Samples))
-			}
-		}
-	})
-	b.Run("list of all matches", func(b *testing.B) {
-		for b.Loop() {
-			for _, match := range n.Matches() {
-				report.New(n.recording(match.ID))
-			}
-		}
-	})
 	b.Run("an hour of recording", func(b *testing.B) {
 		before := bytesWritten(b)
 		for b.Loop() {

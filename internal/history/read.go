@@ -204,6 +204,24 @@ func (s *Store) Events(stretch Stretch, recent []registry.Event) (events []regis
 	return events, err
 }
 
+// Narrow returns the end of a stretch that still holds its latest so many events. It decodes none of them.
+func (s *Store) Narrow(stretch Stretch, count int) (Stretch, error) {
+	var times []int64
+	err := s.search(func(tx *bbolt.Tx) {
+		s.findEvents(tx, func(unix int64, _ string, _ registry.EventKind) bool {
+			if stretch.Holds(unix) {
+				times = append(times, unix)
+			}
+			return false
+		})
+	})
+	slices.Sort(times)
+	if len(times) > count {
+		stretch.After = times[len(times)-count] - 1
+	}
+	return stretch, err
+}
+
 // Matches returns them all, oldest first.
 func (s *Store) Matches() []Match {
 	s.lock()

@@ -19,8 +19,10 @@ var ErrNoMatch = errors.New("no such match")
 type depth int
 
 const (
+	// bare has neither figures nor events, unless the match's incidents must be made from them.
+	bare depth = iota
 	// outline has the server's reading of each minute, which is enough for a list or a summary.
-	outline depth = iota
+	outline
 	// full has all that is kept.
 	full
 )
@@ -51,10 +53,15 @@ func (s *Store) Recording(id string) (Recording, error) {
 }
 
 // Period returns all that touches a stretch. Of the figures, its matches may have only the server's of each minute.
-func (s *Store) Period(stretch Stretch) (period Period, err error) {
+func (s *Store) Period(stretch Stretch) (Period, error) { return s.period(stretch, outline) }
+
+// Timeline is a Period that is sure to have only the incidents, the restarts, and when each match was played.
+func (s *Store) Timeline(stretch Stretch) (Period, error) { return s.period(stretch, bare) }
+
+func (s *Store) period(stretch Stretch, depth depth) (period Period, err error) {
 	err = s.search(func(tx *bbolt.Tx) {
 		matches := slices.DeleteFunc(s.inOrder(), func(m *record) bool { return !stretch.overlaps(m.Started, m.At(m.Seconds)) })
-		recordings, line := s.recordings(tx, matches, outline)
+		recordings, line := s.recordings(tx, matches, depth)
 		period = line.within(stretch)
 		period.Matches = recordings
 		period.SignsOfLife = s.signsOfLife(tx, stretch)
@@ -66,14 +73,18 @@ func (s *Store) Period(stretch Stretch) (period Period, err error) {
 func (s *Store) recordings(tx *bbolt.Tx, matches []*record, depth depth) ([]Recording, *timeline) {
 	recordings := make([]Recording, len(matches))
 	byID := make(map[string]*Recording, len(matches))
+	read := map[string]bool{}
 	for i, match := range matches {
 		recordings[i] = Recording{Match: s.describe(match), ReadyAfterGroups: s.config.ReadyAfterGroups}
-		s.readSamples(tx, match, depth, &recordings[i])
+		if depth != bare || match.Unjudged() > 0 {
+			read[match.ID] = true
+			s.readSamples(tx, match, depth, &recordings[i])
+		}
 		byID[match.ID] = &recordings[i]
 	}
 	line := newTimeline()
 	wanted := func(_ int64, match string, kind registry.EventKind) bool {
-		return byID[match] != nil || slices.Contains(timelineEvents, kind)
+		return read[match] || slices.Contains(timelineEvents, kind)
 	}
 	for _, event := range s.findEvents(tx, wanted) {
 		line.hear(event)
@@ -97,7 +108,7 @@ func (s *Store) readSamples(tx *bbolt.Tx, match *record, depth depth, into *Reco
 		into.Step = Step
 	}
 	// Where no incidents were recorded, only the HCs' readings show that one was slow.
-	d := decoder{skipHCs: depth == outline && match.Unjudged() < MinuteStep}
+	d := decoder{skipHCs: depth != full && match.Unjudged() < MinuteStep}
 	for key, value := range rows(tx, bucketOf(into.Step), match.First, match.Last) {
 		if match.number == 0 || keyNumber(key) != match.number {
 			continue
