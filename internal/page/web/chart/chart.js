@@ -19,6 +19,7 @@ import { pathOf, seriesOf } from "./series.js";
  * @property {boolean} [live] the span ends now, so the legend gives the latest values
  * @property {boolean} [target] the first chart is to be brought into sight
  */
+/** @typedef {Scene & {marks: import("./marks.js").Mark[]}} MarkedScene */
 
 const titles = { load: "Load", fps: "Frames a second", units: "AI units", lag: "Script lag, in seconds", players: "Players" };
 const plotHeight = 130;
@@ -27,14 +28,15 @@ const help = "Arrow keys move the cursor, and select with Shift. Enter zooms in,
 /** The lines are worked out once, since the cursor has the charts drawn at each move.
  * @param {Measure[]} measures @param {Scene} scene @param {"" | "wide"} [width] @returns {() => Child} */
 export function charts(measures, scene, width = "") {
-  const drawers = measures.map((measure, i) => chart(measure, scene, i === 0));
+  const marks = marksOf(scene.timeline, scene.now).filter((mark) => mark.until >= scene.span.after && mark.since <= scene.span.before);
+  const drawers = measures.map((measure, i) => chart(measure, { ...scene, marks }, i === 0));
   return () => drawers.map((draw, i) => {
     const content = draw();
     return content && card(titles[measures[i]], content, width);
   });
 }
 
-/** @param {Measure} measure @param {Scene} scene @param {boolean} first @returns {() => Child} */
+/** @param {Measure} measure @param {MarkedScene} scene @param {boolean} first @returns {() => Child} */
 function chart(measure, scene, first) {
   const { span, history } = scene;
   const series = seriesOf(history.samples, measure);
@@ -61,15 +63,14 @@ function chart(measure, scene, first) {
   };
 }
 
-/** @param {Series[]} series @param {Scene} scene @param {number} width @param {(time: Time) => Time} snap @param {boolean} first */
-function plot(series, { span, history, timeline, now }, width, snap, first) {
+/** @param {Series[]} series @param {MarkedScene} scene @param {number} width @param {(time: Time) => Time} snap @param {boolean} first */
+function plot(series, { span, history, marks, now }, width, snap, first) {
   const top = parseInt(getComputedStyle(document.body).getPropertyValue("--control"));
   const floor = top + plotHeight;
   const scale = timeScale(span, width);
   const values = valueTicks(Math.max(0, ...series.map((line) => Math.max(...line.values.values()))));
   const y = (/** @type {number} */ value) => floor - (plotHeight - 6) * value / values[values.length - 1];
   const paths = series.map((line) => ({ class: `line ${line.look}`, d: pathOf(line, history.step, scale.x, y) }));
-  const marks = marksOf(timeline, now).filter((mark) => mark.until >= span.after && mark.since <= span.before);
   const ticks = timeTicks(scale);
   /** @param {string} look @param {Time} time */
   const upright = (look, time) => svg("line", { class: look, x1: scale.x(time), x2: scale.x(time), y1: top, y2: floor });

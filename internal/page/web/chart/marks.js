@@ -37,12 +37,26 @@ export function marksOf({ incidents, restarts, matches }, now) {
 export function bands(marks, { x }, top, floor) {
   return Object.keys(signs).map((look) => {
     const [from, height] = look === "match" ? [top - 4, 3] : [top, floor - top];
-    const boxes = marks.filter((mark) => mark.look === look).map(({ since, until }) => {
-      const width = Math.max(1.5, x(until) - x(since) - 1).toFixed(1);
-      return `M${x(since).toFixed(1)} ${from}h${width}v${height}h-${width}z`;
+    const boxes = joined(marks.filter((mark) => mark.look === look), x).map(({ start, end }) => {
+      const width = (end - start).toFixed(1);
+      return `M${start.toFixed(1)} ${from}h${width}v${height}h-${width}z`;
     });
     return boxes.length > 0 && svg("path", { class: `band ${look}`, d: boxes.join("") });
   });
+}
+
+/** Marks that touch make one box, so that thousands of them are quick to draw. @param {Mark[]} marks @param {(time: Time) => number} x */
+function joined(marks, x) {
+  /** @type {{start: number, end: number}[]} */
+  const boxes = [];
+  for (const { since, until } of marks) {
+    const start = x(since);
+    const end = Math.max(start + 1.5, x(until) - 1);
+    const last = boxes.at(-1);
+    if (last && start <= last.end) last.end = Math.max(last.end, end);
+    else boxes.push({ start, end });
+  }
+  return boxes;
 }
 
 /** Marks that lie too close to be hit apart share one link, which leads closer to them.
