@@ -58,13 +58,7 @@ func (m *match) playRounds(first, last int) {
 
 // army counts the AI of each class.
 func (m *match) army() map[string]int {
-	army := map[string]int{}
-	for _, unit := range m.Units() {
-		if !unit.Human {
-			army[unit.Class]++
-		}
-	}
-	return army
+	return countAI(m, func(unit *sqftest.Object) string { return unit.Class })
 }
 
 func (m *match) everyMachine() []*sqftest.Machine {

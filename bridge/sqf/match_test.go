@@ -71,13 +71,17 @@ func (m *match) delegateEachKind() {
 
 // load counts the AI of each owner.
 func (m *match) load() map[int]int {
-	load := map[int]int{}
+	return countAI(m, func(unit *sqftest.Object) int { return unit.Owner })
+}
+
+func countAI[K comparable](m *match, by func(*sqftest.Object) K) map[K]int {
+	counts := map[K]int{}
 	for _, unit := range m.Units() {
 		if !unit.Human {
-			load[unit.Owner]++
+			counts[by(unit)]++
 		}
 	}
-	return load
+	return counts
 }
 
 func (m *match) wantLoad(want map[int]int) {
